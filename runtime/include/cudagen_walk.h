@@ -1,0 +1,219 @@
+/*
+ * What generated code calls; not for users.
+ *
+ * Generated code gives each type a descriptor and a walker. The descriptor says what the type's own
+ * bytes are. The walker tells the runtime what else each object leads to; it never recurses and
+ * never writes.
+ *
+ * The same walker runs over the host's objects and over an image fetched from the device, whose
+ * pointers cannot be dereferenced. So a walker reads through a pointer only with cudagen_read, and
+ * turns an address into a pointer value only with cudagen_pointer_to.
+ *
+ * A "slot" is the address of a pointer, aligned or not. A call that meets bad data does not return:
+ * it leaves the walker by longjmp, so walkers hold nothing that needs cleaning up.
+ */
+#ifndef CUDAGEN_WALK_H
+#define CUDAGEN_WALK_H
+
+#include "cudagen.h"
+
+#include <stdint.h>
+#include <string.h>
+
+/* Generated code carries one number, which must lie in this range. */
+#define CUDAGEN_OLDEST_INTERFACE 1
+#define CUDAGEN_NEWEST_INTERFACE 1
+
+#ifdef __cplusplus
+#define CUDAGEN_ALIGNOF(T) alignof(T)
+extern "C" {
+#else
+#define CUDAGEN_ALIGNOF(T) _Alignof(T)
+#endif
+
+/* Descriptors */
+
+/* A field's own attribute. The runtime combines it with those of the fields that led there. */
+typedef enum cudagen_direction { CUDAGEN_INHERIT, CUDAGEN_IN, CUDAGEN_OUT } cudagen_direction;
+
+typedef enum cudagen_role {
+    /* Bits that travel as they are. */
+    CUDAGEN_DATA,
+    /* Room alone: @host, a @scratch pointer, or a member that the walker embeds. */
+    CUDAGEN_ROOM,
+    /* One pointer or an inline array of them. */
+    CUDAGEN_POINTERS,
+    /* The same under @if, outside a union: NULL on the device unless the walker activates it. */
+    CUDAGEN_GUARDED_POINTERS,
+    /* Bytes that a walker reads as numbers. Adds to the role that they have; has no direction. */
+    CUDAGEN_COUNT
+} cudagen_role;
+
+typedef struct cudagen_span {
+    size_t offset, size;
+    cudagen_role role;
+    cudagen_direction direction;
+} cudagen_span;
+
+/* The part of a walk's state that the inline functions below need. */
+typedef struct cudagen_walk {
+    const char *field;
+    cudagen_direction direction;
+    /* While an image is walked: where it lies, and where on the device. Otherwise all zero. */
+    uintptr_t image, image_size, device;
+} cudagen_walk;
+
+typedef void cudagen_walker(cudagen_walk *walk, const void *objects, size_t count,
+                            const void *arguments);
+
+/*
+ * A struct, a scalar, an array of either, or the element of a pointer table. A type is known by its
+ * descriptor's address, so descriptors are static.
+ */
+typedef struct cudagen_type {
+    const char *name;
+    /* With a flexible array member, `size` is that member's offset. */
+    size_t size, alignment;
+    /* All bytes start as CUDAGEN_DATA. Each span in turn replaces the role of its bytes. */
+    const cudagen_span *spans;
+    size_t n_spans;
+    /* NULL if the type leads nowhere. */
+    cudagen_walker *walker;
+    /* The walker's arguments, which the runtime copies and compares as bytes. */
+    size_t arguments_size;
+    int has_flexible_member;
+} cudagen_type;
+
+/* The descriptor of a type that is plain bits throughout. */
+#define CUDAGEN_PLAIN(T)                                                                           \
+    {                                                                                              \
+        "data", sizeof(T), CUDAGEN_ALIGNOF(T), NULL, 0, NULL, 0, 0                                 \
+    }
+
+/* How an array ends. */
+typedef struct cudagen_terminator {
+    /* The element's size, the size of `find`'s arguments, and as spans CUDAGEN_ROOM for the whole
+     * element, then CUDAGEN_COUNT for each part that `find` reads. It has no walker. */
+    cudagen_type reads;
+    /* The index of the first of `limit` elements that ends the array, or `limit`. */
+    size_t (*find)(cudagen_walk *walk, const void *elements, size_t limit, const void *arguments);
+} cudagen_terminator;
+
+/* Ends an array of any one-byte type at its NUL. */
+extern const cudagen_terminator cudagen_string;
+
+/* Transfers. `result` is the address of the caller's pointer. */
+
+cudagen_status cudagen_to_device(const cudagen_type *type, void *result, const void *host,
+                                 size_t count, const void *arguments,
+                                 const cudagen_options *options);
+cudagen_status cudagen_from_device(const cudagen_type *type, void *host, const void *device,
+                                   const cudagen_options *options);
+cudagen_status cudagen_update_device(const cudagen_type *type, void *device, const void *host,
+                                     const cudagen_options *options);
+cudagen_status cudagen_clone_from_device(const cudagen_type *type, void *result, const void *device,
+                                         const cudagen_options *options);
+cudagen_status cudagen_device_view(const cudagen_type *type, void *view, const void *device,
+                                   const cudagen_options *options);
+
+/* Walking. Every pointer that a descriptor or cudagen_activate declares must pass through
+ * cudagen_present, cudagen_follow_each, cudagen_cursor or cudagen_deactivate. */
+
+/* Names the field, as "type.field", that the following calls are about. */
+static inline void cudagen_enter(cudagen_walk *walk, const char *field, cudagen_direction direction)
+{
+    walk->field = field;
+    walk->direction = direction;
+}
+
+int cudagen_present_in_image(cudagen_walk *walk, const void *slot);
+
+/* Whether to evaluate the pointer's extents and follow it. */
+static inline int cudagen_present(cudagen_walk *walk, const void *slot)
+{
+    uintptr_t pointer;
+    memcpy(&pointer, slot, sizeof pointer);
+    return pointer != 0 || (walk->image != 0 && cudagen_present_in_image(walk, slot));
+}
+
+/* The pointer leads to elements [first, first + count). */
+void cudagen_follow(cudagen_walk *walk, const void *slot, int64_t first, int64_t count,
+                    const cudagen_type *element, const void *arguments);
+
+/* The same under @used. */
+void cudagen_follow_used(cudagen_walk *walk, const void *slot, int64_t first, int64_t capacity,
+                         int64_t used, const cudagen_type *element, const void *arguments);
+
+/* The pointer leads to elements up to and including the one that `end` finds. */
+void cudagen_follow_until(cudagen_walk *walk, const void *slot, const cudagen_terminator *end,
+                          const void *end_arguments, const cudagen_type *element,
+                          const void *arguments);
+
+/* Each of `count` adjacent pointers is NULL or leads to one element. Needs no cudagen_present. */
+void cudagen_follow_each(cudagen_walk *walk, const void *slots, size_t count,
+                         const cudagen_type *element, const void *arguments);
+
+/* The pointer's count is the constant 0. Needs no cudagen_present. */
+void cudagen_cursor(cudagen_walk *walk, const void *slot);
+
+/* The object holds `count` elements at `member`: a struct that is not plain, or a flexible array.
+ */
+void cudagen_embed(cudagen_walk *walk, const void *member, int64_t count,
+                   const cudagen_type *element, const void *arguments);
+
+/* The same under @used, or with a capacity of 1 under @if outside a union. */
+void cudagen_embed_used(cudagen_walk *walk, const void *member, int64_t capacity, int64_t used,
+                        const cudagen_type *element, const void *arguments);
+
+/* A pointer's @if holds, in a union or outside one. The walker then follows it as any other. */
+void cudagen_activate(cudagen_walk *walk, const void *slot);
+
+/* A pointer's @if does not hold, outside a union. */
+void cudagen_deactivate(cudagen_walk *walk, const void *slot);
+
+/* The pointer gets a block of `count` zeroed elements on the device. */
+void cudagen_scratch(cudagen_walk *walk, const void *slot, int64_t count,
+                     const cudagen_type *element);
+
+/* Expressions */
+
+/*
+ * Returns `pointer[index]`'s address, for elements of `stride` bytes. The caller may read the
+ * `size` bytes at `offset` in it, and no others.
+ */
+const void *cudagen_read(cudagen_walk *walk, const void *pointer, int64_t index, size_t stride,
+                         size_t offset, size_t size);
+
+/* The value that a pointer to `address`, in an object being walked, would hold. */
+static inline const void *cudagen_pointer_to(const cudagen_walk *walk, const void *address)
+{
+    const uintptr_t offset = (uintptr_t)address - walk->image;
+    return offset < walk->image_size ? (const void *)(walk->device + offset) : address;
+}
+
+/* `end - begin`, for elements of `stride` bytes. Two NULLs give 0; one is an error. */
+int64_t cudagen_difference(cudagen_walk *walk, const void *end, const void *begin, size_t stride);
+
+/* `index`, which must lie in an inline array of `length`. */
+size_t cudagen_index(cudagen_walk *walk, int64_t index, size_t length);
+
+/* `count`, which must not be negative: for the factors of a row-major block. */
+int64_t cudagen_factor(cudagen_walk *walk, int64_t count);
+
+/* `value`, which must fit. */
+int64_t cudagen_signed(cudagen_walk *walk, uint64_t value);
+
+/* C's operators, where an overflow, a division by zero or a bad shift is an error. */
+int64_t cudagen_add(cudagen_walk *walk, int64_t left, int64_t right);
+int64_t cudagen_subtract(cudagen_walk *walk, int64_t left, int64_t right);
+int64_t cudagen_multiply(cudagen_walk *walk, int64_t left, int64_t right);
+int64_t cudagen_divide(cudagen_walk *walk, int64_t left, int64_t right);
+int64_t cudagen_remainder(cudagen_walk *walk, int64_t left, int64_t right);
+int64_t cudagen_shift_left(cudagen_walk *walk, int64_t left, int64_t right);
+int64_t cudagen_shift_right(cudagen_walk *walk, int64_t left, int64_t right);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
