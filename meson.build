@@ -15,4 +15,38 @@ cc = meson.get_compiler('c')
 strict_warnings = ['-Wconversion', '-Wshadow', '-Wundef', '-Wcast-qual']
 add_project_arguments(strict_warnings, '-Wstrict-prototypes', '-Wmissing-prototypes', language: 'c')
 
+have_cpp = add_languages('cpp', required: false, native: false)
+if have_cpp
+  add_project_arguments(strict_warnings, language: 'cpp')
+endif
+
 subdir('runtime')
+
+# Meson's own CUDA language finds nvcc only on PATH and does not track headers, so a .cu file is a
+# custom target. Generated headers from the same folder follow it in `input`:
+#
+#   object = custom_target(input: ['a.cu', a_header], output: 'a.o', kwargs: nvcc_object)
+#   executable('a', object, dependencies: [runtime_dep, cudart_dep], link_language: 'cpp')
+nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: false)
+have_nvcc = have_cuda and have_cpp and nvcc.found()
+if have_nvcc
+  # -Wpedantic and -Wundef object to the code that nvcc itself hands to the host compiler.
+  nvcc_host_flags = ['-fPIC', '-Wall', '-Wextra', '-Wconversion', '-Wshadow', '-Wcast-qual']
+  if get_option('b_sanitize') != 'none'
+    foreach sanitizer : get_option('b_sanitize').split(',')
+      nvcc_host_flags += '-fsanitize=' + sanitizer
+    endforeach
+  endif
+  nvcc_command = [
+    nvcc, '-std=c++17', '-Xcompiler=' + ','.join(nvcc_host_flags),
+    '-gencode=arch=compute_75,code=[compute_75,sm_75,sm_80,sm_90]',
+    get_option('optimization') in ['0', 'g'] ? '-O0' : '-O2',
+    get_option('debug') ? ['-g', '-lineinfo'] : [],
+    get_option('werror') ? '-Werror=all-warnings' : [],
+    '-I' + meson.project_source_root() / 'runtime/include', '-I@CURRENT_SOURCE_DIR@', '-I@OUTDIR@',
+    '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT0@', '-o', '@OUTPUT@',
+  ]
+  nvcc_object = {'command': nvcc_command, 'depfile': '@PLAINNAME@.d'}
+endif
+
+subdir('tests')

@@ -1,0 +1,38 @@
+# Shared by the scripts in this folder: enters the project, installs packages, configures builds.
+# shellcheck shell=bash
+set -euo pipefail
+
+project=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+builds=${CUDAGEN_BUILDS:-$project/build}
+
+# Installs what a build needs, and the Debian packages named, where they are missing.
+install_packages() {
+    local package missing=() as_root=()
+    for package in gcc g++ libc6-dev meson ninja-build flex bison pkg-config "$@"; do
+        if [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) != installed ]]; then
+            missing+=("$package")
+        fi
+    done
+    ((${#missing[@]} > 0)) || return 0
+
+    if ! command -v apt-get >/dev/null; then
+        echo "No apt-get here. Assuming that you have the equivalents of: ${missing[*]}" >&2
+        return 0
+    fi
+    ((EUID == 0)) || as_root=(sudo)
+    echo "Installing with apt-get: ${missing[*]}"
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -qq -y --no-install-recommends "${missing[@]}"
+}
+
+# Configures the build folder $1 with the Meson options that follow. Quiet unless that fails.
+configure() {
+    local build=$1 output again=()
+    shift
+    [[ ! -f $build/build.ninja ]] || again=(--reconfigure)
+    if ! output=$(meson setup "${again[@]}" "$@" "$build" "$project" 2>&1); then
+        echo "$output" >&2
+        return 1
+    fi
+}
