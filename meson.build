@@ -21,6 +21,8 @@ if have_cpp
 endif
 
 subdir('runtime')
+subdir('idl')
+subdir('gen')
 
 # Meson's own CUDA language finds nvcc only on PATH and does not track headers, so a .cu file is a
 # custom target. Generated headers from the same folder follow it in `input`:
@@ -49,4 +51,6 @@ if have_nvcc
   nvcc_object = {'command': nvcc_command, 'depfile': '@PLAINNAME@.d'}
 endif
 
+subdir('examples')
+subdir('bench')
 subdir('tests')

@@ -3,3 +3,12 @@ if not cmocka_dep.found()
   subdir_done()
 endif
 
+subdir('unit')
+subdir('golden')
+subdir('errors')
+subdir('command')
+subdir('roundtrip')
+subdir('runtime')
+subdir('gpu')
+subdir('property')
+subdir('install')
