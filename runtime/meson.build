@@ -1,10 +1,57 @@
-cuda_home = '/usr/local/cuda'
-cudart_static = cc.find_library('cudart_static', dirs: cuda_home / 'lib64', required: get_option('cuda'))
-have_cuda = cudart_static.found()
-cudart_dep = declare_dependency(
-  compile_args: ['-isystem', cuda_home / 'include'],
-  dependencies: cudart_static,
-  link_args: ['-ldl', '-lrt', '-lpthread'],
-)
+# The toolkit is the one that nvcc belongs to. Meson's own `cuda` dependency links the shared
+# runtime, where nvcc and its users link the static one.
+nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
+cudart_dep = dependency('', required: false)
+cuda_cflags = []
+if nvcc.found()
+  cuda_home = import('fs').parent(import('fs').parent(nvcc.full_path()))
+  cudart = cc.find_library('cudart_static', dirs: [cuda_home / 'lib64', cuda_home / 'lib'],
+    required: get_option('cuda'))
+  # Debian's packages put the headers with the system's.
+  if cuda_home != '/usr'
+    cuda_cflags = ['-isystem', cuda_home / 'include']
+  endif
+  if cudart.found() and cc.has_header_symbol('cuda_runtime_api.h', 'cudaStreamGetId',
+      args: cuda_cflags, required: get_option('cuda'))
+    cudart_dep = declare_dependency(
+      compile_args: cuda_cflags,
+      dependencies: [cudart, cc.find_library('dl'), cc.find_library('rt')],
+    )
+  endif
+endif
+have_cuda = cudart_dep.found()
 
-runtime_dep = declare_dependency(include_directories: 'include')
+runtime_sources = files(
+  'arena.c', 'arithmetic.c', 'call.c', 'classes.c', 'clone.c', 'compare.c', 'copy.c',
+  'device_cuda.c', 'device_host.c', 'failure.c', 'from_device.c', 'image.c', 'intervals.c',
+  'layout.c', 'lookup.c', 'mark.c', 'pack.c', 'place.c', 'planes.c', 'reach.c', 'reshape.c',
+  'shadow.c', 'staging.c', 'sweep.c', 'to_device.c', 'trace.c', 'update.c', 'vector.c',
+  'vector_x86.c', 'walk.c', 'window.c', 'workers.c',
+)
+runtime_headers = files('include/cudagen.h', 'include/cudagen.hpp', 'include/cudagen_walk.h')
+runtime_include = include_directories('include')
+runtime_args = ['-D_GNU_SOURCE', have_cuda ? '-DCUDAGEN_HAVE_CUDA' : []]
+
+# Not dependency('threads'): nvcc does not take the -pthread that it would put in cudagen.pc.
+runtime_needs = [cudart_dep, cc.find_library('pthread')]
+
+# Static, so that it shares the program's CUDA runtime, and with it the last error.
+runtime_library = static_library('cudagen', runtime_sources,
+  c_args: runtime_args,
+  include_directories: runtime_include,
+  dependencies: runtime_needs,
+  install: true,
+)
+runtime_dep = declare_dependency(
+  link_with: runtime_library,
+  include_directories: runtime_include,
+  dependencies: runtime_needs,
+)
+meson.override_dependency('cudagen', runtime_dep)
+
+install_headers(runtime_headers)
+import('pkgconfig').generate(runtime_library,
+  description: 'Deep copies of pointer-linked data to and from CUDA devices',
+  extra_cflags: have_cuda and cuda_cflags != [] ? ['-I' + cuda_cflags[1]] : [],
+  variables: ['cudagen=${prefix}' / get_option('bindir') / 'cudagen'],
+)

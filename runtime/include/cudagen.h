@@ -79,8 +79,8 @@ static inline cudagen_options cudagen_in_stream(cudagen_stream stream)
 const char *cudagen_last_error(void);
 
 /* Releases a copy or a clone. NULL is fine. */
-cudagen_status cudagen_free(void *copy);
-cudagen_status cudagen_free_with(void *copy, const cudagen_options *options);
+cudagen_status cudagen_free(void *copy_or_clone);
+cudagen_status cudagen_free_with(void *copy_or_clone, const cudagen_options *options);
 
 /*
  * Move `bytes` at `host_address` to or from the copy whose roots are at `device`. The cost follows

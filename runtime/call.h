@@ -1,0 +1,58 @@
+/* The start and end of every call: settings, the copy's record, the device and the report. */
+#ifndef CUDAGEN_CALL_H
+#define CUDAGEN_CALL_H
+
+#include "copy.h"
+#include "pack.h"
+#include "staging.h"
+#include "trace.h"
+
+typedef struct transfer {
+    context call;
+    /* The name that the user called, in two parts. */
+    const char *type_name, *function;
+    cudagen_options options;
+    copy *record;
+    bool locked;
+    /* NULL until the device is entered. */
+    const device_table *device;
+    device_visit visit;
+    lane *lane;
+    trace timing;
+} transfer;
+
+/* `type` is NULL for the functions that work on any copy. cudagen_end_call follows in any case. */
+bool cudagen_begin_call(transfer *self, const cudagen_type *type, const char *function,
+                        const cudagen_options *options);
+cudagen_status cudagen_end_call(transfer *self);
+
+bool cudagen_refuse_argument(transfer *self, const char *complaint);
+
+/* Enters the device that new copies go to. */
+bool cudagen_enter_default_device(transfer *self);
+bool cudagen_enter_device(transfer *self, const device_table *device, int ordinal);
+
+/* Finds and locks the copy whose roots include `device`, enters its device and waits for it. */
+bool cudagen_open_copy_around(transfer *self, const cudagen_type *type, const void *device);
+
+/* The same, where `device` must be the first root. */
+bool cudagen_open_copy(transfer *self, const cudagen_type *type, const void *device);
+
+/* `host` must be where the copy's roots came from. */
+bool cudagen_check_host(transfer *self, const void *host);
+
+static inline void begin_phase(transfer *self, const char *name)
+{
+    cudagen_trace_phase(&self->timing, self->device, name);
+}
+
+static inline walk_request walk_of_host(copy *record)
+{
+    return (walk_request){.start = record->start, .classes = &record->classes};
+}
+
+/* The layout's page `index`, as `marks` describe it, with its part of the image at `image`. */
+page_at_hand cudagen_page_at_hand(const transfer *self, const shadow *marks, size_t index,
+                                  uint8_t *image);
+
+#endif

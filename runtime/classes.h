@@ -1,0 +1,135 @@
+/*
+ * A class is one way of reaching memory: a type, in a direction, with arguments. The shadow keeps
+ * one bit for each object of a class, and the class says what that bit means for the object's
+ * bytes.
+ */
+#ifndef CUDAGEN_CLASSES_H
+#define CUDAGEN_CLASSES_H
+
+#include "arena.h"
+#include "cudagen_walk.h"
+#include "geometry.h"
+#include "spin.h"
+
+/* What can be true of a byte. A byte that is reached in several ways gets the union. */
+typedef enum plane {
+    /* Has a place in the image: HELD, or between a [first:count] pointer and its elements. */
+    PLANE_ROOM,
+    /* Part of an object. */
+    PLANE_HELD,
+    /* @used capacity. */
+    PLANE_SPARE,
+    PLANE_SEND,
+    PLANE_BACK,
+    /* BACK, or SPARE that would be BACK if it were used. */
+    PLANE_RETURNABLE,
+    /* Decides what is reached: a pointer, a count, a tag or a terminator. */
+    PLANE_SHAPE,
+    /* SEND, or a pointer whose @if does not hold, which is sent as NULL. */
+    PLANE_UPDATE,
+    /* The rest hold for a pointer's first byte only. */
+    PLANE_POINTER,
+    /* A pointer under @if outside a union, whether or not that holds. */
+    PLANE_GUARDED,
+    /* A pointer to no elements, which is not NULL and may be junk. */
+    PLANE_IDLE,
+    N_PLANES
+} plane;
+
+typedef unsigned plane_set;
+
+#define IN_PLANE(name) (1u << PLANE_##name)
+#define OBJECT_PLANES (IN_PLANE(ROOM) | IN_PLANE(HELD))
+#define SENT_PLANES (IN_PLANE(SEND) | IN_PLANE(UPDATE))
+#define COUNT_PLANES (OBJECT_PLANES | SENT_PLANES | IN_PLANE(SHAPE))
+#define START_PLANES (IN_PLANE(POINTER) | IN_PLANE(GUARDED) | IN_PLANE(IDLE))
+
+/* The attributes met on the way to an object: a set of these. */
+typedef unsigned route;
+enum { ROUTE_NOT_SENT = 1, ROUTE_NOT_RETURNED = 2 };
+
+/* The innermost attribute decides what is sent. Nothing behind an @in returns. */
+static inline route extend_route(route so_far, cudagen_direction attribute)
+{
+    if (attribute == CUDAGEN_IN)
+        return ROUTE_NOT_RETURNED;
+    return attribute == CUDAGEN_OUT ? so_far | ROUTE_NOT_SENT : so_far;
+}
+
+plane_set cudagen_planes_of_role(cudagen_role role, route way);
+
+/* Bytes of an object that are all in the same planes. */
+typedef struct segment {
+    size_t begin, end;
+    plane_set planes;
+} segment;
+
+/* An array of a class that is certain to be walked, so that pointers into it need no marks. */
+typedef struct bulk {
+    /* As the walk's pointers see it. */
+    uintptr_t pointer;
+    size_t count;
+} bulk;
+
+typedef struct class_key {
+    /* NULL for bytes or pointer slots that are all in `planes`. */
+    const cudagen_type *type;
+    plane_set planes;
+    route way;
+    /* One bit of the shadow stands for 1 << grain bytes. */
+    unsigned grain;
+    /* Not 0 for the class that marks where over-aligned objects start. */
+    size_t anchor_alignment;
+} class_key;
+
+typedef struct mark_class {
+    class_key key;
+    size_t id, size;
+    /* Whether a newly marked object has to be walked, or is too large to have patterns. */
+    bool needs_visit;
+    /* Whether some of an object is HELD but not in PLANE_UPDATE. */
+    bool has_kept_bytes;
+    /* For each plane, a bit for each byte of an object, or NULL if none is set. */
+    const uint64_t *patterns[N_PLANES];
+    plane_set pattern_planes;
+    const segment *segments;
+    size_t n_segments;
+
+    /* The first few values of a type's arguments get a class each, in a chain. The last class of
+     * the chain, which has no `arguments`, stands for all other values. */
+    const void *arguments;
+    bool mixes_arguments;
+    _Atomic(struct mark_class *) next_variant;
+
+    /* The largest in the current walk, or NULL. */
+    _Atomic(const bulk *) bulk;
+    struct mark_class *next;
+} mark_class;
+
+/* A copy's classes. They outlive each walk, so the marks of two walks can be compared. */
+typedef struct class_table {
+    spin_lock lock;
+    arena memory;
+    mark_class *buckets[64];
+    size_t count;
+    bool has_unaligned_pointers;
+} class_table;
+
+/*
+ * The class of objects of `type` whose addresses end in the bits of `address`. For a plain type,
+ * `planes` replaces those of its data unless it is 0. NULL if memory runs out, as for the others.
+ */
+mark_class *cudagen_class_of(class_table *table, const cudagen_type *type, route way,
+                             plane_set planes, uintptr_t address);
+
+mark_class *cudagen_anchor_class(class_table *table, size_t alignment);
+
+/* The class in the chain after `base` that stands for `arguments`. */
+mark_class *cudagen_variant_of(class_table *table, mark_class *base, const void *arguments);
+
+/* The planes of the byte at `offset` in an object. */
+plane_set cudagen_planes_at(const mark_class *kind, size_t offset);
+
+void cudagen_forget_bulks(class_table *table);
+
+#endif

@@ -1,0 +1,26 @@
+/* Compares two walks of one copy. */
+#ifndef CUDAGEN_COMPARE_H
+#define CUDAGEN_COMPARE_H
+
+#include "mask.h"
+#include "planes.h"
+
+/* Whether every plane is the same. */
+bool cudagen_same_reach(const context *call, const shadow *a, const shadow *b);
+
+/* The lowest address that `find` returns for any page of `marks`; 0 stands for none. */
+uintptr_t cudagen_search_pages(const context *call, const shadow *marks,
+                               uintptr_t (*find)(const void *job, const marked_page *page),
+                               const void *job);
+
+/* The lowest address that is in a plane of `marks` but not in that of `bound`, or 0. */
+uintptr_t cudagen_first_excess(const context *call, const shadow *marks, const shadow *bound,
+                               plane which);
+
+static inline uintptr_t first_address_in(const byte_mask *mask, uintptr_t page)
+{
+    const size_t position = mask_next(mask, 0);
+    return position < PAGE_BYTES ? page + position : 0;
+}
+
+#endif

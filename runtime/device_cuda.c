@@ -1,0 +1,257 @@
+/* The CUDA device. Stream 0 is never used here, since its meaning differs between files. */
+#include "device.h"
+
+#define HOST_DEVICE_HINT "set CUDAGEN_DEVICE=host to run without a GPU"
+
+#ifndef CUDAGEN_HAVE_CUDA
+
+static bool cuda_enter(device_visit *visit)
+{
+    return cudagen_fail(
+        visit->failure, CUDAGEN_ERROR_NO_DEVICE,
+        "no GPU: this cudagen was built without the CUDA Toolkit; " HOST_DEVICE_HINT);
+}
+
+const device_table cudagen_cuda_device = {.enter = cuda_enter};
+
+#else
+
+#include <cuda_runtime_api.h>
+#include <stdlib.h>
+
+#if __has_include(<nvtx3/nvToolsExt.h>)
+#include <nvtx3/nvToolsExt.h>
+#define HAVE_NVTX
+#endif
+
+typedef struct cuda_queue {
+    cudaStream_t stream;
+    cudaEvent_t events[MOST_SLOTS];
+    /* While one small block lives, cudaMalloc and cudaFree of others need no new mapping. */
+    void *small_block;
+} cuda_queue;
+
+static bool succeeded(device_visit *visit, cudaError_t error, const char *action)
+{
+    if (error == cudaSuccess)
+        return true;
+    visit->unloading = error == cudaErrorCudartUnloading;
+    return cudagen_fail(
+        visit->failure,
+        error == cudaErrorMemoryAllocation ? CUDAGEN_ERROR_NO_MEMORY : CUDAGEN_ERROR_DEVICE,
+        "CUDA failed to %s: %s (%s)", action, cudaGetErrorString(error), cudaGetErrorName(error));
+}
+
+static bool find_current_device(device_visit *visit)
+{
+    const cudaError_t error = cudaGetDevice(&visit->previous_ordinal);
+    if (error != cudaErrorInsufficientDriver && error != cudaErrorNoDevice &&
+        error != cudaErrorStubLibrary && error != cudaErrorSystemDriverMismatch)
+        return succeeded(visit, error, "start");
+    int driver = 0;
+    cudaDriverGetVersion(&driver);
+    return cudagen_fail(visit->failure, CUDAGEN_ERROR_NO_DEVICE, "no GPU: %s; " HOST_DEVICE_HINT,
+                        driver == 0 ? "no NVIDIA driver is installed" : cudaGetErrorString(error));
+}
+
+static bool refuse_capture(device_visit *visit)
+{
+    enum cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+    const cudaError_t error =
+        cudaStreamIsCapturing(visit->stream != NULL ? visit->stream : cudaStreamLegacy, &capture);
+    if (error == cudaErrorStreamCaptureImplicit || capture != cudaStreamCaptureStatusNone)
+        return cudagen_fail(visit->failure, CUDAGEN_ERROR_ARGUMENT,
+                            "a stream is capturing a graph, and a transfer cannot be captured");
+    return succeeded(visit, error, "inspect the stream");
+}
+
+/* The legacy stream gets a new id when its context is made anew. */
+static bool find_generation(device_visit *visit)
+{
+    unsigned long long id = 0;
+    const bool found = succeeded(visit, cudaStreamGetId(cudaStreamLegacy, &id), "start");
+    visit->generation = id;
+    return found;
+}
+
+static void cuda_leave(device_visit *visit)
+{
+    enum cudaStreamCaptureMode mode = (enum cudaStreamCaptureMode)visit->previous_capture_mode;
+    cudaThreadExchangeStreamCaptureMode(&mode);
+    if (visit->ordinal != visit->previous_ordinal)
+        cudaSetDevice(visit->previous_ordinal);
+    if (!visit->had_error)
+        cudaGetLastError();
+}
+
+static bool cuda_enter(device_visit *visit)
+{
+    visit->had_error = cudaPeekAtLastError() != cudaSuccess;
+    if (!find_current_device(visit))
+        return false;
+    if (visit->ordinal == CURRENT_DEVICE)
+        visit->ordinal = visit->previous_ordinal;
+
+    /* Otherwise a capture in another thread would forbid cudaMalloc here. */
+    enum cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+    cudaThreadExchangeStreamCaptureMode(&mode);
+    visit->previous_capture_mode = (int)mode;
+
+    const bool entered =
+        (visit->ordinal == visit->previous_ordinal ||
+         succeeded(visit, cudaSetDevice(visit->ordinal), "select the copy's GPU")) &&
+        refuse_capture(visit) && find_generation(visit);
+    if (!entered)
+        cuda_leave(visit);
+    return entered;
+}
+
+static bool cuda_synchronize(device_visit *visit)
+{
+    return succeeded(visit,
+                     visit->stream != NULL ? cudaStreamSynchronize(visit->stream)
+                                           : cudaDeviceSynchronize(),
+                     "finish earlier work");
+}
+
+static bool cuda_allocate(device_visit *visit, uintptr_t *block, size_t bytes)
+{
+    void *memory = NULL;
+    const cudaError_t error = cudaMalloc(&memory, bytes);
+    if (error == cudaErrorMemoryAllocation)
+        return cudagen_fail(visit->failure, CUDAGEN_ERROR_NO_MEMORY,
+                            "out of device memory: the copy needs %zu bytes", bytes);
+    *block = (uintptr_t)memory;
+    return succeeded(visit, error, "allocate the copy");
+}
+
+static bool cuda_release(device_visit *visit, uintptr_t block)
+{
+    return succeeded(visit,
+                     visit->stream != NULL ? cudaFreeAsync((void *)block, visit->stream)
+                                           : cudaFree((void *)block),
+                     "free the copy");
+}
+
+static void cuda_pin(void *memory, size_t bytes)
+{
+    cudaHostRegister(memory, bytes, cudaHostRegisterDefault);
+}
+
+static void cuda_unpin(void *memory)
+{
+    cudaHostUnregister(memory);
+}
+
+static void cuda_close_queue(device_queue *handle, bool alive)
+{
+    cuda_queue *const queue = (cuda_queue *)handle;
+    for (size_t i = 0; alive && i < MOST_SLOTS; i++)
+        if (queue->events[i] != NULL)
+            cudaEventDestroy(queue->events[i]);
+    if (alive && queue->stream != NULL)
+        cudaStreamDestroy(queue->stream);
+    if (alive && queue->small_block != NULL)
+        cudaFree(queue->small_block);
+    free(queue);
+}
+
+static bool cuda_open_queue(device_visit *visit, device_queue **handle)
+{
+    cuda_queue *const queue = calloc(1, sizeof *queue);
+    if (queue == NULL)
+        return cudagen_fail_for_memory(visit->failure);
+    if (!succeeded(visit, cudaStreamCreateWithFlags(&queue->stream, cudaStreamNonBlocking),
+                   "create a stream")) {
+        free(queue);
+        return false;
+    }
+    if (cudaMalloc(&queue->small_block, 1) != cudaSuccess)
+        queue->small_block = NULL;
+    *handle = (device_queue *)queue;
+    return true;
+}
+
+static cudaStream_t stream_of(const device_visit *visit, const device_queue *queue)
+{
+    return visit->stream != NULL ? visit->stream : ((const cuda_queue *)queue)->stream;
+}
+
+static bool cuda_upload(device_visit *visit, device_queue *queue, uintptr_t to, const void *from,
+                        size_t bytes)
+{
+    return succeeded(
+        visit,
+        cudaMemcpyAsync((void *)to, from, bytes, cudaMemcpyHostToDevice, stream_of(visit, queue)),
+        "copy to the device");
+}
+
+static bool cuda_download(device_visit *visit, device_queue *queue, void *to, uintptr_t from,
+                          size_t bytes)
+{
+    return succeeded(visit,
+                     cudaMemcpyAsync(to, (const void *)from, bytes, cudaMemcpyDeviceToHost,
+                                     stream_of(visit, queue)),
+                     "copy from the device");
+}
+
+static bool cuda_zero(device_visit *visit, device_queue *queue, uintptr_t to, size_t bytes)
+{
+    return succeeded(visit, cudaMemsetAsync((void *)to, 0, bytes, stream_of(visit, queue)),
+                     "clear device memory");
+}
+
+static bool cuda_record(device_visit *visit, device_queue *queue, size_t slot)
+{
+    cudaEvent_t *const event = &((cuda_queue *)queue)->events[slot];
+    if (*event == NULL && !succeeded(visit, cudaEventCreateWithFlags(event, cudaEventDisableTiming),
+                                     "create an event"))
+        return false;
+    return succeeded(visit, cudaEventRecord(*event, stream_of(visit, queue)),
+                     "record an event in the stream, which must belong to the copy's GPU");
+}
+
+static bool cuda_query(device_visit *visit, device_queue *queue, size_t slot, bool *done)
+{
+    const cudaError_t error = cudaEventQuery(((cuda_queue *)queue)->events[slot]);
+    *done = error == cudaSuccess;
+    return error == cudaErrorNotReady || succeeded(visit, error, "finish a copy");
+}
+
+static bool cuda_drain(device_visit *visit, device_queue *queue)
+{
+    return succeeded(visit, cudaStreamSynchronize(stream_of(visit, queue)), "finish a copy");
+}
+
+static void cuda_mark_phase(const char *name)
+{
+#ifdef HAVE_NVTX
+    if (name != NULL)
+        nvtxRangePushA(name);
+    else
+        nvtxRangePop();
+#else
+    (void)name;
+#endif
+}
+
+const device_table cudagen_cuda_device = {
+    .enter = cuda_enter,
+    .leave = cuda_leave,
+    .synchronize = cuda_synchronize,
+    .allocate = cuda_allocate,
+    .release = cuda_release,
+    .pin = cuda_pin,
+    .unpin = cuda_unpin,
+    .open_queue = cuda_open_queue,
+    .close_queue = cuda_close_queue,
+    .upload = cuda_upload,
+    .download = cuda_download,
+    .zero = cuda_zero,
+    .record = cuda_record,
+    .query = cuda_query,
+    .drain = cuda_drain,
+    .mark_phase = cuda_mark_phase,
+};
+
+#endif

@@ -1,0 +1,107 @@
+/*
+ * Where each host address lies in the image: the host's address order, with the granules that have
+ * no room squeezed out. An offset is a page's base plus a population count.
+ */
+#ifndef CUDAGEN_LAYOUT_H
+#define CUDAGEN_LAYOUT_H
+
+#include "context.h"
+#include "shadow.h"
+
+enum {
+    CELL_GRANULES = 32,
+    CELL_BYTES = CELL_GRANULES * GRANULE,
+    PAGE_CELLS = PAGE_BYTES / CELL_BYTES
+};
+
+typedef struct cell {
+    /* A bit for each granule, and how many granules of the page come before. */
+    uint32_t room, before;
+} cell;
+
+typedef struct placed_page {
+    /* NULL if nothing in the page has room. */
+    const cell *cells;
+    size_t offset;
+} placed_page;
+
+typedef struct directory_entry {
+    uintptr_t region;
+    /* One for each page of the region. NULL in an unused entry. */
+    placed_page *pages;
+} directory_entry;
+
+typedef struct layout {
+    arena memory;
+    /* The marks that were placed, with their scratch blocks. */
+    const shadow *marks;
+    /* The pages that have room, in order. One more offset closes the last. */
+    size_t n_pages;
+    uintptr_t *addresses;
+    size_t *offsets;
+    const cell **cells;
+    /* A hash table of 1 << (64 - directory_shift) regions. */
+    directory_entry *directory;
+    unsigned directory_shift;
+    /* Scratch blocks follow the image. */
+    size_t image_size, size, alignment;
+
+    /* Where the image lies on the device, once it has memory. */
+    uintptr_t device;
+    /* Host addresses that need only an addition to become device addresses. */
+    uintptr_t shortcut_begin, shortcut_size, shortcut_delta;
+} layout;
+
+#define NOT_PLACED SIZE_MAX
+
+static ALWAYS_INLINE directory_entry *directory_entry_for(const layout *placed, uintptr_t address)
+{
+    const uintptr_t region = address >> REGION_BITS;
+    size_t i = scramble(region) >> placed->directory_shift;
+    while (UNLIKELY(placed->directory[i].region != region && placed->directory[i].pages != NULL))
+        i = (i + 1) & (UINT64_MAX >> placed->directory_shift);
+    return &placed->directory[i];
+}
+
+/* The offset, from its page's own, of a position that has room. */
+static ALWAYS_INLINE size_t offset_in_page(const cell *cells, size_t position)
+{
+    const cell holder = cells[position / CELL_BYTES];
+    const uint32_t earlier = holder.room & ((1u << position / GRANULE % CELL_GRANULES) - 1);
+    return (size_t)(holder.before + count_bits(earlier)) * GRANULE + position % GRANULE;
+}
+
+/* The offset in the image of a host address whose granule has room, or NOT_PLACED. */
+static ALWAYS_INLINE size_t offset_of_host(const layout *placed, uintptr_t address)
+{
+    const placed_page *const pages = directory_entry_for(placed, address)->pages;
+    if (UNLIKELY(pages == NULL))
+        return NOT_PLACED;
+    const placed_page page = pages[page_in_region(address)];
+    const size_t position = address % PAGE_BYTES;
+    if (UNLIKELY(
+            page.cells == NULL ||
+            !(page.cells[position / CELL_BYTES].room >> position / GRANULE % CELL_GRANULES & 1)))
+        return NOT_PLACED;
+    return page.offset + offset_in_page(page.cells, position);
+}
+
+/* `offset` is below the image's size. */
+uintptr_t cudagen_host_at_offset(const layout *placed, size_t offset);
+
+/* The device address of a byte that has room, or of one just past such a byte; otherwise 0. */
+uintptr_t cudagen_device_address(const layout *placed, uintptr_t host);
+
+/*
+ * The reverse. Where one run ends and the next begins, the answer is the end if `nearby` is a host
+ * address in the earlier run.
+ */
+uintptr_t cudagen_host_address(const layout *placed, uintptr_t device, uintptr_t nearby);
+
+/* The index of the first page with room at or after the one that holds `address`. */
+size_t cudagen_first_page_from(const layout *placed, uintptr_t address);
+
+/* The index of the first scratch block whose pointer lies at or after `slot`. */
+size_t cudagen_first_scratch_from(const shadow *marks, uintptr_t slot);
+
+#endif

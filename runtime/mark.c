@@ -1,0 +1,337 @@
+#include "marker.h"
+
+#include "workers.h"
+
+#include <stdlib.h>
+
+enum {
+    /* Tasks are taken in blocks, so that many cache misses are on their way at once. */
+    BLOCK_TASKS = 128,
+    PREFETCH_TASKS = 8,
+    PREFETCHED_BYTES = 256,
+    PIECE_OBJECTS = 512,
+    PIECE_BYTES = 4 << 20,
+    /* Other threads are called in only for this much work, done and waiting. */
+    VISITS_ALONE = 2048,
+    BACKLOG_ALONE = 16
+};
+
+void cudagen_need_memory(marker *self, bool allocated)
+{
+    if (LIKELY(allocated))
+        return;
+    cudagen_fail_for_memory(&self->shared->call->failure);
+    longjmp(self->escape, 1);
+}
+
+static void mark_in_parts(marker *self, const task *objects)
+{
+    const mark_class *const kind = objects->kind;
+    self->walk.field = kind->key.type->name;
+    for (uintptr_t at = objects->host; at < objects->host + objects->bytes; at += kind->size)
+        for (const segment *each = kind->segments; each < kind->segments + kind->n_segments; each++)
+            cudagen_reach_bytes(self, at + each->begin, each->end - each->begin, each->planes);
+}
+
+static ALWAYS_INLINE void visit_objects(marker *self, const task *objects)
+{
+    const mark_class *const kind = objects->kind;
+    if (UNLIKELY(kind->size > PAGE_BYTES))
+        mark_in_parts(self, objects);
+    if (UNLIKELY(kind->key.type->walker == NULL))
+        return;
+    size_t count = 1;
+    if (objects->bytes != kind->size)
+        count = kind->size == POINTER_BYTES ? objects->bytes / POINTER_BYTES
+                                            : objects->bytes / kind->size;
+    self->way = kind->key.way;
+    self->visits += count;
+    kind->key.type->walker(&self->walk, (const void *)(objects->host + objects->shift), count,
+                           objects->arguments);
+}
+
+static ALWAYS_INLINE void prefetch_objects(const task *objects)
+{
+    const uintptr_t begin = objects->host + objects->shift;
+    const size_t bytes = smaller(objects->bytes, PREFETCHED_BYTES);
+    for (size_t offset = 0; offset < bytes; offset += 64)
+        __builtin_prefetch((const void *)(begin + offset));
+    __builtin_prefetch((const void *)(begin + bytes - 1));
+}
+
+static void visit_block(marker *self)
+{
+    task block[BLOCK_TASKS];
+    const size_t count = smaller(self->stack.count, BLOCK_TASKS);
+    self->stack.count -= count;
+    for (size_t i = 0; i < count; i++) {
+        block[i] = self->stack.tasks[self->stack.count + i];
+        if (i < PREFETCH_TASKS)
+            prefetch_objects(&block[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (i + PREFETCH_TASKS < count)
+            prefetch_objects(&block[i + PREFETCH_TASKS]);
+        visit_objects(self, &block[i]);
+    }
+    cudagen_settle(self);
+}
+
+static bool move_tasks(task_stack *to, task_stack *from, size_t first, size_t count)
+{
+    for (size_t i = first; i < first + count; i++)
+        if (!cudagen_push_task(to, &from->tasks[i]))
+            return false;
+    from->count -= count;
+    memmove(from->tasks + first, from->tasks + first + count, (from->count - first) * sizeof(task));
+    return true;
+}
+
+/* Gives up the older half of the stack, where the larger subtrees are. */
+static void share_tasks(marker *self)
+{
+    marking *const shared = self->shared;
+    spin_acquire(&shared->lock);
+    const bool moved = move_tasks(&shared->offered, &self->stack, 0, self->stack.count / 2);
+    shared->has_work = true;
+    spin_release(&shared->lock);
+    cudagen_need_memory(self, moved);
+}
+
+static task cut_piece(task_stack *arrays)
+{
+    task *const rest = &arrays->tasks[arrays->count - 1];
+    const size_t size = rest->kind->size;
+    const size_t most = rest->kind->key.type != NULL ? PIECE_OBJECTS * size : PIECE_BYTES;
+    task piece = *rest;
+    /* Pieces of plain bytes end on a page where they can, so that every page is full. */
+    piece.bytes = smaller(rest->bytes, rest->kind->key.type == NULL && rest->host % size == 0
+                                           ? most - rest->host % PAGE_BYTES
+                                           : most);
+    rest->host += piece.bytes;
+    rest->bytes -= piece.bytes;
+    arrays->count -= rest->bytes == 0;
+    return piece;
+}
+
+/* Called with no work left. Returns whether it found more; if not, the marker is no longer busy. */
+static bool take_work(marker *self, bool was_busy)
+{
+    marking *const shared = self->shared;
+    task_stack *const offered = &shared->offered;
+    task piece = {0};
+    bool moved = true;
+
+    spin_acquire(&shared->lock);
+    const bool found = offered->count > 0 || shared->arrays.count > 0;
+    if (offered->count > 0) {
+        const size_t share = larger(offered->count / larger(shared->hungry, 1), 1);
+        moved = move_tasks(&self->stack, offered, offered->count - share, share);
+    } else if (found) {
+        piece = cut_piece(&shared->arrays);
+    }
+    if (offered->count == 0 && shared->arrays.count == 0)
+        shared->has_work = false;
+    shared->busy = shared->busy + found - was_busy;
+    if (shared->busy == 0)
+        shared->finished = true;
+    spin_release(&shared->lock);
+
+    cudagen_need_memory(self, moved);
+    if (found && !was_busy)
+        shared->hungry--;
+    if (piece.kind != NULL) {
+        self->walk.field = piece.kind->key.type != NULL ? piece.kind->key.type->name : "an array";
+        cudagen_mark_piece(self, &piece);
+        if (piece.kind->needs_visit)
+            visit_objects(self, &piece);
+        cudagen_settle(self);
+    }
+    return found;
+}
+
+static bool await_work(marker *self)
+{
+    marking *const shared = self->shared;
+    shared->hungry++;
+    for (unsigned turns = 0; !shared->finished && !has_failed(&shared->call->failure);
+         wait_a_turn(&turns))
+        if (shared->has_work && take_work(self, false))
+            return true;
+    return false;
+}
+
+static bool needs_help(const marker *self)
+{
+    return self->shared->call->threads > 1 && self->visits >= VISITS_ALONE &&
+           (self->stack.count >= BACKLOG_ALONE || self->shared->has_work);
+}
+
+/* Works until the walk is over, or until a marker that is alone needs help. */
+static void work_through(marker *self)
+{
+    marking *const shared = self->shared;
+    while (!has_failed(&shared->call->failure) && !(self->alone && needs_help(self))) {
+        if (self->stack.count == 0) {
+            if (!take_work(self, true) && !await_work(self))
+                return;
+            continue;
+        }
+        if (self->stack.count > 1 && !shared->has_work && shared->hungry > 0)
+            share_tasks(self);
+        visit_block(self);
+    }
+}
+
+static marker *new_marker(marking *shared)
+{
+    arena temporary = {0};
+    marker *const self = cudagen_allocate(&temporary, sizeof *self);
+    if (self == NULL)
+        return NULL;
+    const walk_request *const request = shared->request;
+    self->temporary = temporary;
+    self->shared = shared;
+    self->wire = request->wire;
+    if (request->image != NULL) {
+        self->walk.image = (uintptr_t)request->image;
+        self->walk.image_size = request->placed->image_size;
+        self->walk.device = request->placed->device;
+    }
+    return self;
+}
+
+static void join_walk(void *job, unsigned worker)
+{
+    marking *const shared = job;
+    if (worker > 0 && (shared->markers[worker] = new_marker(shared)) == NULL)
+        return;
+    marker *const self = shared->markers[worker];
+    if (setjmp(self->escape) == 0 && (worker == 0 || await_work(self)))
+        work_through(self);
+}
+
+static void start_walk(marker *self)
+{
+    const walk_request *const request = self->shared->request;
+    const roots *const start = &request->start;
+    if (start->count == 0 || setjmp(self->escape) != 0)
+        return;
+    const uintptr_t pointer =
+        request->image == NULL ? start->host
+                               : self->walk.device + offset_of_host(request->placed, start->host);
+    cudagen_enter(&self->walk, "the root array", CUDAGEN_INHERIT);
+    cudagen_follow(&self->walk, &pointer, 0, cudagen_signed(&self->walk, start->count), start->type,
+                   start->arguments);
+    cudagen_settle(self);
+    work_through(self);
+}
+
+static int compare_scratch(const void *left, const void *right)
+{
+    return compare_numbers(((const scratch_block *)left)->slot,
+                           ((const scratch_block *)right)->slot);
+}
+
+/* An object may have been walked more than once. Its block is then the largest asked for. */
+static bool list_scratch(shadow *marks, marker *const *markers, size_t n_markers)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < n_markers; i++)
+        for (const scratch_note *note = markers[i] ? markers[i]->scratch : NULL; note;
+             note = note->next)
+            count++;
+    if (count == 0)
+        return true;
+    scratch_block *const blocks = cudagen_allocate(&marks->memory, count * sizeof *blocks);
+    if (blocks == NULL)
+        return false;
+    scratch_block *next = blocks + count;
+    for (size_t i = 0; i < n_markers; i++)
+        for (const scratch_note *note = markers[i] ? markers[i]->scratch : NULL; note;
+             note = note->next)
+            *--next = note->block;
+    qsort(blocks, count, sizeof *blocks, compare_scratch);
+
+    scratch_block *last = blocks;
+    for (size_t i = 1; i < count; i++) {
+        if (blocks[i].slot != last->slot)
+            *++last = blocks[i];
+        last->bytes = larger(last->bytes, blocks[i].bytes);
+        last->alignment = larger(last->alignment, blocks[i].alignment);
+    }
+    marks->scratch = blocks;
+    marks->n_scratch = (size_t)(last - blocks) + 1;
+    return true;
+}
+
+static bool end_walk(marking *shared)
+{
+    shadow *const marks = shared->marks;
+    const bool listed = list_scratch(marks, shared->markers, shared->call->threads);
+    for (size_t i = 0; i < shared->call->threads; i++) {
+        marker *const each = shared->markers[i];
+        if (each == NULL)
+            continue;
+        marks->has_cursors |= each->met_cursor;
+        cudagen_adopt_arena(&marks->memory, &each->kept);
+        free(each->stack.tasks);
+        arena temporary = each->temporary;
+        cudagen_release_arena(&temporary);
+    }
+    free(shared->offered.tasks);
+    free(shared->arrays.tasks);
+    cudagen_release_intervals(&shared->intervals);
+    cudagen_forget_bulks(shared->request->classes);
+    return listed;
+}
+
+shadow *cudagen_mark(context *call, const walk_request *request)
+{
+    marker *markers[MOST_THREADS];
+    memset(markers, 0, call->threads * sizeof *markers);
+    marking shared = {.call = call,
+                      .request = request,
+                      .marks = cudagen_new_shadow(),
+                      .intervals = EMPTY_INTERVAL_SET,
+                      .markers = markers,
+                      .busy = 1};
+    if (shared.marks == NULL || (markers[0] = new_marker(&shared)) == NULL) {
+        cudagen_free_shadow(shared.marks);
+        cudagen_fail_for_memory(&call->failure);
+        return NULL;
+    }
+
+    /* A small structure then needs only the shadow's first chunk. */
+    cudagen_adopt_arena(&markers[0]->kept, &shared.marks->memory);
+    markers[0]->alone = true;
+    start_walk(markers[0]);
+    if (request->start.count > 0 && !shared.finished && !has_failed(&call->failure)) {
+        markers[0]->alone = false;
+        cudagen_run_together(call->threads, join_walk, &shared);
+    }
+
+    if (!end_walk(&shared))
+        cudagen_fail_for_memory(&call->failure);
+    if (!has_failed(&call->failure) || call->failure.status == CUDAGEN_ERROR_DEVICE_DATA) {
+        if (cudagen_seal_shadow(shared.marks))
+            return shared.marks;
+        cudagen_fail_for_memory(&call->failure);
+    }
+    cudagen_free_shadow(shared.marks);
+    return NULL;
+}
+
+bool cudagen_blame(context *call, walk_request request, tripwire wire)
+{
+    /* One thread, so that the same field is named each time. */
+    context quiet = {.threads = 1, .vector = call->vector};
+    request.wire = &wire;
+    cudagen_free_shadow(cudagen_mark(&quiet, &request));
+    if (quiet.failure.status != wire.status)
+        quiet.failure.status = CUDAGEN_OK;
+    cudagen_fail(&quiet.failure, wire.status, "a field %s (at host address %p)", wire.complaint,
+                 (void *)wire.address);
+    call->failure.status = CUDAGEN_OK;
+    return cudagen_fail(&call->failure, quiet.failure.status, "%s", quiet.failure.message);
+}

@@ -1,0 +1,32 @@
+/* Moves one page's bytes between the host and its part of the image. */
+#ifndef CUDAGEN_PACK_H
+#define CUDAGEN_PACK_H
+
+#include "planes.h"
+#include "vector.h"
+
+/* A page that has room, with the marks that describe it now. */
+typedef struct page_at_hand {
+    const layout *placed;
+    const shadow *marks;
+    marked_page marked;
+    page_pair pair;
+    /* The page's part of the whole image. */
+    size_t offset, image_bytes;
+    /* Whether a pointer may start at any byte, and so may reach in from the page before. */
+    bool unaligned_pointers;
+} page_at_hand;
+
+/* Writes all of the page's image. */
+outcome cudagen_pack_page(const page_at_hand *page);
+
+/* Writes only the bytes in `written`, as they would be sent. Uses the mask up. */
+outcome cudagen_merge_page(const page_at_hand *page, byte_mask *written);
+
+/*
+ * Stores the image's data in the host, if the image has the host's pointers, counts and tags.
+ * Otherwise returns false, having stored nothing and spoilt the image.
+ */
+bool cudagen_unpack_page(const page_at_hand *page, range window);
+
+#endif

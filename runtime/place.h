@@ -1,0 +1,16 @@
+/* Turns marks into a layout. The result does not depend on the number of threads. */
+#ifndef CUDAGEN_PLACE_H
+#define CUDAGEN_PLACE_H
+
+#include "layout.h"
+#include "planes.h"
+
+/* `placed` starts zeroed. The caller releases its memory, also after a failure. */
+bool cudagen_place(context *call, layout *placed, shadow *marks);
+
+void cudagen_place_on_device(layout *placed, uintptr_t device);
+
+/* The first over-aligned object in the page that the layout does not align, or 0. */
+uintptr_t cudagen_misplaced_anchor(const marked_page *page, const layout *placed);
+
+#endif

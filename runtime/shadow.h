@@ -1,0 +1,73 @@
+/*
+ * What one walk reached: for each class, a sparse bitmap over the host's address space with a bit
+ * where an object starts. Many threads add marks at once; after sealing, the shadow is read-only.
+ */
+#ifndef CUDAGEN_SHADOW_H
+#define CUDAGEN_SHADOW_H
+
+#include "classes.h"
+
+/* One class's marks in one region. */
+typedef struct sheet {
+    uintptr_t region;
+    const mark_class *kind;
+    /* The same class in the region before, once sealed. */
+    const struct sheet *before;
+    /* Sheets form a hash trie, which grows without locks. */
+    _Atomic(struct sheet *) children[4];
+    _Alignas(64) _Atomic(uint64_t *) pages[REGION_PAGES];
+} sheet;
+
+typedef struct shadow_region {
+    uintptr_t number;
+    /* In the order of their classes. */
+    const sheet *const *sheets;
+    size_t n_sheets;
+} shadow_region;
+
+/* A @scratch field of one object. */
+typedef struct scratch_block {
+    uintptr_t slot;
+    size_t bytes, alignment;
+    const char *field;
+    /* From the start of the image, once placed. */
+    size_t offset;
+} scratch_block;
+
+typedef struct shadow {
+    arena memory;
+    _Atomic(sheet *) trie;
+    atomic_size_t n_sheets;
+    bool has_cursors;
+    /* The array that most pointers probably lead into. May be empty. */
+    range likely_targets;
+    /* All in address order. Pages include the one after each marked page, for objects that cross.
+     */
+    scratch_block *scratch;
+    size_t n_scratch;
+    const shadow_region *regions;
+    size_t n_regions;
+    const uintptr_t *pages;
+    size_t n_pages;
+} shadow;
+
+/* Shared by all pages in which every bit is set, and never written. */
+extern uint64_t cudagen_full_page[PAGE_WORDS];
+
+static inline size_t words_in_page(const mark_class *kind)
+{
+    return (size_t)PAGE_WORDS >> kind->key.grain;
+}
+
+/* These three return NULL when memory runs out. `added` tells whether the sheet is new. */
+shadow *cudagen_new_shadow(void);
+sheet *cudagen_sheet_for(shadow *marks, arena *memory, const mark_class *kind, uintptr_t region,
+                         bool *added);
+uint64_t *cudagen_add_page(sheet *owner, arena *memory, size_t index);
+
+bool cudagen_seal_shadow(shadow *marks);
+
+/* NULL is fine. */
+void cudagen_free_shadow(shadow *marks);
+
+#endif

@@ -1,0 +1,187 @@
+/* Makes a copy, and frees one. */
+#include "place.h"
+#include "sweep.h"
+
+#include <stdlib.h>
+
+/* An allocator is told of a stream even if the caller gave none: cudaStreamLegacy. */
+static cudagen_stream stream_for_allocator(const transfer *self)
+{
+    return self->options.stream != NULL ? self->options.stream : (cudagen_stream)(uintptr_t)1;
+}
+
+static bool allocate_from_user(transfer *self, copy *record)
+{
+    device_visit in_stream = self->visit;
+    in_stream.stream = stream_for_allocator(self);
+    record->block = (uintptr_t)record->allocator.allocate(
+        record->allocator.context, record->block_bytes, record->block_alignment, in_stream.stream);
+    if (record->block == 0)
+        return cudagen_fail(&self->call.failure, CUDAGEN_ERROR_NO_MEMORY,
+                            "the allocator has no block of %zu bytes", record->block_bytes);
+    if (record->block % record->block_alignment != 0)
+        return cudagen_fail(&self->call.failure, CUDAGEN_ERROR_ARGUMENT,
+                            "the allocator's block at %p is not aligned to %zu",
+                            (void *)record->block, record->block_alignment);
+    return self->options.stream != NULL || self->device->synchronize(&in_stream);
+}
+
+static bool allocate_block(transfer *self, copy *record)
+{
+    layout *const placed = &record->placed;
+    record->size = placed->size;
+    /* An empty copy needs an address of its own too. */
+    record->block_bytes = larger(placed->size, GRANULE);
+    record->block_alignment = placed->alignment;
+    record->allocator = self->options.allocator;
+    if (record->allocator.allocate != NULL) {
+        if (!allocate_from_user(self, record))
+            return false;
+    } else {
+        const size_t slack = larger(placed->alignment, DEVICE_ALIGNMENT) - DEVICE_ALIGNMENT;
+        if (!self->device->allocate(&self->visit, &record->block, record->block_bytes + slack))
+            return false;
+    }
+    cudagen_place_on_device(placed, round_up(record->block, placed->alignment));
+
+    const roots *const start = &record->start;
+    record->handle.begin =
+        placed->device + (start->count > 0 ? offset_of_host(placed, start->host) : 0);
+    record->handle.end = record->handle.begin + larger(start->count * start->type->size, 1);
+    return true;
+}
+
+static void release_block(transfer *self, const copy *record)
+{
+    if (record->allocator.release != NULL)
+        record->allocator.release(record->allocator.context, (void *)record->block,
+                                  record->block_bytes, record->block_alignment,
+                                  stream_for_allocator(self));
+    else
+        self->device->release(&self->visit, record->block);
+}
+
+static traffic traffic_to_device(void *job, const page_at_hand *page)
+{
+    (void)job;
+    const bool may_point_at_scratch = page->marked.may_keep_bytes && page->marks->n_scratch > 0 &&
+                                      !(page->marked.all & IN_PLANE(BACK));
+    return page->marked.some & IN_PLANE(SEND) || may_point_at_scratch ? TRAFFIC_SEND : TRAFFIC_ZERO;
+}
+
+static bool pack_new_page(void *job, const page_at_hand *page, traffic needed)
+{
+    (void)needed;
+    transfer *const self = job;
+    return !(cudagen_pack_page(page) & OUTCOME_LOST_POINTER) ||
+           cudagen_fail(&self->call.failure, CUDAGEN_ERROR_HOST_CHANGED,
+                        "a pointer near %p changed during the call", (void *)page->pair.host);
+}
+
+static bool fill_copy(transfer *self, copy *record)
+{
+    layout *const placed = &record->placed;
+    begin_phase(self, "mark");
+    const walk_request request = walk_of_host(record);
+    record->reach = record->first_marks = cudagen_mark(&self->call, &request);
+    if (record->reach == NULL)
+        return false;
+    begin_phase(self, "place");
+    if (!cudagen_place(&self->call, placed, record->first_marks))
+        return false;
+    begin_phase(self, "allocate");
+    if (!allocate_block(self, record))
+        return false;
+
+    begin_phase(self, "send");
+    if (placed->size > placed->image_size &&
+        !self->device->zero(&self->visit, self->lane->queue, placed->device + placed->image_size,
+                            placed->size - placed->image_size))
+        return false;
+    return run_sweep(self, (sweep_plan){EVERYWHERE, record->reach, traffic_to_device, TRAFFIC_SEND,
+                                        pack_new_page, self});
+}
+
+static uintptr_t make_copy(transfer *self, roots start)
+{
+    copy *const record = cudagen_new_copy(start);
+    if (record == NULL)
+        return cudagen_fail_for_memory(&self->call.failure);
+    self->record = record;
+    record->device = self->device;
+    record->ordinal = self->visit.ordinal;
+    record->generation = self->visit.generation;
+    if (fill_copy(self, record) &&
+        (cudagen_register_copy(record) || cudagen_fail_for_memory(&self->call.failure)))
+        return record->handle.begin;
+
+    if (record->block != 0) {
+        self->device->drain(&self->visit, self->lane->queue);
+        release_block(self, record);
+    }
+    cudagen_discard_copy(record);
+    return 0;
+}
+
+cudagen_status cudagen_to_device(const cudagen_type *type, void *result, const void *host,
+                                 size_t count, const void *arguments,
+                                 const cudagen_options *options)
+{
+    transfer self;
+    uintptr_t device = 0;
+    if (cudagen_begin_call(&self, type, "to_device", options) &&
+        (result != NULL ||
+         cudagen_refuse_argument(&self, "the place for the device pointer is NULL")) &&
+        (host != NULL || count == 0 ||
+         cudagen_refuse_argument(&self, "the host pointer is NULL")) &&
+        cudagen_enter_default_device(&self))
+        device = make_copy(&self, (roots){type, (uintptr_t)host, count, arguments});
+    if (result != NULL)
+        store_pointer((uintptr_t)result, device);
+    return cudagen_end_call(&self);
+}
+
+/* A copy that cannot be freed now, as during a capture, stays valid. */
+static void free_copy(transfer *self, copy *record)
+{
+    if (record->device != NULL && !cudagen_enter_device(self, record->device, record->ordinal) &&
+        self->call.failure.status == CUDAGEN_ERROR_ARGUMENT)
+        return;
+    /* Before the memory goes, since another thread's next copy may get the same address. */
+    cudagen_unregister_copy(record);
+    if (record->device == NULL) {
+        free((void *)record->block);
+    } else if (self->device != NULL && self->visit.generation == record->generation) {
+        if (self->options.stream == NULL)
+            self->device->synchronize(&self->visit);
+        release_block(self, record);
+    } else if (record->allocator.release != NULL && !self->visit.unloading) {
+        /* A pool's blocks outlive a reset. */
+        release_block(self, record);
+    }
+    cudagen_discard_copy(record);
+    /* A static destructor may run after CUDA's own, which has freed everything. */
+    if (self->visit.unloading)
+        self->call.failure.status = CUDAGEN_OK;
+}
+
+cudagen_status cudagen_free_with(void *copy_or_clone, const cudagen_options *options)
+{
+    if (copy_or_clone == NULL)
+        return CUDAGEN_OK;
+    transfer self;
+    if (cudagen_begin_call(&self, NULL, "free", options)) {
+        copy *const record = cudagen_find_copy(copy_or_clone);
+        if (record != NULL && record->handle.begin == (uintptr_t)copy_or_clone)
+            free_copy(&self, record);
+        else
+            cudagen_fail(&self.call.failure, CUDAGEN_ERROR_ARGUMENT,
+                         "%p is not a copy or a clone, or has been freed", copy_or_clone);
+    }
+    return cudagen_end_call(&self);
+}
+
+cudagen_status cudagen_free(void *copy_or_clone)
+{
+    return cudagen_free_with(copy_or_clone, NULL);
+}

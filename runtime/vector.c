@@ -1,0 +1,209 @@
+#include "vector.h"
+
+#include "mask.h"
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "masks are read 16 bits at a time");
+
+/* Bit i of `bits` moves to bit i << grain. */
+static ALWAYS_INLINE uint64_t space_out(uint64_t bits, unsigned grain)
+{
+    if (grain == 3)
+        return (((bits & 0xff) * ALIGNED_STARTS & UINT64_C(0x8040201008040201)) +
+                UINT64_C(0x7f7f7f7f7f7f7f7f)) >>
+                   7 &
+               ALIGNED_STARTS;
+    bits = ((bits & 0xffff) | (bits & 0xffff) << 24) & UINT64_C(0x000000ff000000ff);
+    bits = (bits | bits << 12) & UINT64_C(0x000f000f000f000f);
+    bits = (bits | bits << 6) & UINT64_C(0x0303030303030303);
+    return (bits | bits << 3) & UINT64_C(0x1111111111111111);
+}
+
+static ALWAYS_INLINE void expand_bits(byte_mask *mask, const uint64_t *bits, unsigned grain,
+                                      unsigned digit)
+{
+    if (grain == 0) {
+        for (size_t i = 0; i < PAGE_WORDS; i++)
+            mask->words[i] |= bits[i];
+        return;
+    }
+    for (size_t word = 0; word < (size_t)PAGE_WORDS >> grain; word++) {
+        uint64_t *target = &mask->words[word << grain];
+        for (uint64_t rest = bits[word]; rest != 0; rest >>= 64 >> grain)
+            *target++ |= space_out(rest, grain) * digit;
+    }
+}
+
+static ALWAYS_INLINE size_t find_granules(cell *cells, const byte_mask *room)
+{
+    const uint64_t low = UINT64_C(0x7fff7fff7fff7fff);
+    uint32_t granules = 0;
+    for (size_t i = 0; i < PAGE_CELLS; i++) {
+        cells[i] = (cell){0, granules};
+        for (size_t part = 0; part < CELL_BYTES / 64; part++) {
+            const uint64_t word = room->words[i * (CELL_BYTES / 64) + part];
+            const uint64_t tops = (((word & low) + low) | word) & ~low;
+            cells[i].room |= (uint32_t)(tops * UINT64_C(0x0000200040008001) >> 60) << 4 * part;
+        }
+        granules += count_bits(cells[i].room);
+    }
+    return (size_t)granules * GRANULE;
+}
+
+static ALWAYS_INLINE unsigned bytes_of_granule(const byte_mask *mask, size_t granule)
+{
+    uint16_t bytes;
+    memcpy(&bytes, (const uint8_t *)mask->words + granule * sizeof bytes, sizeof bytes);
+    return bytes;
+}
+
+static ALWAYS_INLINE void copy_some(uint8_t *to, const uint8_t *from, unsigned bytes)
+{
+    if (bytes == 0xffff) {
+        memcpy(to, from, GRANULE);
+        return;
+    }
+    for (size_t at = 0; bytes != 0; at += 4, bytes >>= 4) {
+        if ((bytes & 15) == 15)
+            memcpy(to + at, from + at, 4);
+        else
+            for (unsigned rest = bytes & 15; rest != 0; rest &= rest - 1)
+                to[at + lowest_bit(rest)] = from[at + lowest_bit(rest)];
+    }
+}
+
+#define FOR_EACH_GRANULE(granule, page)                                                            \
+    for (size_t cell_index = 0, granule; cell_index < PAGE_CELLS; cell_index++)                    \
+        for (uint32_t rest = (page).cells[cell_index].room;                                        \
+             rest != 0 && (granule = cell_index * CELL_GRANULES + lowest_bit(rest), true);         \
+             rest &= rest - 1, (page).image += GRANULE)
+
+static ALWAYS_INLINE void gather_granules(page_pair page, const byte_mask *read)
+{
+    FOR_EACH_GRANULE(granule, page)
+    {
+        const unsigned bytes = bytes_of_granule(read, granule);
+        if (bytes != 0xffff)
+            memset(page.image, 0, GRANULE);
+        copy_some(page.image, (const uint8_t *)(page.host + granule * GRANULE), bytes);
+    }
+}
+
+static ALWAYS_INLINE outcome merge_granules(page_pair page, const byte_mask *read,
+                                            const byte_mask *written)
+{
+    static const uint8_t zeros[GRANULE];
+    outcome found = 0;
+    FOR_EACH_GRANULE(granule, page)
+    {
+        const unsigned all = bytes_of_granule(written, granule);
+        if (all == 0)
+            continue;
+        const unsigned copied = bytes_of_granule(read, granule);
+        uint8_t before[GRANULE];
+        memcpy(before, page.image, GRANULE);
+        copy_some(page.image, zeros, all & ~copied);
+        copy_some(page.image, (const uint8_t *)(page.host + granule * GRANULE), copied);
+        found |= memcmp(before, page.image, GRANULE) != 0;
+    }
+    return found;
+}
+
+static ALWAYS_INLINE outcome translate_all(page_pair page, const byte_mask *starts,
+                                           const layout *placed)
+{
+    /* A copy that the stores below cannot alias. */
+    const layout tables = *placed;
+    outcome found = 0;
+    for (size_t word = 0; word < PAGE_WORDS; word++)
+        for (uint64_t rest = starts->words[word]; rest != 0; rest &= rest - 1)
+            found |= translate_one(page, word * 64 + lowest_bit(rest), &tables);
+    return found;
+}
+
+static ALWAYS_INLINE void scatter_granules(page_pair page, const byte_mask *written)
+{
+    FOR_EACH_GRANULE(granule, page)
+    {
+        const unsigned bytes = bytes_of_granule(written, granule);
+        uint8_t *const host = (uint8_t *)(page.host + granule * GRANULE);
+        uint8_t now[GRANULE];
+        memcpy(now, page.image, GRANULE);
+        copy_some(now, host, bytes);
+        if (memcmp(now, page.image, GRANULE) != 0)
+            copy_some(host, page.image, bytes);
+    }
+}
+
+static ALWAYS_INLINE size_t count_elements(uintptr_t slots, size_t count, const element_test *test)
+{
+    for (size_t i = 0; i < count; i++) {
+        const uintptr_t pointer = load_pointer(slots + i * POINTER_BYTES);
+        if (!is_element(test, pointer) && pointer != 0)
+            return i;
+    }
+    return count;
+}
+
+/* The same source serves any processor, and those with AVX2 and a population count. */
+#define DEFINE_STEPS(form, attributes)                                                             \
+    attributes static void form##_expand(byte_mask *mask, const uint64_t *bits, unsigned grain,    \
+                                         unsigned digit)                                           \
+    {                                                                                              \
+        expand_bits(mask, bits, grain, digit);                                                     \
+    }                                                                                              \
+    attributes static void form##_spread(uint64_t *result, const uint64_t *bits, size_t n_words,   \
+                                         uint64_t shifts)                                          \
+    {                                                                                              \
+        spread_bits(result, bits, n_words, shifts);                                                \
+    }                                                                                              \
+    attributes static size_t form##_find_room(cell *cells, const byte_mask *room)                  \
+    {                                                                                              \
+        return find_granules(cells, room);                                                         \
+    }                                                                                              \
+    attributes static void form##_gather(page_pair page, const byte_mask *read)                    \
+    {                                                                                              \
+        gather_granules(page, read);                                                               \
+    }                                                                                              \
+    attributes static outcome form##_merge(page_pair page, const byte_mask *read,                  \
+                                           const byte_mask *written)                               \
+    {                                                                                              \
+        return merge_granules(page, read, written);                                                \
+    }                                                                                              \
+    attributes static outcome form##_translate(page_pair page, const byte_mask *starts,            \
+                                               const layout *placed)                               \
+    {                                                                                              \
+        return translate_all(page, starts, placed);                                                \
+    }                                                                                              \
+    attributes static void form##_scatter(page_pair page, const byte_mask *written)                \
+    {                                                                                              \
+        scatter_granules(page, written);                                                           \
+    }                                                                                              \
+    attributes static size_t form##_skip(uintptr_t slots, size_t count, const element_test *test)  \
+    {                                                                                              \
+        return count_elements(slots, count, test);                                                 \
+    }                                                                                              \
+    static const vector_steps form##_steps = {                                                     \
+        #form,        form##_expand,    form##_spread,  form##_find_room, form##_gather,           \
+        form##_merge, form##_translate, form##_scatter, form##_skip}
+
+DEFINE_STEPS(portable, );
+#ifdef __x86_64__
+DEFINE_STEPS(avx2, __attribute__((target("avx2,bmi,bmi2,popcnt"))));
+#endif
+
+const vector_steps *cudagen_choose_vector_steps(const char *widest)
+{
+    if (strcmp(widest, "portable") == 0)
+        return &portable_steps;
+    const bool allows_avx512 = strcmp(widest, "avx512") == 0;
+    if (!allows_avx512 && strcmp(widest, "avx2") != 0)
+        return NULL;
+#ifdef __x86_64__
+    __builtin_cpu_init();
+    if (allows_avx512 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq"))
+        return &cudagen_avx512_steps;
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
+        return &avx2_steps;
+#endif
+    return &portable_steps;
+}

@@ -1,0 +1,212 @@
+/* Each step handles one cache line of the host at a time: a word of a mask, or four granules. */
+#include "vector.h"
+
+#include "mask.h"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+
+#define AVX512 __attribute__((target("avx512f,avx512bw,avx512dq,bmi,bmi2,popcnt")))
+
+enum { CELL_LINES = CELL_BYTES / 64, PREFETCH_BYTES = 1024 };
+
+/* The 8-byte lanes of a cell that have room: eight for each line. */
+AVX512 static ALWAYS_INLINE uint64_t lanes_with_room(cell holder)
+{
+    return _pdep_u64(holder.room, UINT64_C(0x5555555555555555)) * 3;
+}
+
+AVX512 static ALWAYS_INLINE __mmask8 first_lanes(unsigned count)
+{
+    return (__mmask8)_bzhi_u32(0xff, count);
+}
+
+AVX512 static void avx512_expand(byte_mask *mask, const uint64_t *bits, unsigned grain,
+                                 unsigned digit)
+{
+    __m512i *const lines = (__m512i *)mask->words;
+    const __m512i low = _mm512_set1_epi8((char)digit), high = _mm512_set1_epi8((char)(digit << 4));
+    const uint64_t even = UINT64_C(0x5555555555555555);
+    for (size_t i = 0; i < PAGE_WORDS / 8; i++) {
+        __m512i added;
+        if (grain == 3) {
+            added = _mm512_maskz_mov_epi8(bits[i], low);
+        } else if (grain == 2) {
+            const uint64_t first = bits[2 * i], second = bits[2 * i + 1];
+            added =
+                _mm512_maskz_mov_epi8(_pext_u64(first, even) | _pext_u64(second, even) << 32, low) |
+                _mm512_maskz_mov_epi8(_pext_u64(first, ~even) | _pext_u64(second, ~even) << 32,
+                                      high);
+        } else {
+            added = _mm512_loadu_si512(bits + 8 * i);
+        }
+        lines[i] |= added;
+    }
+}
+
+AVX512 static void avx512_spread(uint64_t *result, const uint64_t *bits, size_t n_words,
+                                 uint64_t shifts)
+{
+    spread_bits(result, bits, n_words, shifts);
+}
+
+AVX512 static size_t avx512_find_room(cell *cells, const byte_mask *room)
+{
+    const __m512i *const lines = (const __m512i *)room->words;
+    uint32_t granules = 0;
+    for (size_t i = 0; i < PAGE_CELLS; i++) {
+        cells[i] = (cell){_mm512_test_epi16_mask(lines[i], lines[i]), granules};
+        granules += count_bits(cells[i].room);
+    }
+    return (size_t)granules * GRANULE;
+}
+
+/* Gives each line its lanes with room, and moves the image past it. Skips cells without room. */
+#define FOR_EACH_LINE(line, lanes, page)                                                           \
+    for (size_t cell_index = 0; cell_index < PAGE_CELLS; cell_index++)                             \
+        for (uint64_t rest = lanes_with_room((page).cells[cell_index]), lanes,                     \
+                      line = cell_index * CELL_LINES;                                              \
+             lanes = rest & 0xff, rest != 0;                                                       \
+             rest >>= 8, line++, (page).image += 8 * count_bits(lanes))
+
+/* The processor's own prefetching stops at each of the system's pages. */
+AVX512 static ALWAYS_INLINE __m512i load_line(page_pair page, size_t line, uint64_t bytes)
+{
+    __builtin_prefetch((const void *)(page.host + line * 64 + PREFETCH_BYTES));
+    return _mm512_maskz_loadu_epi8(bytes, (const void *)(page.host + line * 64));
+}
+
+/* The image's bytes for a line, in the host's positions. */
+AVX512 static ALWAYS_INLINE __m512i load_image(page_pair page, uint64_t lanes)
+{
+    const __m512i packed = _mm512_maskz_loadu_epi64(first_lanes(count_bits(lanes)), page.image);
+    return _mm512_maskz_expand_epi64((__mmask8)lanes, packed);
+}
+
+AVX512 static ALWAYS_INLINE void store_image(page_pair page, uint64_t lanes, __m512i bytes)
+{
+    _mm512_mask_storeu_epi64(page.image, first_lanes(count_bits(lanes)),
+                             _mm512_maskz_compress_epi64((__mmask8)lanes, bytes));
+}
+
+AVX512 static void avx512_gather(page_pair page, const byte_mask *read)
+{
+    FOR_EACH_LINE(line, lanes, page)
+    store_image(page, lanes, load_line(page, line, read->words[line]));
+}
+
+AVX512 static outcome avx512_merge(page_pair page, const byte_mask *read, const byte_mask *written)
+{
+    outcome found = 0;
+    FOR_EACH_LINE(line, lanes, page)
+    {
+        if (written->words[line] == 0)
+            continue;
+        const __m512i before = load_image(page, lanes);
+        const __m512i host = load_line(page, line, read->words[line]);
+        const __mmask64 differing =
+            _mm512_mask_cmpneq_epi8_mask(written->words[line], before, host);
+        if (differing != 0) {
+            store_image(page, lanes, _mm512_mask_mov_epi8(before, differing, host));
+            found = OUTCOME_CHANGED;
+        }
+    }
+    return found;
+}
+
+/* Translates the pointers that are NULL or take the shortcut, and returns false at any other. */
+AVX512 static ALWAYS_INLINE bool translate_near(page_pair page, size_t line, uint64_t lanes,
+                                                uint64_t starts, const layout *placed,
+                                                outcome *found)
+{
+    const __mmask8 pointers = (__mmask8)_pext_u64(starts, ALIGNED_STARTS);
+    const __m512i host = load_line(page, line, starts * 255);
+    const __mmask8 near =
+        _mm512_cmplt_epu64_mask(host - _mm512_set1_epi64((long long)placed->shortcut_begin),
+                                _mm512_set1_epi64((long long)placed->shortcut_size));
+    if (near != _mm512_test_epi64_mask(host, host))
+        return false;
+    const __m512i device = _mm512_maskz_compress_epi64(
+        (__mmask8)lanes,
+        _mm512_maskz_add_epi64(near, host, _mm512_set1_epi64((long long)placed->shortcut_delta)));
+    const __mmask8 slots = (__mmask8)_pext_u64(pointers, lanes);
+    const __mmask8 differing =
+        _mm512_mask_cmpneq_epi64_mask(slots, _mm512_maskz_loadu_epi64(slots, page.image), device);
+    if (differing != 0) {
+        _mm512_mask_storeu_epi64(page.image, slots, device);
+        *found |= OUTCOME_CHANGED;
+    }
+    return true;
+}
+
+AVX512 static outcome avx512_translate(page_pair page, const byte_mask *starts,
+                                       const layout *placed)
+{
+    const layout tables = *placed;
+    outcome found = 0;
+    /* One bit for each pointer left over, so that the loop below has few branches to mispredict. */
+    uint64_t far[PAGE_CELLS];
+    for (size_t i = 0; i < PAGE_CELLS; i++) {
+        const __m512i line = ((const __m512i *)starts->words)[i];
+        far[i] = _mm512_test_epi8_mask(line, line);
+    }
+
+    page_pair cursor = page;
+    size_t misses = tables.shortcut_size != 0 ? 0 : PAGE_WORDS;
+    FOR_EACH_LINE(line, lanes, cursor)
+    {
+        if (misses > CELL_LINES)
+            break;
+        if (starts->words[line] == 0)
+            continue;
+        if (translate_near(cursor, line, lanes, starts->words[line], &tables, &found))
+            ((uint8_t *)far)[line] = 0;
+        else
+            misses++;
+    }
+
+    for (size_t i = 0; i < PAGE_CELLS; i++)
+        for (uint64_t left = far[i]; left != 0; left &= left - 1)
+            found |=
+                translate_one(page, i * CELL_BYTES + lowest_bit(left) * POINTER_BYTES, &tables);
+    return found;
+}
+
+AVX512 static void avx512_scatter(page_pair page, const byte_mask *written)
+{
+    FOR_EACH_LINE(line, lanes, page)
+    {
+        const uint64_t bytes = written->words[line];
+        if (bytes == 0)
+            continue;
+        const __m512i image = load_image(page, lanes);
+        const __mmask64 differing =
+            _mm512_mask_cmpneq_epi8_mask(bytes, load_line(page, line, bytes), image);
+        if (differing != 0)
+            _mm512_mask_storeu_epi8((void *)(page.host + line * 64), differing, image);
+    }
+}
+
+AVX512 static size_t avx512_skip(uintptr_t slots, size_t count, const element_test *test)
+{
+    for (size_t done = 0; done < count; done += 8) {
+        const __m512i pointers =
+            _mm512_maskz_loadu_epi64(first_lanes((unsigned)smaller(count - done, 8)),
+                                     (const void *)(slots + done * POINTER_BYTES));
+        const __m512i products =
+            _mm512_mullo_epi64(pointers - _mm512_set1_epi64((long long)test->first),
+                               _mm512_set1_epi64((long long)test->inverse));
+        const __mmask8 others = _mm512_mask_cmpge_epu64_mask(
+            _mm512_test_epi64_mask(pointers, pointers),
+            _mm512_rorv_epi64(products, _mm512_set1_epi64(test->rotation)),
+            _mm512_set1_epi64((long long)test->count));
+        if (others != 0)
+            return done + lowest_bit(others);
+    }
+    return count;
+}
+
+const vector_steps cudagen_avx512_steps = {"avx512",         avx512_expand,  avx512_spread,
+                                           avx512_find_room, avx512_gather,  avx512_merge,
+                                           avx512_translate, avx512_scatter, avx512_skip};
+#endif

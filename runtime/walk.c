@@ -1,0 +1,388 @@
+/* What walkers call: checks each reference, and finds its host address if it is in an image. */
+#include "marker.h"
+
+#include "planes.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+/* Longer scans for a terminator are remembered, since many pointers may share the tail. */
+enum { SHORT_SCAN_BYTES = 1024 };
+
+#define MOST_EXTENT_BYTES (INT64_C(1) << 56)
+
+void cudagen_refuse(cudagen_walk *walk, const char *format, ...)
+{
+    marker *const self = marker_of(walk);
+    char reason[MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reason, sizeof reason, format, arguments);
+    va_end(arguments);
+    if (walk->image == 0) {
+        cudagen_fail(&self->shared->call->failure, CUDAGEN_ERROR_HOST_DATA, "%s: %s", walk->field,
+                     reason);
+    } else {
+        cudagen_fail(&self->shared->call->failure, CUDAGEN_ERROR_DEVICE_DATA,
+                     "%s, on the device: %s", walk->field, reason);
+        /* The marks so far may show an earlier cause. */
+        for (size_t i = 0; i < self->n_pending; i++)
+            if (self->pending[i].bits & ~__atomic_load_n(self->pending[i].word, __ATOMIC_RELAXED))
+                __atomic_fetch_or(self->pending[i].word, self->pending[i].bits, __ATOMIC_RELAXED);
+    }
+    longjmp(self->escape, 1);
+}
+
+static const layout *layout_of(const marker *self)
+{
+    return self->shared->request->placed;
+}
+
+static ALWAYS_INLINE route route_here(const marker *self)
+{
+    return extend_route(self->way, self->walk.direction);
+}
+
+static ALWAYS_INLINE size_t bytes_of(marker *self, int64_t count, size_t size)
+{
+    int64_t bytes;
+    if (UNLIKELY(count < 0))
+        cudagen_refuse(&self->walk, "the count is negative (%" PRId64 ")", count);
+    if (UNLIKELY(__builtin_mul_overflow(count, (int64_t)size, &bytes) || bytes > MOST_EXTENT_BYTES))
+        cudagen_refuse(&self->walk,
+                       "%" PRId64 " elements of %zu bytes are more than any memory holds; is the "
+                       "count uninitialised?",
+                       count, size);
+    return (size_t)bytes;
+}
+
+static ALWAYS_INLINE uintptr_t step_pointer(marker *self, uintptr_t pointer, int64_t index,
+                                            size_t size)
+{
+    int64_t bytes;
+    if (UNLIKELY(__builtin_mul_overflow(index, (int64_t)size, &bytes) ||
+                 bytes > MOST_EXTENT_BYTES || bytes < -MOST_EXTENT_BYTES))
+        cudagen_refuse(&self->walk, "element %" PRId64 " is outside any memory", index);
+    return pointer + (uintptr_t)bytes;
+}
+
+static size_t offset_in_copy(marker *self, uintptr_t device, size_t most)
+{
+    const size_t offset = device - self->walk.device;
+    if (offset > most)
+        cudagen_refuse(&self->walk, "the pointer %p leads out of the copy", (void *)device);
+    return offset;
+}
+
+/* What touches in the image does not always touch on the host. */
+static task locate_in_image(marker *self, uintptr_t device, size_t bytes)
+{
+    const size_t offset = offset_in_copy(self, device, self->walk.image_size - 1);
+    const uintptr_t host = cudagen_host_at_offset(layout_of(self), offset);
+    if (bytes > self->walk.image_size - offset ||
+        cudagen_host_at_offset(layout_of(self), offset + bytes - 1) != host + bytes - 1)
+        cudagen_refuse(&self->walk, "the %zu bytes at %p run past the end of what was copied there",
+                       bytes, (void *)device);
+    return (task){.host = host, .bytes = bytes, .shift = self->walk.image + offset - host};
+}
+
+/* `bytes` is not 0. */
+static ALWAYS_INLINE task locate(marker *self, uintptr_t pointer, size_t bytes)
+{
+    if (UNLIKELY(self->walk.image != 0))
+        return locate_in_image(self, pointer, bytes);
+    if (UNLIKELY(!is_possible_address(pointer)))
+        cudagen_refuse(&self->walk, "%p cannot be a host address; is the pointer uninitialised?",
+                       (void *)pointer);
+    return (task){.host = pointer, .bytes = bytes};
+}
+
+static uintptr_t pointer_to_member(const marker *self, const void *member)
+{
+    return (uintptr_t)member - self->walk.image + self->walk.device;
+}
+
+static uintptr_t host_of_slot(marker *self, const void *slot)
+{
+    return locate(self, pointer_to_member(self, slot), POINTER_BYTES).host;
+}
+
+static void anchor_objects(marker *self, uintptr_t host, size_t alignment)
+{
+    if (host % GRANULE != 0 || alignment > PAGE_BYTES)
+        cudagen_refuse(&self->walk, "the objects at %p cannot get their alignment of %zu",
+                       (void *)host, alignment);
+    mark_class *const kind = cudagen_anchor_class(self->shared->request->classes, alignment);
+    cudagen_need_memory(self, kind != NULL);
+    cudagen_reach(self, &(task){.kind = kind, .host = host, .bytes = 1});
+}
+
+static ALWAYS_INLINE void classify(marker *self, task *objects, const cudagen_type *element,
+                                   const void *arguments, plane_set planes)
+{
+    objects->kind = class_for(self, element, route_here(self), planes, objects->host);
+    if (element->arguments_size != 0 && element->walker != NULL)
+        cudagen_bind_arguments(self, objects, arguments);
+}
+
+static ALWAYS_INLINE void reach_elements(marker *self, task objects, const cudagen_type *element,
+                                         const void *arguments, plane_set planes)
+{
+    if (UNLIKELY(element->alignment > GRANULE))
+        anchor_objects(self, objects.host, element->alignment);
+    if (UNLIKELY(element->has_flexible_member) && objects.bytes > element->size)
+        cudagen_refuse(&self->walk, "%s ends in a flexible array, so it cannot be an array itself",
+                       element->name);
+    classify(self, &objects, element, arguments, planes);
+    cudagen_reach(self, &objects);
+}
+
+static void check_idle_pointer(marker *self, uintptr_t pointer)
+{
+    if (self->walk.image != 0 && pointer != 0)
+        offset_in_copy(self, pointer, self->walk.image_size);
+}
+
+static void reach_nothing(marker *self, const void *slot)
+{
+    check_idle_pointer(self, load_pointer((uintptr_t)slot));
+    cudagen_reach_bytes(self, host_of_slot(self, slot), POINTER_BYTES, IN_PLANE(IDLE));
+}
+
+/* A [first:count] pointer needs a place at its distance from the elements. */
+static void reach_bias(marker *self, uintptr_t pointer, uintptr_t begin, size_t bytes)
+{
+    if (pointer - begin < bytes)
+        return;
+    const uintptr_t low = smaller(pointer, begin), high = larger(pointer + 1, begin + bytes);
+    const task whole = locate(self, low, high - low);
+    const size_t distance = pointer < begin ? begin - pointer : pointer + 1 - (begin + bytes);
+    if (distance > UINT64_C(1) << 40)
+        cudagen_refuse(&self->walk, "the first element is %zu bytes from the pointer", distance);
+    cudagen_reach_bytes(self, pointer < begin ? whole.host : whole.host + bytes, distance,
+                        IN_PLANE(ROOM));
+}
+
+/* Finds the `bytes` that a pointer leads to. Returns false if there are none. */
+static ALWAYS_INLINE bool locate_target(marker *self, task *target, const void *slot, int64_t first,
+                                        size_t bytes, size_t size)
+{
+    if (bytes == 0) {
+        reach_nothing(self, slot);
+        return false;
+    }
+    const uintptr_t pointer = load_pointer((uintptr_t)slot);
+    if (UNLIKELY(pointer == 0))
+        return false;
+    const uintptr_t begin = LIKELY(first == 0) ? pointer : step_pointer(self, pointer, first, size);
+    *target = locate(self, begin, bytes);
+    if (UNLIKELY(first != 0))
+        reach_bias(self, pointer, begin, bytes);
+    return true;
+}
+
+static void reach_used(marker *self, task all, int64_t capacity, int64_t used,
+                       const cudagen_type *element, const void *arguments)
+{
+    const size_t used_bytes = bytes_of(self, used, element->size);
+    if (used > capacity)
+        cudagen_refuse(&self->walk, "%" PRId64 " elements are used, but the capacity is %" PRId64,
+                       used, capacity);
+    if (all.bytes == 0)
+        return;
+    if (element->alignment > GRANULE)
+        anchor_objects(self, all.host, element->alignment);
+    const plane_set returnable = route_here(self) & ROUTE_NOT_RETURNED ? 0 : IN_PLANE(RETURNABLE);
+    cudagen_reach_bytes(self, all.host + used_bytes, all.bytes - used_bytes,
+                        OBJECT_PLANES | IN_PLANE(SPARE) | returnable);
+    all.bytes = used_bytes;
+    if (used_bytes > 0)
+        reach_elements(self, all, element, arguments, 0);
+}
+
+/* A junk pointer to no elements went over as NULL. Whether it stays depends on its count now. */
+int cudagen_present_in_image(cudagen_walk *walk, const void *slot)
+{
+    marker *const self = marker_of(walk);
+    const shadow *const host_marks = self->shared->request->host_marks;
+    if (host_marks == NULL)
+        return false;
+    const uintptr_t host = host_of_slot(self, slot);
+    return cudagen_is_in_plane(host_marks, host, PLANE_IDLE) &&
+           cudagen_device_address(layout_of(self), load_pointer(host)) == 0;
+}
+
+void cudagen_follow(cudagen_walk *walk, const void *slot, int64_t first, int64_t count,
+                    const cudagen_type *element, const void *arguments)
+{
+    marker *const self = marker_of(walk);
+    task target;
+    if (locate_target(self, &target, slot, first, bytes_of(self, count, element->size),
+                      element->size))
+        reach_elements(self, target, element, arguments, 0);
+}
+
+void cudagen_follow_used(cudagen_walk *walk, const void *slot, int64_t first, int64_t capacity,
+                         int64_t used, const cudagen_type *element, const void *arguments)
+{
+    marker *const self = marker_of(walk);
+    const size_t bytes = bytes_of(self, capacity, element->size);
+    task target = {0};
+    if (locate_target(self, &target, slot, first, bytes, element->size) || bytes == 0)
+        reach_used(self, target, capacity, used, element, arguments);
+}
+
+void cudagen_follow_each(cudagen_walk *walk, const void *slots, size_t count,
+                         const cudagen_type *element, const void *arguments)
+{
+    marker *const self = marker_of(walk);
+    task model = {.bytes = element->size};
+    classify(self, &model, element, arguments, 0);
+    const bool one_bit_each = element->alignment <= GRANULE && model.kind->size == element->size;
+    for (size_t i = 0; i < count; i++) {
+        if (LIKELY(one_bit_each))
+            i += cudagen_reach_each(self, &model, (uintptr_t)slots + i * POINTER_BYTES, count - i);
+        if (i == count)
+            return;
+        const uintptr_t pointer = load_pointer((uintptr_t)slots + i * POINTER_BYTES);
+        if (pointer != 0)
+            reach_elements(self, locate(self, pointer, element->size), element, arguments, 0);
+    }
+}
+
+static size_t find_nul(cudagen_walk *walk, const void *elements, size_t limit,
+                       const void *arguments)
+{
+    (void)walk;
+    (void)arguments;
+    return strnlen(elements, limit);
+}
+
+const cudagen_terminator cudagen_string = {CUDAGEN_PLAIN(char), find_nul};
+
+/* Continues a scan at `begin`. Returns the address past the terminator, or 0 if there is none. */
+static uintptr_t scan_far(marker *self, uintptr_t begin, uintptr_t limit,
+                          const cudagen_terminator *end, const void *arguments)
+{
+    const size_t size = end->reads.size;
+    interval_set *const scanned = &self->shared->intervals;
+    const interval_key key = {end, begin % size, arguments, end->reads.arguments_size};
+    const range known = cudagen_find_interval(scanned, key, (range){begin, limit});
+    if (known.end != 0 && known.begin <= begin)
+        return known.end;
+    const size_t most = ((known.end != 0 ? known.begin : limit) - begin) / size;
+    const size_t index = end->find(&self->walk, (const void *)begin, most, arguments);
+    const uintptr_t past = index < most ? begin + (index + 1) * size : known.end;
+    if (past != 0)
+        cudagen_need_memory(self,
+                            cudagen_add_interval(scanned, key, (range){begin, past}, NULL, NULL));
+    return past;
+}
+
+static size_t terminated_bytes(marker *self, uintptr_t pointer, const cudagen_terminator *end,
+                               const void *arguments)
+{
+    const size_t size = end->reads.size;
+    const task first = locate(self, pointer, size);
+    const uintptr_t begin = first.host + first.shift;
+    cudagen_check_readable(self, first.host, size);
+    const uintptr_t limit = self->walk.image != 0 ? self->walk.image + self->walk.image_size
+                                                  : begin + MOST_EXTENT_BYTES;
+    const size_t near_bytes = smaller(larger(SHORT_SCAN_BYTES, size), limit - begin);
+    const size_t near = size == 1 ? near_bytes : near_bytes / size;
+    const size_t index = end->find(&self->walk, (const void *)begin, near, arguments);
+    if (LIKELY(index < near))
+        return (index + 1) * size;
+    const uintptr_t past = scan_far(self, begin + near * size, limit, end, arguments);
+    if (past == 0)
+        cudagen_refuse(&self->walk, "the array at %p has no terminator", (void *)pointer);
+    return past - begin;
+}
+
+void cudagen_follow_until(cudagen_walk *walk, const void *slot, const cudagen_terminator *end,
+                          const void *end_arguments, const cudagen_type *element,
+                          const void *arguments)
+{
+    marker *const self = marker_of(walk);
+    const uintptr_t pointer = load_pointer((uintptr_t)slot);
+    if (pointer == 0)
+        return;
+    const task target = locate(self, pointer, terminated_bytes(self, pointer, end, end_arguments));
+    if (end == &cudagen_string) {
+        const plane_set data = cudagen_planes_of_role(CUDAGEN_DATA, route_here(self));
+        reach_elements(self, target, &cudagen_bytes, NULL, data | COUNT_PLANES);
+    } else {
+        reach_elements(self, target, element, arguments, 0);
+        reach_elements(self, target, &end->reads, NULL, 0);
+    }
+}
+
+void cudagen_cursor(cudagen_walk *walk, const void *slot)
+{
+    marker_of(walk)->met_cursor = true;
+    if (cudagen_present(walk, slot))
+        reach_nothing(marker_of(walk), slot);
+}
+
+static task locate_member(marker *self, const void *member, int64_t count, size_t size)
+{
+    const size_t bytes = bytes_of(self, count, size);
+    return bytes > 0 ? locate(self, pointer_to_member(self, member), bytes) : (task){0};
+}
+
+void cudagen_embed(cudagen_walk *walk, const void *member, int64_t count,
+                   const cudagen_type *element, const void *arguments)
+{
+    marker *const self = marker_of(walk);
+    const task members = locate_member(self, member, count, element->size);
+    if (members.bytes > 0)
+        reach_elements(self, members, element, arguments, 0);
+}
+
+void cudagen_embed_used(cudagen_walk *walk, const void *member, int64_t capacity, int64_t used,
+                        const cudagen_type *element, const void *arguments)
+{
+    marker *const self = marker_of(walk);
+    reach_used(self, locate_member(self, member, capacity, element->size), capacity, used, element,
+               arguments);
+}
+
+void cudagen_activate(cudagen_walk *walk, const void *slot)
+{
+    marker *const self = marker_of(walk);
+    cudagen_reach_bytes(self, host_of_slot(self, slot), POINTER_BYTES,
+                        cudagen_planes_of_role(CUDAGEN_POINTERS, route_here(self)));
+}
+
+void cudagen_deactivate(cudagen_walk *walk, const void *slot)
+{
+    if (walk->image != 0)
+        check_idle_pointer(marker_of(walk), load_pointer((uintptr_t)slot));
+}
+
+void cudagen_scratch(cudagen_walk *walk, const void *slot, int64_t count,
+                     const cudagen_type *element)
+{
+    marker *const self = marker_of(walk);
+    const size_t bytes = bytes_of(self, count, element->size);
+    if (bytes == 0)
+        return;
+    scratch_note *const note = cudagen_allocate(&self->temporary, sizeof *note);
+    cudagen_need_memory(self, note != NULL);
+    *note = (scratch_note){{host_of_slot(self, slot), bytes, element->alignment, walk->field, 0},
+                           self->scratch};
+    self->scratch = note;
+}
+
+const void *cudagen_read(cudagen_walk *walk, const void *pointer, int64_t index, size_t stride,
+                         size_t offset, size_t size)
+{
+    marker *const self = marker_of(walk);
+    if (pointer == NULL)
+        cudagen_refuse(walk, "its extent reads through a NULL pointer");
+    const task read =
+        locate(self, step_pointer(self, (uintptr_t)pointer, index, stride) + offset, size);
+    cudagen_reach_bytes(self, read.host, size, COUNT_PLANES);
+    return (const void *)(read.host + read.shift - offset);
+}
