@@ -64,10 +64,11 @@ static bool unpack_in_window(void *window, const page_at_hand *page, traffic nee
     return cudagen_unpack_page(page, *(const range *)window);
 }
 
-static sweep_plan plan_return(const transfer *self, range *window)
+static sweep plan_return(transfer *self, range *window)
 {
-    return (sweep_plan){*window,       self->record->reach, traffic_for_return,
-                        TRAFFIC_FETCH, unpack_in_window,    window};
+    return (sweep){
+        self,  *window, self->record->reach, traffic_for_return, TRAFFIC_FETCH, unpack_in_window,
+        window};
 }
 
 /* Takes over the marks, which may be NULL after a failure. */
@@ -85,12 +86,13 @@ static void return_all(transfer *self)
 {
     range window = EVERYWHERE;
     begin_phase(self, "plan");
-    sweep *const started = cudagen_start_sweep(self, plan_return(self, &window));
+    sweep plan = plan_return(self, &window);
+    pipeline *const started = cudagen_start_sweep(&plan);
     if (started == NULL)
         return;
     shadow *const marks = mark_for_return(self);
     begin_phase(self, "receive");
-    if (!cudagen_finish_sweep(started, marks == self->record->reach))
+    if (!cudagen_finish_pipeline(started, marks == self->record->reach))
         return_slowly(self, marks, window);
 }
 
@@ -115,7 +117,7 @@ static void pull_window(transfer *self, range window)
         return;
     }
     begin_phase(self, "receive");
-    if (!run_sweep(self, plan_return(self, &window)) && !has_failed(&self->call.failure))
+    if (!run_sweep(plan_return(self, &window)) && !has_failed(&self->call.failure))
         return_slowly(self, mark_for_return(self), window);
 }
 

@@ -38,8 +38,7 @@ uint8_t *cudagen_fetch_image(transfer *self)
     if (huge)
         madvise(image, bytes, MADV_HUGEPAGE);
     begin_phase(self, "fetch");
-    if (run_sweep(self,
-                  (sweep_plan){EVERYWHERE, placed->marks, fetch_every_page, 0, keep_page, image}))
+    if (run_sweep((sweep){self, EVERYWHERE, placed->marks, fetch_every_page, 0, keep_page, image}))
         return image;
     free(image);
     return NULL;

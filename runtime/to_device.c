@@ -98,8 +98,8 @@ static bool fill_copy(transfer *self, copy *record)
         !self->device->zero(&self->visit, self->lane->queue, placed->device + placed->image_size,
                             placed->size - placed->image_size))
         return false;
-    return run_sweep(self, (sweep_plan){EVERYWHERE, record->reach, traffic_to_device, TRAFFIC_SEND,
-                                        pack_new_page, self});
+    return run_sweep((sweep){self, EVERYWHERE, record->reach, traffic_to_device, TRAFFIC_SEND,
+                             pack_new_page, self});
 }
 
 static uintptr_t make_copy(transfer *self, roots start)

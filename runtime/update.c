@@ -122,8 +122,8 @@ static bool update_page(void *job, const page_at_hand *page, traffic needed)
 static void send_again(update state, shadow *marks)
 {
     begin_phase(state.self, "send");
-    if (run_sweep(state.self,
-                  (sweep_plan){state.window, marks, traffic_for_update, 0, update_page, &state}))
+    if (run_sweep(
+            (sweep){state.self, state.window, marks, traffic_for_update, 0, update_page, &state}))
         cudagen_set_reach(state.self->record, marks);
     cudagen_drop_marks(state.self->record, marks);
 }
@@ -161,8 +161,8 @@ static bool window_is_known(transfer *self, range window, window_survey survey)
         return true;
     begin_phase(self, "compare");
     return cudagen_check_window(self, self->record->reach, window, survey) &&
-           run_sweep(self, (sweep_plan){window, self->record->reach, traffic_for_shape,
-                                        TRAFFIC_FETCH, page_has_same_shape, &window});
+           run_sweep((sweep){self, window, self->record->reach, traffic_for_shape, TRAFFIC_FETCH,
+                             page_has_same_shape, &window});
 }
 
 static void push_window(transfer *self, range window)
