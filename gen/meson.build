@@ -1,0 +1,39 @@
+template_files = []
+foreach name : [
+  'block', 'checks', 'count_fields.c', 'count_fields.cpp', 'count_flexible_fields.c',
+  'description', 'descriptor', 'either_language', 'find', 'forwarder', 'function', 'header.h',
+  'header.hpp', 'interface', 'quiet', 'source.c', 'specialisation', 'stand_ins', 'transfer',
+  'transfers', 'version', 'walker',
+]
+  template_files += files('../templates' / name + '.in')
+endforeach
+templates = custom_target(input: template_files, output: 'templates.c', capture: true,
+  command: [find_program('embed.sh', native: true), '@INPUT@'])
+
+# All but the command line. A dictionary, because a cross build compiles it for both machines.
+compiler_parts = {
+  'sources': idl_sources + [templates] + files(
+    'assertions.c', 'depfile.c', 'descriptors.c', 'dot.c', 'explain.c', 'expressions.c', 'frame.c',
+    'generate.c', 'interface.c', 'layout.c', 'output.c', 'parts.c', 'places.c', 'template.c',
+    'types.c', 'walkers.c', 'wrap.c',
+  ),
+  'include_directories': [idl_include, include_directories('.')],
+  'c_args': ['-D_GNU_SOURCE', '-DCUDAGEN_VERSION="@0@"'.format(meson.project_version())],
+}
+command_sources = files('main.c', 'options.c')
+
+# For tests and fuzzers too.
+compiler_dep = declare_dependency(
+  link_with: static_library('compiler', kwargs: compiler_parts),
+  include_directories: compiler_parts['include_directories'],
+  compile_args: compiler_parts['c_args'],
+)
+cudagen = executable('cudagen', command_sources, dependencies: compiler_dep,
+  install: not meson.is_subproject())
+
+# What generates code during a cross build must run on the build machine.
+if meson.is_cross_build()
+  add_languages('c', native: true)
+  cudagen = executable('cudagen-native', command_sources, kwargs: compiler_parts, native: true)
+endif
+meson.override_find_program('cudagen', cudagen)

@@ -1,0 +1,20 @@
+/* The limits that docs/command.md states. They bound the compiler's stack, time and memory. */
+#ifndef IDL_BOUNDS_H
+#define IDL_BOUNDS_H
+
+enum {
+    MAX_FILE_MIB = 16,
+    MAX_NAME_LENGTH = 255,
+    MAX_IMPORT_DEPTH = 64,
+    MAX_EXPRESSION_DEPTH = 200,
+    MAX_SUBSCRIPT_DEPTH = 8,
+    MAX_BRACKET_DEPTH = 64,
+    MAX_DECLARATOR_PARTS = 32,
+    MAX_TYPE_DEPTH = 128,
+    MAX_FIELDS = 4096,
+    MAX_PARAMETERS = 64,
+    MAX_INPUTS = 256,
+    MAX_ERRORS = 50
+};
+
+#endif
