@@ -24,16 +24,22 @@ plane_set cudagen_planes_of_role(cudagen_role role, route way)
     return OBJECT_PLANES;
 }
 
-/* The segment of `type` that starts at `begin`. */
-static segment segment_from(const cudagen_type *type, route way, size_t begin)
+static plane_set planes_in_table(const class_table *table, cudagen_role role, route way)
 {
-    segment found = {begin, type->size, cudagen_planes_of_role(CUDAGEN_DATA, way)};
+    return cudagen_planes_of_role(role, table->sends_results ? way & ROUTE_NOT_RETURNED : way);
+}
+
+/* The segment of `type` that starts at `begin`. */
+static segment segment_from(const class_table *table, const cudagen_type *type, route way,
+                            size_t begin)
+{
+    segment found = {begin, type->size, planes_in_table(table, CUDAGEN_DATA, way)};
     for (const cudagen_span *span = type->spans; span < type->spans + type->n_spans; span++) {
         if (span->offset > begin) {
             found.end = smaller(found.end, span->offset);
         } else if (span->offset + span->size > begin) {
             const plane_set planes =
-                cudagen_planes_of_role(span->role, extend_route(way, span->direction));
+                planes_in_table(table, span->role, extend_route(way, span->direction));
             found.end = smaller(found.end, span->offset + span->size);
             found.planes = span->role == CUDAGEN_COUNT ? found.planes | planes : planes;
         }
@@ -51,7 +57,7 @@ static bool cut_into_segments(class_table *table, mark_class *kind)
     kind->segments = segments;
     for (size_t begin = 0; begin < kind->size; begin = segments[kind->n_segments++].end)
         segments[kind->n_segments] = type != NULL && type->n_spans > 0
-                                         ? segment_from(type, kind->key.way, begin)
+                                         ? segment_from(table, type, kind->key.way, begin)
                                          : (segment){0, kind->size, kind->key.planes};
     return true;
 }
@@ -139,7 +145,7 @@ mark_class *cudagen_class_of(class_table *table, const cudagen_type *type, route
     const unsigned aligned = lowest_bit(type->size | type->alignment | address | POINTER_BYTES);
     class_key key = {.grain = aligned == 1 ? 0 : aligned};
     if (type->n_spans == 0)
-        key.planes = planes != 0 ? planes : cudagen_planes_of_role(CUDAGEN_DATA, way);
+        key.planes = planes != 0 ? planes : planes_in_table(table, CUDAGEN_DATA, way);
     if (type->n_spans > 0 || type->walker != NULL) {
         key.type = type;
         key.way = way;

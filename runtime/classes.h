@@ -113,6 +113,8 @@ typedef struct class_table {
     mark_class *buckets[64];
     size_t count;
     bool has_unaligned_pointers;
+    /* Set before the first walk, for a message: it carries the host's @out data too. */
+    bool sends_results;
 } class_table;
 
 /*

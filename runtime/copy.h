@@ -10,7 +10,7 @@
 typedef struct copy {
     /* The roots as the user knows them: on the device, or in a clone. Never empty. */
     range handle;
-    /* NULL for a clone, which has only a block and a size. */
+    /* NULL for a clone, which has only a block, a size and perhaps a way of release. */
     const device_table *device;
     uintptr_t block;
     size_t size;

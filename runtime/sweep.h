@@ -25,4 +25,7 @@ static inline bool run_sweep(sweep plan)
     return started != NULL && cudagen_finish_pipeline(started, true);
 }
 
+/* Packs and sends the whole image of a record that has just been placed. */
+bool cudagen_send_image(transfer *self);
+
 #endif

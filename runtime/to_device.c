@@ -78,6 +78,12 @@ static bool pack_new_page(void *job, const page_at_hand *page, traffic needed)
                         "a pointer near %p changed during the call", (void *)page->pair.host);
 }
 
+bool cudagen_send_image(transfer *self)
+{
+    return run_sweep((sweep){self, EVERYWHERE, self->record->reach, traffic_to_device, TRAFFIC_SEND,
+                             pack_new_page, self});
+}
+
 static bool fill_copy(transfer *self, copy *record)
 {
     layout *const placed = &record->placed;
@@ -98,8 +104,7 @@ static bool fill_copy(transfer *self, copy *record)
         !self->device->zero(&self->visit, self->lane->queue, placed->device + placed->image_size,
                             placed->size - placed->image_size))
         return false;
-    return run_sweep((sweep){self, EVERYWHERE, record->reach, traffic_to_device, TRAFFIC_SEND,
-                             pack_new_page, self});
+    return cudagen_send_image(self);
 }
 
 static uintptr_t make_copy(transfer *self, roots start)
@@ -149,14 +154,14 @@ static void free_copy(transfer *self, copy *record)
         return;
     /* Before the memory goes, since another thread's next copy may get the same address. */
     cudagen_unregister_copy(record);
-    if (record->device == NULL) {
+    if (record->device == NULL && record->allocator.release == NULL) {
         free((void *)record->block);
     } else if (self->device != NULL && self->visit.generation == record->generation) {
         if (self->options.stream == NULL)
             self->device->synchronize(&self->visit);
         release_block(self, record);
     } else if (record->allocator.release != NULL && !self->visit.unloading) {
-        /* A pool's blocks outlive a reset. */
+        /* A clone may have a way of release too, and a pool's blocks outlive a reset. */
         release_block(self, record);
     }
     cudagen_discard_copy(record);

@@ -32,7 +32,8 @@ typedef enum cudagen_status {
     CUDAGEN_ERROR_DEVICE_DATA,  /* a kernel left a pointer or count that cannot come back */
     CUDAGEN_ERROR_NO_MEMORY,    /* on the host or on the device */
     CUDAGEN_ERROR_NO_DEVICE,    /* no GPU, no driver, or a build without CUDA */
-    CUDAGEN_ERROR_DEVICE        /* CUDA reported a failure */
+    CUDAGEN_ERROR_DEVICE,       /* CUDA reported a failure */
+    CUDAGEN_ERROR_MPI           /* MPI reported a failure, or is not running */
 } cudagen_status;
 
 /* The same type as cudaStream_t, without CUDA's headers. */
