@@ -65,7 +65,7 @@ template <class T> class device_copy
                 const Arguments &...arguments)
     {
         T *device = nullptr;
-        check(transfers<T>::to_device(&device, host, count, arguments..., &options));
+        cudagen::check(transfers<T>::to_device(&device, host, count, arguments..., &options));
         device_.reset(device);
     }
 
@@ -88,37 +88,37 @@ template <class T> class device_copy
 
     void from_device(T *host, const cudagen_options &options = {}) const
     {
-        check(transfers<T>::from_device(host, get(), &options));
+        cudagen::check(transfers<T>::from_device(host, get(), &options));
     }
 
     void update_device(const T *host, const cudagen_options &options = {})
     {
-        check(transfers<T>::update_device(get(), host, &options));
+        cudagen::check(transfers<T>::update_device(get(), host, &options));
     }
 
     clone_ptr<T> clone(const cudagen_options &options = {}) const
     {
         T *host = nullptr;
-        check(transfers<T>::clone_from_device(&host, get(), &options));
+        cudagen::check(transfers<T>::clone_from_device(&host, get(), &options));
         return clone_ptr<T>(host);
     }
 
     // Overwrites `view` with root `index` as the device has it.
     void view(T *view, size_t index = 0, const cudagen_options &options = {}) const
     {
-        check(transfers<T>::device_view(view, get() + index, &options));
+        cudagen::check(transfers<T>::device_view(view, get() + index, &options));
     }
 
     template <class Element>
     void push(const Element *host, size_t count = 1, const cudagen_options &options = {})
     {
-        check(cudagen_push_with(get(), host, count * sizeof(Element), &options));
+        cudagen::check(cudagen_push_with(get(), host, count * sizeof(Element), &options));
     }
 
     template <class Element>
     void pull(Element *host, size_t count = 1, const cudagen_options &options = {}) const
     {
-        check(cudagen_pull_with(get(), host, count * sizeof(Element), &options));
+        cudagen::check(cudagen_pull_with(get(), host, count * sizeof(Element), &options));
     }
 
     template <class Element> Element *device_pointer(Element *host) const noexcept
@@ -137,7 +137,7 @@ template <class T> class device_copy
         const cudagen_status status = cudagen_free_with(get(), &options);
         if (size() == 0 || status == CUDAGEN_OK)
             release();
-        check(status);
+        cudagen::check(status);
     }
 
     // Hands the copy over to the caller, who frees it with cudagen_free.

@@ -1,0 +1,24 @@
+promise_shapes = custom_target(
+  input: 'shapes.idl',
+  output: ['shapes_cudagen.c', 'shapes_cudagen.h'],
+  command: [cudagen, '-o', '@OUTDIR@', '@INPUT@'],
+)
+promise_harness = declare_dependency(
+  link_with: static_library('promise_harness', 'main.cpp', promise_shapes,
+    dependencies: [runtime_dep, cmocka_dep]),
+  sources: promise_shapes[1],
+  include_directories: '.',
+  dependencies: [runtime_dep, cmocka_dep],
+)
+promises = executable('promises', 'promises.cpp', 'process.cpp', dependencies: promise_harness)
+
+foreach vector : ['portable', 'avx2', 'avx512']
+  test('promises-' + vector, promises, suite: 'runtime', timeout: 300,
+    args: vector == 'avx512' ? [] : '-scale_*',
+    env: ['CUDAGEN_DEVICE=host', 'CUDAGEN_VECTOR=' + vector])
+endforeach
+
+vector_steps = executable('vector_steps', 'vector_steps.c', include_directories: '../../runtime',
+  c_args: runtime_args,
+  dependencies: [runtime_dep, cmocka_dep])
+test('vector-steps', vector_steps, suite: 'runtime')

@@ -1,0 +1,138 @@
+/* Each wider form of each step gives what the portable one does, on random pages. */
+#include "mask.h"
+#include "vector.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include <cmocka.h>
+
+enum { ROUNDS = 200, DEVICE = 1 << 30 };
+
+typedef struct sample {
+    _Alignas(PAGE_BYTES) uint8_t host[PAGE_BYTES];
+    uint8_t image[PAGE_BYTES];
+    byte_mask mask;
+    cell cells[PAGE_CELLS];
+    uint64_t words[PAGE_WORDS];
+    size_t results[5];
+} sample;
+
+static uint64_t next_random(uint64_t *seed)
+{
+    *seed = scramble(*seed + 1);
+    return *seed ^ *seed >> 29;
+}
+
+/* Runs of random length, from single bytes to whole pages. */
+static void random_mask(byte_mask *mask, uint64_t *seed)
+{
+    memset(mask, 0, sizeof *mask);
+    const size_t longest = (size_t)2 << next_random(seed) % PAGE_BITS;
+    for (size_t at = 0, end; at < PAGE_BYTES; at = end + next_random(seed) % longest) {
+        end = smaller(at + next_random(seed) % longest, PAGE_BYTES);
+        set_bits(mask->words, at, end);
+    }
+}
+
+static void test_translation(const vector_steps *steps, sample *out, const byte_mask *room,
+                             uint64_t *seed)
+{
+    const uintptr_t host = (uintptr_t)out->host;
+    static placed_page pages[REGION_PAGES];
+    pages[page_in_region(host)] = (placed_page){out->cells, 0};
+    directory_entry directory[2] = {{0}};
+    const layout placed = {.directory = directory,
+                           .directory_shift = 63,
+                           .device = DEVICE,
+                           .shortcut_begin = 64,
+                           .shortcut_size = 4096,
+                           .shortcut_delta = DEVICE};
+    *directory_entry_for(&placed, host) = (directory_entry){host >> REGION_BITS, pages};
+
+    byte_mask starts = *room;
+    for (size_t i = 0; i < PAGE_WORDS; i++)
+        starts.words[i] &= ALIGNED_STARTS;
+    const uint64_t far_one_in = UINT64_C(1) << next_random(seed) % 14;
+    FOR_EACH_BYTE(position, &starts)
+    {
+        const uint64_t choice = next_random(seed);
+        const uintptr_t near = choice % 5 == 0 ? 0 : 64 + choice % 4096;
+        store_pointer(host + position,
+                      next_random(seed) % far_one_in ? near : host + choice % PAGE_BYTES);
+    }
+    const page_pair pair = {host, out->cells, out->image};
+    out->results[2] = steps->translate(pair, &starts, &placed);
+    out->results[3] = steps->translate(pair, &starts, &placed);
+    assert_false(out->results[3] & OUTCOME_CHANGED);
+}
+
+static void run_steps(const vector_steps *steps, sample *out, uint64_t seed, unsigned last_step)
+{
+    byte_mask room, written, read;
+    random_mask(&room, &seed);
+    random_mask(&written, &seed);
+    random_mask(&read, &seed);
+    mask_keep(&written, &room);
+    mask_keep(&read, &written);
+    memset(out, 0, sizeof *out);
+    for (size_t i = 0; i < PAGE_BYTES; i++) {
+        out->host[i] = (uint8_t)next_random(&seed);
+        out->image[i] = (uint8_t)next_random(&seed);
+    }
+    for (unsigned grain = 0; grain < 4; grain += grain == 0 ? 2 : 1)
+        steps->expand(&out->mask, &read.words[grain], grain,
+                      grain == 0 ? 1 : (unsigned)(next_random(&seed) & low_bits(1u << grain)));
+    steps->spread(out->words, room.words, PAGE_WORDS - 1, next_random(&seed) % 0x10000);
+    out->results[0] = steps->find_room(out->cells, &room);
+
+    const page_pair pair = {(uintptr_t)out->host, out->cells, out->image};
+    if (last_step == 0)
+        steps->gather(pair, &read);
+    else if (last_step == 1)
+        out->results[1] = steps->merge(pair, &read, &written);
+    else if (last_step == 2)
+        steps->scatter(pair, &written);
+    else
+        test_translation(steps, out, &room, &seed);
+}
+
+static void steps_agree(void **state)
+{
+    static sample expected, actual;
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        run_steps(cudagen_choose_vector_steps("portable"), &actual, round, round % 4);
+        expected = actual;
+        run_steps(cudagen_choose_vector_steps(*state), &actual, round, round % 4);
+        assert_memory_equal(&actual, &expected, offsetof(sample, results) + sizeof actual.results);
+    }
+}
+
+static void elements_are_told_from_other_addresses(void **state)
+{
+    /* 100 elements of 24 bytes: 24 is 3 << 3, and this is the inverse of 3. */
+    const element_test test = {4800, UINT64_C(0xaaaaaaaaaaaaaaab), 100, 3};
+    const uintptr_t others[] = {4800 - 24, 4800 + 2400, 4800 + 8, 4800 + 12, 4800 + 25};
+    uintptr_t slots[21];
+    for (size_t stop = 0; stop <= 21; stop++) {
+        for (size_t i = 0; i < 21; i++)
+            slots[i] = i == stop    ? others[stop % 5]
+                       : i % 4 == 3 ? 0
+                                    : 4800 + 24 * (i * 33 % 132 % 100);
+        assert_int_equal(
+            cudagen_choose_vector_steps(*state)->skip_elements((uintptr_t)slots, 21, &test), stop);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_prestate(steps_agree, "avx2"),
+        cmocka_unit_test_prestate(steps_agree, "avx512"),
+        cmocka_unit_test_prestate(elements_are_told_from_other_addresses, "portable"),
+        cmocka_unit_test_prestate(elements_are_told_from_other_addresses, "avx2"),
+        cmocka_unit_test_prestate(elements_are_told_from_other_addresses, "avx512"),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
