@@ -1,9 +1,10 @@
 # Shared by the scripts in this folder: enters the project, installs packages, configures builds.
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 set -euo pipefail
 
 project=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 builds=${CUDAGEN_BUILDS:-$project/build}
+test_packages=(clang cmake git libclang-dev libcmocka-dev llvm make)
 
 # Installs what a build needs, and the Debian packages named, where they are missing.
 install_packages() {
