@@ -32,9 +32,10 @@ void skip_any(std::string_view &text, std::string_view characters)
 bool take_id(std::string_view &text, unsigned &id)
 {
     skip_any(text, blanks);
+    const bool quoted = skip_prefix(text, "\"");
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), id);
     text.remove_prefix(static_cast<size_t>(end - text.data()));
-    return error == std::errc();
+    return error == std::errc() && (!quoted || skip_prefix(text, "\""));
 }
 
 // One comma at most may part the ids: "1,,2" has an empty cell.
@@ -49,6 +50,18 @@ bool parse_edge(std::string_view text, edge &result)
         return false;
     skip_any(text, separators);
     return text.empty();
+}
+
+// A spreadsheet's error cell is not a comment: taking it for one would drop an edge unnoticed.
+std::string_view without_comment(std::string_view line)
+{
+    const size_t start = std::min(line.find('#'), line.size());
+    std::string_view comment = line.substr(start);
+    for (const char *error : {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}) {
+        if (skip_prefix(comment, error))
+            return line;
+    }
+    return line.substr(0, start);
 }
 
 std::string read_file(const std::string &path)
@@ -84,8 +97,7 @@ std::vector<edge> read_edge_list(const char *path)
 
     std::vector<edge> edges;
     for (size_t number = 1; !text.empty(); number++) {
-        std::string_view line = take_line(text);
-        line = line.substr(0, line.find('#'));
+        const std::string_view line = without_comment(take_line(text));
         if (line.find_first_not_of(separators) == std::string_view::npos)
             continue;
         if (!parse_edge(line, edges.emplace_back())) {

@@ -27,10 +27,11 @@ ranks='3 vertices, 3 edges
 expect '0 20\n0 4294967295\n20 4294967295\n' 0 "$ranks"
 expect '# from\tto\r\n0\t20\r\n\r\n0\t4294967295\r\n20\t4294967295' 0 "$ranks"
 expect '\xEF\xBB\xBF0,20,\r,,\r0, 4294967295\r20;4294967295\r' 0 "$ranks"
-expect '  20   4294967295 # last\n 0 ,\t020  \n0 4294967295\n\n' 0 "$ranks"
+expect '  20   4294967295 # last\n 0 ,\t020  \n"0","4294967295"\n\n' 0 "$ranks"
 
 bad='expected two vertex ids from 0 to 4294967295, or a # comment, but found'
-for line in 'from,to' '7' '1 2 0.5' '1,,2' '-1 2' '1 2.5' '1.5' '1 4294967296' '1 2x'; do
+for line in 'from,to' '7' '1 2 0.5' '1,,2' '-1 2' '1 2.5' '1.5' '1 4294967296' '1 2x' \
+    '"1 2' '#N/A,2'; do
     expect "# a comment\r\n1 2\r\n$line\r\n" 1 "error: edges:3: $bad '$line'"
 done
 expect '# nothing\n' 1 'error: edges: no edges'
