@@ -20,9 +20,21 @@ if have_cpp
   add_project_arguments(strict_warnings, language: 'cpp')
 endif
 
-subdir('runtime')
-subdir('idl')
-subdir('gen')
+if get_option('runtime')
+  subdir('runtime')
+endif
+subdir('packaging')
+if get_option('compiler')
+  subdir('idl')
+  subdir('gen')
+  subdir('import')
+endif
+
+# Nothing below is installed, and all of it runs both the compiler and the runtime.
+is_whole = get_option('compiler') and get_option('runtime') and not meson.is_cross_build()
+if not is_whole or meson.is_subproject() or not get_option('examples')
+  subdir_done()
+endif
 
 # Meson's own CUDA language finds nvcc only on PATH and does not track headers, so a .cu file is a
 # custom target. Generated headers from the same folder follow it in `input`:
