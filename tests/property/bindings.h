@@ -1,0 +1,60 @@
+/* The generated functions of every random record, behind one signature. write_schemas makes it. */
+#ifndef BINDINGS_H
+#define BINDINGS_H
+
+#include "cudagen.h"
+
+#include <stdint.h>
+
+typedef struct binding {
+    cudagen_status (*to_device)(void **device, const void *host, size_t count,
+                                const int64_t *arguments, const cudagen_options *options);
+    cudagen_status (*from_device)(void *host, const void *device, const cudagen_options *options);
+    cudagen_status (*update_device)(void *device, const void *host, const cudagen_options *options);
+    cudagen_status (*clone_from_device)(void **host, const void *device,
+                                        const cudagen_options *options);
+} binding;
+
+/* The schemas' seeds count from 0. Each has an array, in the order of its records. */
+extern const binding *const bindings[];
+extern const size_t n_schemas;
+
+/* A `pair` travels as its four bytes. */
+#define PAIR(bits) ((pair){(unsigned short)(bits), (unsigned short)((bits) >> 16)})
+
+/* The arguments after `T` are those that follow `host` in T_to_device. */
+#define DEFINE_BINDING(T, ...)                                                                     \
+    static cudagen_status send_##T(void **device, const void *host, size_t count,                  \
+                                   const int64_t *arguments, const cudagen_options *options)       \
+    {                                                                                              \
+        struct T *typed = *device;                                                                 \
+        const cudagen_status status = T##_to_device_with(&typed, host, __VA_ARGS__, options);      \
+        (void)arguments;                                                                           \
+        *device = typed;                                                                           \
+        return status;                                                                             \
+    }                                                                                              \
+    static cudagen_status return_##T(void *host, const void *device,                               \
+                                     const cudagen_options *options)                               \
+    {                                                                                              \
+        return T##_from_device_with(host, device, options);                                        \
+    }                                                                                              \
+    static cudagen_status update_##T(void *device, const void *host,                               \
+                                     const cudagen_options *options)                               \
+    {                                                                                              \
+        return T##_update_device_with(device, host, options);                                      \
+    }                                                                                              \
+    static cudagen_status clone_##T(void **host, const void *device,                               \
+                                    const cudagen_options *options)                                \
+    {                                                                                              \
+        struct T *typed = *host;                                                                   \
+        const cudagen_status status = T##_clone_from_device_with(&typed, device, options);         \
+        *host = typed;                                                                             \
+        return status;                                                                             \
+    }
+
+#define BINDING(T)                                                                                 \
+    {                                                                                              \
+        send_##T, return_##T, update_##T, clone_##T                                                \
+    }
+
+#endif

@@ -1,0 +1,364 @@
+#include "steps.h"
+
+#include "calls.h"
+#include "device_memory.h"
+#include "edit.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Every edit that is tried costs a description of the whole heap. */
+enum { LARGE_HEAP = 1 << 18, TRIES_IF_LARGE = 2, TRIES = 8 };
+
+atomic_size_t tally[N_EVENTS];
+
+static const cell_range everything = {0, SIZE_MAX, true};
+
+/* Reshaping */
+
+typedef bool wish(const trial *t, side by, const description *whole);
+
+static bool is_valid(const trial *t, side by, const description *whole)
+{
+    (void)t, (void)by;
+    return whole->outcome == FINE;
+}
+
+static bool fits(const trial *t, side by, const description *whole)
+{
+    return judge_fit(t, by, whole) == FITS;
+}
+
+static bool does_not_fit(const trial *t, side by, const description *whole)
+{
+    return judge_fit(t, by, whole) == DOES_NOT_FIT;
+}
+
+static bool is_unclear(const trial *t, side by, const description *whole)
+{
+    return is_valid(t, by, whole) && judge_fit(t, by, whole) == UNCLEAR;
+}
+
+static bool has_more(const trial *t, const description *whole, const description *than, marks which)
+{
+    for (size_t cell = 0; cell < t->n_cells; cell++)
+        if (whole->marks[cell] & which & ~than->marks[cell])
+            return true;
+    return false;
+}
+
+static bool differs(const trial *t, const description *a, const description *b, marks which)
+{
+    return has_more(t, a, b, which) || has_more(t, b, a, which);
+}
+
+static bool reaches_other_memory(const trial *t, side by, const description *whole)
+{
+    return is_valid(t, by, whole) && differs(t, whole, &t->current, ROOM);
+}
+
+static bool reaches_nothing_new(const trial *t, side by, const description *whole)
+{
+    return fits(t, by, whole) && !has_more(t, whole, &t->current, UINT16_MAX);
+}
+
+static void note_edit(const trial *t, const edit *made)
+{
+    const unsigned char *const plane = made->side == KERNEL ? t->model : t->host;
+    for (size_t i = 0; i < made->n_changes && is_verbose; i++) {
+        const change *const old = &made->changes[i];
+        note("%s changes cell %zu from %#" PRIx64 " to %#" PRIx64,
+             made->side == KERNEL ? "a kernel" : "the host", old->place.cell, old->old_value,
+             get_bits(plane + old->place.cell, old->place.size));
+        explain(&t->heap, plane, old->place.cell);
+    }
+}
+
+/* Looks for an edit with the result that is wanted, and keeps `whole` up to date. */
+static edit find_edit(trial *t, side by, description *whole, wish *is_wanted)
+{
+    for (size_t try = t->n_cells > LARGE_HEAP ? TRIES_IF_LARGE : TRIES; try > 0; try--) {
+        const edit made = random_edit(t, by, whole);
+        if (made.n_changes == 0)
+            continue;
+        description after = describe_side(t, by);
+        if (is_wanted(t, by, &after)) {
+            note_edit(t, &made);
+            free_description(whole);
+            *whole = after;
+            return made;
+        }
+        free_description(&after);
+        undo(t, &made);
+    }
+    return (edit){.n_changes = 0};
+}
+
+/* Returns whether anything changed. */
+static bool reshape(trial *t, side by, description *whole, wish *is_wanted)
+{
+    bool has_changed = false;
+    for (size_t i = t->n_cells > LARGE_HEAP ? below(2) : below(5); i > 0; i--)
+        has_changed |= find_edit(t, by, whole, is_wanted).n_changes != 0;
+    return has_changed;
+}
+
+/* The host must now have the shape that the transfer was expected to leave. */
+static void settle(trial *t, description *expected)
+{
+    free_description(&t->current);
+    t->current = describe_side(t, HOST);
+    if (t->current.outcome != FINE || differs(t, &t->current, expected, ROOM | RETURNED))
+        fail(t, NO_CELL, "the host's shape is not the device's");
+    free_description(expected);
+}
+
+/* Steps. Each gets the device's description and frees it, and leaves both sides in one shape. */
+
+static void clone_copy(trial *t, const description *whole)
+{
+    void *const clone = perform(t, (call){.function = CLONE}).made;
+    check_clone(t, whole, clone);
+    perform(t, (call){FREE, .address = clone});
+    tally[CLONES]++;
+}
+
+static void refuse_kernel(trial *t, const description *whole)
+{
+    description broken = describe_side(t, KERNEL);
+    const edit made = find_edit(t, KERNEL, &broken, does_not_fit);
+    free_description(&broken);
+    if (made.n_changes == 0)
+        return;
+    write_image(t);
+    perform(t, (call){FROM_DEVICE,
+                      {&t->sent, whole},
+                      .host_is_unchanged = true,
+                      .expected = CUDAGEN_ERROR_DEVICE_DATA});
+    check_host_after_doubt(t, true);
+    undo(t, &made);
+    note("the kernel undoes that");
+    tally[REFUSED_RETURNS]++;
+}
+
+static void refuse_host(trial *t, bool is_update)
+{
+    description changed = describe_side(t, HOST);
+    const edit made = find_edit(t, HOST, &changed, is_update ? does_not_fit : reaches_other_memory);
+    if (made.n_changes != 0 && is_update) {
+        perform(t, (call){UPDATE, {&changed}, .expected = CUDAGEN_ERROR_HOST_CHANGED});
+        check_device_unchanged(t);
+        tally[REFUSED_UPDATES]++;
+    } else if (made.n_changes != 0) {
+        perform(t, (call){FROM_DEVICE, {&changed}, .expected = CUDAGEN_ERROR_HOST_CHANGED});
+        check_host_unchanged(t);
+        tally[CHANGED_HOSTS]++;
+    }
+    if (made.n_changes != 0)
+        note("the host undoes that");
+    undo(t, &made);
+    free_description(&changed);
+}
+
+static void run_kernel_and_return(trial *t, description *whole)
+{
+    scribble(t, KERNEL);
+    const bool is_reshaped = reshape(t, KERNEL, whole, fits);
+    if (one_in(4))
+        refuse_kernel(t, whole);
+    write_image(t);
+    if (one_in(4))
+        clone_copy(t, whole);
+    if (one_in(6))
+        refuse_host(t, false);
+    if (one_in(3))
+        scribble(t, HOST);
+
+    perform(t, (call){FROM_DEVICE, {&t->current, whole}, .host_is_unchanged = true});
+    check_returned(t, whole, everything);
+    check_device_unchanged(t);
+    settle(t, whole);
+    tally[is_reshaped ? RESHAPED_RETURNS : RETURNS]++;
+}
+
+static void change_host_and_update(trial *t, description *on_device)
+{
+    if (one_in(2)) {
+        scribble(t, KERNEL);
+        if (one_in(3))
+            reshape(t, KERNEL, on_device, fits);
+        write_image(t);
+    }
+    free_description(on_device);
+    scribble(t, HOST);
+    description whole = describe_side(t, HOST);
+    const bool is_reshaped = reshape(t, HOST, &whole, fits);
+    if (one_in(4))
+        refuse_host(t, true);
+
+    perform(t, (call){UPDATE, {&whole}, .host_is_unchanged = !is_reshaped});
+    check_sent(t, &whole, everything);
+    free_description(&t->current);
+    t->current = whole;
+    tally[is_reshaped ? RESHAPED_UPDATES : UPDATES]++;
+}
+
+static bool splits_pointer(const marks *all, size_t boundary)
+{
+    return (all[boundary] & (IN_SLOT | SLOT_START)) == IN_SLOT;
+}
+
+/* Grows a range around `place` over bytes that have `needed`, ending at whole pointers. */
+static cell_range range_around(const trial *t, const marks *all, site place, marks needed)
+{
+    cell_range range = {place.cell, place.cell + place.size, false};
+    const size_t reach = one_in(4) ? t->n_cells : 24;
+    for (size_t i = below(reach); i > 0 && (all[range.start - 1] & needed); i--)
+        range.start--;
+    for (size_t i = below(reach); i > 0 && (all[range.end] & needed); i--)
+        range.end++;
+    while (splits_pointer(all, range.start) || splits_pointer(t->current.marks, range.start))
+        range.start--;
+    while (splits_pointer(all, range.end) || splits_pointer(t->current.marks, range.end))
+        range.end++;
+    return range;
+}
+
+static void move_range(trial *t, description *on_device)
+{
+    const side from = one_in(2) ? HOST : KERNEL;
+    const marks needed = from == HOST ? SENT : RETURNED;
+    free_description(on_device);
+    scribble(t, HOST);
+    scribble(t, KERNEL);
+    description whole = describe_side(t, from);
+    edit made = one_in(3) ? find_edit(t, from, &whole, reaches_nothing_new) : (edit){.side = from};
+    if (made.n_changes > 1 ||
+        (made.n_changes == 1 && !(whole.marks[made.changes[0].place.cell] & needed))) {
+        note("and undoes that");
+        undo(t, &made);
+        made.n_changes = 0;
+        free_description(&whole);
+        whole = describe_side(t, from);
+    }
+    write_image(t);
+
+    site place = made.n_changes != 0 ? made.changes[0].place : (site){below(t->n_cells), 1};
+    while (place.cell < t->n_cells && !(whole.marks[place.cell] & needed))
+        place.cell++;
+    if (place.cell == t->n_cells) {
+        free_description(&whole);
+        return;
+    }
+    cell_range range = range_around(t, whole.marks, place, needed);
+    range.moves_more = made.n_changes != 0;
+    note("cells %zu to %zu", range.start, range.end);
+    perform(t, (call){from == HOST ? PUSH : PULL,
+                      {&t->current, &whole},
+                      (void *)address_of_cell(&t->heap.memory, range.start),
+                      range.end - range.start,
+                      .host_is_unchanged = from == KERNEL || made.n_changes == 0});
+    if (from == HOST) {
+        check_sent(t, &whole, range);
+    } else {
+        check_returned(t, &whole, range);
+        check_device_unchanged(t);
+    }
+    settle(t, &whole);
+    tally[made.n_changes != 0 ? RESHAPED_RANGES : from == HOST ? PUSHES : PULLS]++;
+}
+
+/* Where the contract is silent, either answer will do, but not a crash or a stray write. */
+static void end_in_doubt(trial *t, description *whole)
+{
+    if (find_edit(t, KERNEL, whole, is_unclear).n_changes != 0) {
+        write_image(t);
+        const cudagen_status status =
+            perform(t, (call){FROM_DEVICE, {&t->sent}, .is_in_doubt = true}).status;
+        check_host_after_doubt(t, status != CUDAGEN_OK);
+    }
+    free_description(whole);
+}
+
+/* The first copy gets its memory from the test, which so learns where all of it is. */
+
+static void *allocate_copy(void *context, size_t bytes, size_t alignment, cudagen_stream stream)
+{
+    trial *const t = context;
+    (void)stream;
+    if (t->base != 0)
+        fail(t, NO_CELL, "the copy takes a second allocation");
+    void *const block = allocate_on_device(bytes, alignment);
+    t->base = (uintptr_t)block;
+    t->size = bytes;
+    return block;
+}
+
+static void release_copy(void *context, void *block, size_t bytes, size_t alignment,
+                         cudagen_stream stream)
+{
+    trial *const t = context;
+    (void)alignment, (void)stream;
+    if ((uintptr_t)block != t->base || (bytes != t->size && t->heap.n_roots > 0))
+        fail(t, NO_CELL, "the allocator gets back another block than it gave");
+    release_on_device(block);
+    t->base = 0;
+}
+
+static void send_and_check(trial *t)
+{
+    t->sent = describe_side(t, HOST);
+    if (t->sent.outcome != FINE)
+        fail(t, NO_CELL, "the test built an invalid heap");
+    for (size_t i = t->n_cells > LARGE_HEAP ? 0 : below(3); i > 0; i--)
+        reshape(t, HOST, &t->sent, is_valid);
+    t->current = describe_side(t, HOST);
+
+    t->device =
+        perform(t, (call){TO_DEVICE, {&t->sent}, .allocator = {allocate_copy, release_copy, t}})
+            .made;
+    if (t->heap.n_roots == 0)
+        t->size = cudagen_size(t->device);
+    if (cudagen_size(t->device) != t->size)
+        fail(t, NO_CELL, "cudagen_size gives %zu for %zu bytes", cudagen_size(t->device), t->size);
+    t->image = zeroed(t->size, 1);
+    read_device(t->image, t->base, t->size);
+    check_layout(t);
+    memset(t->image, 0, t->size);
+    check_sent(t, &t->sent, everything);
+
+    description on_device = describe_side(t, KERNEL);
+    if (on_device.outcome != FINE || differs(t, &on_device, &t->sent, ROOM))
+        fail(t, NO_CELL, "a kernel would see another shape than the host's");
+    free_description(&on_device);
+
+    for (size_t i = 0; i < 2; i++) {
+        void *const twin = perform(t, (call){TO_DEVICE, .reach = {&t->sent}}).made;
+        check_twin(t, twin);
+        perform(t, (call){FREE, .address = twin});
+    }
+    tally[SENDS]++;
+}
+
+void run_steps(trial *t, size_t n_steps)
+{
+    static void (*const steps[])(trial *, description *) = {
+        run_kernel_and_return, change_host_and_update, run_kernel_and_return, move_range};
+    send_and_check(t);
+    for (size_t i = 0; i < n_steps; i++) {
+        description on_device = describe_side(t, KERNEL);
+        if (!fits(t, KERNEL, &on_device)) {
+            note("what the device now holds is beyond the contract");
+            free_description(&on_device);
+            break;
+        }
+        if (t->n_cells > LARGE_HEAP)
+            steps[i % LENGTH(steps)](t, &on_device);
+        else
+            (i + 1 == n_steps && one_in(3) ? end_in_doubt : ANY_OF(steps))(t, &on_device);
+    }
+    perform(t, (call){FREE, .address = t->device});
+    if (t->base != 0)
+        fail(t, NO_CELL, "cudagen_free keeps the copy's memory");
+}

@@ -1,0 +1,50 @@
+#include "trial.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+bool is_verbose;
+
+void note(const char *pattern, ...)
+{
+    if (!is_verbose)
+        return;
+    va_list arguments;
+    va_start(arguments, pattern);
+    vfprintf(stderr, pattern, arguments);
+    va_end(arguments);
+    fputc('\n', stderr);
+}
+
+void fail(const trial *t, size_t cell, const char *pattern, ...)
+{
+    va_list arguments;
+    va_start(arguments, pattern);
+    fprintf(stderr, "seed %" PRIu64 " (%zu bytes) fails: ", t->seed, t->n_cells);
+    vfprintf(stderr, pattern, arguments);
+    va_end(arguments);
+    fputc('\n', stderr);
+    if (cell != NO_CELL) {
+        fprintf(stderr, "Cell %zu, at %#" PRIxPTR ", as the host reaches it:\n", cell,
+                address_of_cell(&t->heap.memory, cell));
+        explain(&t->heap, t->host, cell);
+        fputs("As the device reaches it:\n", stderr);
+        explain(&t->heap, t->model, cell);
+    }
+    fprintf(stderr, "For the schema and the steps, add: --first %" PRIu64 " --count 1 --verbose\n",
+            t->seed);
+    /* The runtime's threads and the heap are still alive, so a leak check would only be noise. */
+    _Exit(EXIT_FAILURE);
+}
+
+uintptr_t pointer_in(const unsigned char *plane, size_t cell)
+{
+    return get_bits(plane + cell, sizeof(uintptr_t));
+}
+
+device_side device_side_of(const trial *t)
+{
+    return (device_side){&t->layout, t->raw};
+}

@@ -1,0 +1,100 @@
+/* One heap and its copy, and what the oracle expects each of them to hold. */
+#ifndef TRIAL_H
+#define TRIAL_H
+
+#include "bindings.h"
+#include "oracle.h"
+
+typedef struct scratch_block {
+    uintptr_t device;
+    size_t size;
+} scratch_block;
+
+typedef struct trial trial;
+
+/* Makes the runtime's calls fail; see tests/faults. */
+typedef struct saboteur {
+    void (*before_call)(void);
+    /* Whether the call failed as it was made to. It is then tried again, undisturbed. */
+    bool (*after_call)(const trial *t, cudagen_status status);
+} saboteur;
+
+typedef struct settings {
+    /* Of each heap, in bytes. 0 is a random small one. */
+    size_t budget;
+    /* Other threads run trials too, so the environment must stay as it is. */
+    bool has_company;
+    const saboteur *saboteur;
+} settings;
+
+struct trial {
+    uint64_t seed;
+    settings settings;
+    const binding *calls;
+    heap heap;
+    size_t n_cells;
+
+    /* Planes: the host's bytes; the device's, with pointers in host terms; the device's own. */
+    unsigned char *host, *model, *raw;
+    /* The heap when it was sent, and when the last transfer ended. */
+    description sent, current;
+
+    void *device;
+    uintptr_t base;
+    size_t size;
+    /* The whole allocation. `raw` overrides it within the runs. */
+    unsigned char *image;
+    layout layout;
+    /* The size in bytes of each @scratch block, at its pointer's cell. */
+    unsigned char *scratch_sizes;
+    LIST(scratch_block) scratch_blocks;
+};
+
+/* The cells that a transfer must move. If `moves_more`, it may move any that a whole one would. */
+typedef struct cell_range {
+    size_t start, end;
+    bool moves_more;
+} cell_range;
+
+extern bool is_verbose;
+
+/* Prints the message if the run is verbose. */
+__attribute__((format(printf, 1, 2))) void note(const char *pattern, ...);
+
+/* Says what is wrong, and how the heap reaches `cell` unless that is NO_CELL, and exits. */
+__attribute__((format(printf, 3, 4))) _Noreturn void fail(const trial *t, size_t cell,
+                                                          const char *pattern, ...);
+
+uintptr_t pointer_in(const unsigned char *plane, size_t cell);
+device_side device_side_of(const trial *t);
+
+/* Where, relative to the roots, a copy or clone keeps a run; see place_runs. */
+typedef struct window {
+    uintptr_t roots, base;
+    size_t size;
+    /* The address at which the test can read `base`. */
+    uintptr_t bytes;
+} window;
+
+/* check_layout.c: finds the runs by following pointers from the roots, and checks the result. */
+layout place_runs(const trial *t, const description *whole, window view);
+void check_layout(trial *t);
+
+/* check_device.c */
+
+/* What the contract says the pointer is sent as. */
+uintptr_t translation(const trial *t, const slot *view);
+void write_image(trial *t);
+void check_device_unchanged(trial *t);
+void check_sent(trial *t, const description *whole, cell_range moved);
+void check_twin(const trial *t, const void *twin);
+void check_clone(const trial *t, const description *whole, const void *clone);
+
+/* check_host.c */
+void check_host_unchanged(const trial *t);
+void check_returned(trial *t, const description *whole, cell_range moved);
+/* Only bytes that can return may have changed, and of those no pointer or count if `keeps_shape`.
+ */
+void check_host_after_doubt(trial *t, bool keeps_shape);
+
+#endif
