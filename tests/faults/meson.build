@@ -1,0 +1,16 @@
+wrapped = []
+foreach name : ['malloc', 'calloc', 'realloc', 'aligned_alloc', 'posix_memalign', 'free', 'tsearch',
+    'mmap64', 'munmap', 'pthread_create', 'pthread_join', 'cudagen_host_device']
+  wrapped += '-Wl,--wrap=' + name
+endforeach
+
+failing_requests = executable('failing_requests', 'injection.c', 'main.c',
+  dependencies: trial_deps['few'],
+  include_directories: '../../runtime',
+  link_args: wrapped,
+)
+
+test('failures in small heaps', failing_requests, args: ['0', '24', '2000', '0'], suite: 'faults',
+  timeout: 240)
+test('failures in a large heap', failing_requests, args: ['0', '1', '3000000', '100'],
+  suite: 'faults', timeout: 240)
