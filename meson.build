@@ -22,6 +22,7 @@ endif
 
 if get_option('runtime')
   subdir('runtime')
+  subdir('mpi')
 endif
 subdir('packaging')
 if get_option('compiler')

@@ -4,8 +4,8 @@ endif
 
 shapes = custom_target(
   input: 'shapes/shapes.idl',
-  output: ['shapes_cudagen.c', 'shapes_cudagen.h'],
-  command: [cudagen, '-o', '@OUTDIR@', '@INPUT@'],
+  output: ['shapes_cudagen.c', 'shapes_cudagen.h', 'shapes_cudagen_mpi.h'],
+  command: [cudagen, '--mpi', '-o', '@OUTDIR@', '@INPUT@'],
 )
 piecewise = custom_target(
   input: 'shapes/piecewise.idl',
@@ -21,3 +21,10 @@ bench = executable('cudagen-bench',
 )
 
 test('bench', find_program('smoke-test'), args: bench, suite: 'bench', timeout: 120)
+
+if have_mpi
+  bench_mpi = executable('cudagen-bench-mpi', 'mpi.cpp', 'report.cpp', shapes, piecewise,
+    dependencies: cudagen_mpi_dep,
+  )
+  test('bench on 2 ranks', run_ranks, args: ['2', bench_mpi, '0.002', '1'], suite: 'mpi', timeout: 120)
+endif

@@ -13,12 +13,16 @@ examples = {
   'scene': {'idl': 'scene', 'lang': 'c', 'kernels': 'bounds', 'sources': ['main.c', 'scene.c']},
   'struct_array': {'idl': 'table', 'lang': 'c++'},
 }
+if have_mpi
+  examples += {'mpi': {'idl': 'tables', 'lang': 'c', 'kernels': 'lookup', 'sources': ['main.c']}}
+endif
 
 example_generators = []
 example_programs = []
 foreach name, example : examples
   folder = meson.current_source_dir() / name
   arguments = ['--lang=' + example['lang'], '-o', folder, folder / example['idl'] + '.idl']
+  arguments += name == 'mpi' ? ['--mpi'] : []
   example_generators += run_target('generate-' + name, command: [cudagen, arguments])
   test(name + ' is up to date', cudagen, args: ['--check', arguments], suite: 'examples')
 
@@ -37,15 +41,22 @@ foreach name, example : examples
 
   program = executable(name, sources,
     include_directories: name,
-    dependencies: [runtime_dep, have_nvcc ? cudart_dep : []],
+    dependencies: [name == 'mpi' ? cudagen_mpi_dep : runtime_dep, have_nvcc ? cudart_dep : []],
     link_language: 'cpp',
   )
   example_programs += program
   if name == 'pagerank'
     pagerank = program
   endif
-  test(name, program, env: {'CUDAGEN_DEVICE': 'host'}, suite: 'examples', timeout: 120)
-  test(name + ' on a GPU', program, env: {'CUDAGEN_DEVICE': 'cuda'}, suite: 'gpu', timeout: 120)
+  foreach ranks : name == 'mpi' ? ['2', '4'] : ['']
+    title = ranks == '' ? name : '@0@ on @1@ ranks'.format(name, ranks)
+    runner = ranks == '' ? program : run_ranks
+    run = {'args': ranks == '' ? [] : [ranks, program], 'timeout': 120}
+    test(title, runner, env: {'CUDAGEN_DEVICE': 'host'}, kwargs: run,
+      suite: ranks == '' ? 'examples' : ['examples', 'mpi'],
+    )
+    test(title + ' on a GPU', runner, env: {'CUDAGEN_DEVICE': 'cuda'}, kwargs: run, suite: 'gpu')
+  endforeach
 endforeach
 
 alias_target('generate-examples', example_generators)

@@ -32,6 +32,10 @@ typedef struct generator {
     strings definitions, descriptions, interface, specialisations;
     strings header_globals, source_globals;
     bool has_checks, needs_quiet;
+    struct {
+        bool is_wanted;
+        strings declarations, signers, messages;
+    } mpi;
 } generator;
 
 #define FORMAT(g, ...) format((g)->memory, __VA_ARGS__)
@@ -104,6 +108,11 @@ void emit_descriptor(generator *g, bool has_checks);
 /* interface.c */
 
 void emit_interface(generator *g);
+
+/* messages.c */
+
+/* `of_record` are the holes that the record's transfers have, starting with "inline". */
+void emit_messages(generator *g, const hole *of_record);
 
 /* wrap.c */
 

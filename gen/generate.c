@@ -103,11 +103,33 @@ static const char *all_definitions(const generator *g)
     return g->has_checks || g->needs_quiet ? EXPAND(g, "quiet", {"code", code}) : code;
 }
 
-output_files generate(const program *whole)
+static const char *mpi_header_name(const generator *g, const unit *of)
+{
+    return FORMAT(g, "%s_cudagen_mpi.%s", path_stem(g->memory, of->file->path),
+                  g->is_cpp ? "hpp" : "h");
+}
+
+static output_file mpi_header(const generator *g)
+{
+    arena *memory = g->memory;
+    strings includes = {0};
+    ADD(g, includes, "#include \"%s\"", header_name(g, g->unit));
+    for (size_t i = 0; i < g->unit->imports.count; i++)
+        ADD(g, includes, "#include \"%s\"", mpi_header_name(g, g->unit->imports.items[i]));
+    const char *text =
+        EXPAND(g, g->is_cpp ? "mpi.hpp" : "mpi.h", {"banner", banner(g)}, {"guard", guard_name(g)},
+               {"includes", join(memory, includes, "\n")},
+               {"declarations", join(memory, g->mpi.declarations, "\n")},
+               {"signers", EXPAND(g, "quiet", {"code", join(memory, g->mpi.signers, "\n\n")})},
+               {"messages", join(memory, g->mpi.messages, "\n\n")});
+    return (output_file){mpi_header_name(g, g->unit), wrap_lines(memory, text)};
+}
+
+static output_files generate_files(const program *whole, bool with_mpi)
 {
     arena *memory = whole->memory;
     generator *g = NEW(memory, generator, memory, whole, LAST(whole->units),
-                       .is_cpp = whole->language == LANGUAGE_CPP);
+                       .is_cpp = whole->language == LANGUAGE_CPP, .mpi.is_wanted = with_mpi);
     choose_locals(g);
     const char *types = emit_types(g);
     for (size_t i = 0; i < g->unit->declarations.count; i++) {
@@ -139,5 +161,17 @@ output_files generate(const program *whole)
                 wrap_lines(memory, EXPAND(g, "source.c", first_line, guard, definitions,
                                           {"header", header_file},
                                           {"globals", join(memory, g->source_globals, "\n")}))});
+    if (with_mpi)
+        APPEND(memory, files, mpi_header(g));
     return files;
+}
+
+output_files generate(const program *whole)
+{
+    return generate_files(whole, false);
+}
+
+output_files generate_with_mpi(const program *whole)
+{
+    return generate_files(whole, true);
 }

@@ -17,6 +17,9 @@ typedef LIST(output_file) output_files;
 /* The header, and in C the source, for the program's last unit. Their names have no folder. */
 output_files generate(const program *whole);
 
+/* The same files, and a header of MPI messages. */
+output_files generate_with_mpi(const program *whole);
+
 /* For each field, its C declaration and what is copied which way. */
 const char *explain(const program *whole);
 

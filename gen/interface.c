@@ -152,6 +152,16 @@ static void emit_row_functions(generator *g, const group *fields, parameter_list
 
 /* Transfers */
 
+static const char *function_storage(const generator *g)
+{
+    return g->is_cpp ? FORMAT(g, "%sinline ", template_prefix(g)) : "static inline ";
+}
+
+static const char *bound_arguments(const generator *g)
+{
+    return g->record->inputs.count > 0 ? FORMAT(g, "&%s", g->names.arguments) : "NULL";
+}
+
 /* `outer` for the transfer that takes the record's parameters, around `each` for the others. */
 static const char *expand_transfers(const generator *g, const char *outer, const char *each,
                                     const char *separator, const char *type_name,
@@ -164,8 +174,7 @@ static const char *expand_transfers(const generator *g, const char *outer, const
                      {"update_device", "*", names->device, names->host},
                      {"clone_from_device", "**", names->host, names->device},
                      {"device_view", "*", names->view, names->device}};
-    const hole storage = {"inline", g->is_cpp ? FORMAT(g, "%sinline ", template_prefix(g))
-                                              : "static inline "};
+    const hole storage = {"inline", function_storage(g)};
     const hole descriptor = {"descriptor",
                              FORMAT(g, "&%s", part_of(g, g->record->self->type, "type"))};
     const hole name = {"name", g->record->short_name}, own_type = {"type", type_name};
@@ -176,12 +185,10 @@ static const char *expand_transfers(const generator *g, const char *outer, const
                EXPAND(g, each, storage, descriptor, name, own_type, {"verb", transfers[i].verb},
                       {"stars", transfers[i].stars}, {"to", transfers[i].to},
                       {"from", transfers[i].from}));
-    return EXPAND(
-        g, outer, storage, descriptor, name, own_type,
-        {"others", join(g->memory, others, separator)}, {"parameters", lists.declared},
-        {"passed", lists.passed}, {"bind", binding_text},
-        {"bound", g->record->inputs.count > 0 ? FORMAT(g, "&%s", names->arguments) : "NULL"},
-        {"template_parameters", template_parameters(g)});
+    return EXPAND(g, outer, storage, descriptor, name, own_type,
+                  {"others", join(g->memory, others, separator)}, {"parameters", lists.declared},
+                  {"passed", lists.passed}, {"bind", binding_text}, {"bound", bound_arguments(g)},
+                  {"template_parameters", template_parameters(g)});
 }
 
 /* The record's type as seen from within namespace cudagen. */
@@ -211,4 +218,11 @@ void emit_interface(generator *g)
            expand_transfers(g, "interface", "transfer", "\n\n", g->type, lists, binding_text));
     APPEND(g->memory, g->specialisations,
            expand_transfers(g, "specialisation", "forwarder", "\n", global_type(g), lists, ""));
+    if (g->mpi.is_wanted)
+        emit_messages(g, (const hole[]){{"inline", function_storage(g)},
+                                        {"parameters", lists.declared},
+                                        {"passed", lists.passed},
+                                        {"bind", binding_text},
+                                        {"bound", bound_arguments(g)},
+                                        {NULL, NULL}});
 }

@@ -31,7 +31,7 @@ static output_files generate_all(arena *memory, const options *chosen, programs 
     const char *slash = *folder == '\0' || folder[strlen(folder) - 1] == '/' ? "" : "/";
     output_files placed = {0};
     for (size_t i = 0; i < all.count; i++) {
-        const output_files files = generate(all.items[i]);
+        const output_files files = (chosen->with_mpi ? generate_with_mpi : generate)(all.items[i]);
         for (size_t j = 0; j < files.count; j++)
             APPEND(memory, placed,
                    {format(memory, "%s%s%s", folder, slash, files.items[j].name),

@@ -4,6 +4,7 @@ foreach name : [
   'description', 'descriptor', 'either_language', 'find', 'forwarder', 'function', 'header.h',
   'header.hpp', 'interface', 'quiet', 'source.c', 'specialisation', 'stand_ins', 'transfer',
   'transfers', 'version', 'walker',
+  'messages', 'mpi.h', 'mpi.hpp', 'signer', 'signer_declaration.c', 'signer_declaration.cpp',
 ]
   template_files += files('../templates' / name + '.in')
 endforeach
@@ -16,6 +17,7 @@ compiler_parts = {
     'assertions.c', 'depfile.c', 'descriptors.c', 'dot.c', 'explain.c', 'expressions.c', 'frame.c',
     'generate.c', 'interface.c', 'layout.c', 'output.c', 'parts.c', 'places.c', 'template.c',
     'types.c', 'walkers.c', 'wrap.c',
+    'fingerprint.c', 'messages.c',
   ),
   'include_directories': [idl_include, include_directories('.')],
   'c_args': ['-D_GNU_SOURCE', '-DCUDAGEN_VERSION="@0@"'.format(meson.project_version())],

@@ -13,6 +13,7 @@ static const char help[] =
     "  -o, --output DIR    write into DIR instead of the current folder\n"
     "  -I, --include DIR   look for imported files in DIR too\n"
     "      --lang c|c++    with c++, write one C++17 header, graph_cudagen.hpp\n"
+    "      --mpi           also write graph_cudagen_mpi.h, which sends them between MPI ranks\n"
     "      --depfile FILE  also write the outputs' dependencies, for Make or Ninja\n"
     "      --check         write nothing; fail if an output is missing or out of date\n"
     "      --explain       write nothing; print what is copied for each field, and which way\n"
@@ -24,6 +25,7 @@ static const char help[] =
 
 enum {
     OPTION_LANG = 256,
+    OPTION_MPI,
     OPTION_DEPFILE,
     OPTION_CHECK,
     OPTION_EXPLAIN,
@@ -35,6 +37,7 @@ static const struct option long_options[] = {
     {"output", required_argument, NULL, 'o'},
     {"include", required_argument, NULL, 'I'},
     {"lang", required_argument, NULL, OPTION_LANG},
+    {"mpi", no_argument, NULL, OPTION_MPI},
     {"depfile", required_argument, NULL, OPTION_DEPFILE},
     {"check", no_argument, NULL, OPTION_CHECK},
     {"explain", no_argument, NULL, OPTION_EXPLAIN},
@@ -66,6 +69,9 @@ static const char *apply_option(arena *memory, options *chosen, int option)
         chosen->language = equal(optarg, "c") ? LANGUAGE_C : LANGUAGE_CPP;
         return is_among(optarg, " c c++ ") ? NULL
                                            : format(memory, "--lang is c or c++, not '%s'", optarg);
+    case OPTION_MPI:
+        chosen->with_mpi = true;
+        return NULL;
     case OPTION_DEPFILE:
         chosen->depfile = optarg;
         return *optarg == '\0' ? "--depfile needs a file's name" : NULL;

@@ -11,6 +11,7 @@ typedef enum task { TASK_WRITE, TASK_CHECK, TASK_EXPLAIN, TASK_DOT } task;
 typedef struct options {
     task task;
     language language;
+    bool with_mpi;
     const char *output_folder; /* NULL for the current one */
     const char *depfile;
     strings import_folders, inputs;

@@ -4,7 +4,7 @@ set -euo pipefail
 
 project=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 builds=${CUDAGEN_BUILDS:-$project/build}
-test_packages=(clang cmake git libclang-dev libcmocka-dev llvm make)
+test_packages=(clang cmake git libclang-dev libcmocka-dev libopenmpi-dev llvm make openmpi-bin)
 
 # Installs what a build needs, and the Debian packages named, where they are missing.
 install_packages() {

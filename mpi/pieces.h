@@ -1,0 +1,32 @@
+/*
+ * The receivers as one more device. Each upload becomes two non-blocking broadcasts: where the
+ * piece goes, then its bytes. An empty piece ends the message.
+ */
+#ifndef CUDAGEN_PIECES_H
+#define CUDAGEN_PIECES_H
+
+#include "device.h"
+#include "geometry.h"
+#include "party.h"
+
+enum { MOST_PIECES_UNDER_WAY = 16 };
+
+/* The queue of this device. Zeroed but for `ranks`, it is empty. */
+typedef struct piece_queue {
+    party *ranks;
+    /* Counts of pieces. */
+    size_t posted, completed, events[MOST_SLOTS];
+    struct piece {
+        range target;
+        MPI_Request requests[2];
+    } pieces[MOST_PIECES_UNDER_WAY];
+} piece_queue;
+
+/* Only uploads into zeroed memory. Its lanes have no queue: each message lends its own. */
+extern const device_table cudagen_mpi_device;
+
+/* The sender calls the first, whether or not it has failed, while receivers call the second. */
+void cudagen_mpi_end_pieces(piece_queue *queue);
+void cudagen_mpi_receive_pieces(piece_queue *queue);
+
+#endif

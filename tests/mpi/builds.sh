@@ -1,0 +1,44 @@
+#!/usr/bin/env bash
+# Pairs a sender with receivers that were built differently.
+# Usage: builds.sh CUDAGEN RUN-RANKS CC CXX [FLAG]..., with pkg-config set up to find cudagen_mpi
+set -euo pipefail
+
+here=$(cd "$(dirname "$0")" && pwd)
+cudagen=$(realpath "$1") run_ranks=$(realpath "$2") cc=$3 cxx=$4
+shift 4
+read -ra flags <<<"$* $(pkg-config --cflags --libs cudagen_mpi)"
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+# build NAME LANGUAGE SED-SCRIPT [COMPILER-FLAG]...
+build() {
+    local folder=$work/$1 language=$2 compile=("$cc" -std=c11)
+    mkdir "$folder"
+    sed "$3" "$here/library.idl" >"$folder/library.idl"
+    shift 3
+    "$cudagen" --mpi --lang="$language" -o "$folder" "$folder/library.idl"
+    [[ $language == c ]] || compile=("$cxx" -std=c++17)
+    "${compile[@]}" -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror "$@" -I"$folder" \
+        -I"$here" -o "$folder/rank" -x "$language" "$here/library.c" -x none "${flags[@]}"
+}
+
+# expect RECEIVER MESSAGE: both ranks print it.
+expect() {
+    local output
+    output=$("$run_ranks" 1 "$work/sender/rank" : -n 1 "$work/$1/rank")
+    if [[ $(grep -cF "$2" <<<"$output") != 2 ]]; then
+        printf '%s: expected "%s" twice in:\n%s\n' "$1" "$2" "$output" >&2
+        exit 1
+    fi
+}
+
+build sender c ''
+build respelt c++ 's|//.*||; s/\<length\> /int /; s/\[n\]/[ (n) ]/; s/^unrelated <.*/unrelated < char c; >/'
+build extent c 's/\[n\]/[n - 1]/'
+build constant c '' -DWIDTH=3
+build offsets c '' -DSWAPPED
+
+expect respelt 'last value: 6'
+expect extent 'page is not described as on the sender'
+expect constant 'page has other sizes, offsets or constants'
+expect offsets 'book has other sizes, offsets or constants'

@@ -1,0 +1,22 @@
+#ifndef MPI_TESTS_H
+#define MPI_TESTS_H
+
+#include "harness.h"
+#include "shapes_cudagen_mpi.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+void test_classes(void);
+void test_deliveries(void);
+void test_failures(void);
+
+/* Sends a small blob from rank 0 to all, and checks it. */
+void check_next_message_works(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
