@@ -4,12 +4,13 @@ set -euo pipefail
 
 project=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 builds=${CUDAGEN_BUILDS:-$project/build}
-test_packages=(clang cmake git libclang-dev libcmocka-dev libopenmpi-dev llvm make openmpi-bin)
+build_packages=(bison flex g++ gcc libc6-dev meson ninja-build pkg-config)
+test_packages=("${build_packages[@]}" clang cmake git libclang-dev libcmocka-dev libopenmpi-dev llvm make openmpi-bin)
 
-# Installs what a build needs, and the Debian packages named, where they are missing.
+# Installs the Debian packages named, where they are missing.
 install_packages() {
     local package missing=() as_root=()
-    for package in gcc g++ libc6-dev meson ninja-build flex bison pkg-config "$@"; do
+    for package in "$@"; do
         if [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) != installed ]]; then
             missing+=("$package")
         fi
