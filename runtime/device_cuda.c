@@ -54,18 +54,18 @@ static bool find_current_device(device_visit *visit)
                         driver == 0 ? "no NVIDIA driver is installed" : cudaGetErrorString(error));
 }
 
-static bool refuse_capture(device_visit *visit)
+static bool refuse_capture(device_visit *visit, cudaStream_t stream)
 {
     enum cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
-    const cudaError_t error =
-        cudaStreamIsCapturing(visit->stream != NULL ? visit->stream : cudaStreamLegacy, &capture);
+    const cudaError_t error = cudaStreamIsCapturing(stream, &capture);
     if (error == cudaErrorStreamCaptureImplicit || capture != cudaStreamCaptureStatusNone)
         return cudagen_fail(visit->failure, CUDAGEN_ERROR_ARGUMENT,
                             "a stream is capturing a graph, and a transfer cannot be captured");
     return succeeded(visit, error, "inspect the stream");
 }
 
-/* The legacy stream gets a new id when its context is made anew. */
+/* The legacy stream gets a new id when its context is made anew. It cannot be asked while a
+ * blocking stream captures. */
 static bool find_generation(device_visit *visit)
 {
     unsigned long long id = 0;
@@ -100,7 +100,8 @@ static bool cuda_enter(device_visit *visit)
     const bool entered =
         (visit->ordinal == visit->previous_ordinal ||
          succeeded(visit, cudaSetDevice(visit->ordinal), "select the copy's GPU")) &&
-        refuse_capture(visit) && find_generation(visit);
+        refuse_capture(visit, cudaStreamLegacy) &&
+        (visit->stream == NULL || refuse_capture(visit, visit->stream)) && find_generation(visit);
     if (!entered)
         cuda_leave(visit);
     return entered;

@@ -45,6 +45,7 @@ static ALWAYS_INLINE void visit_objects(marker *self, const task *objects)
         count = kind->size == POINTER_BYTES ? objects->bytes / POINTER_BYTES
                                             : objects->bytes / kind->size;
     self->way = kind->key.way;
+    cudagen_enter(&self->walk, kind->key.type->name, CUDAGEN_INHERIT);
     self->visits += count;
     kind->key.type->walker(&self->walk, (const void *)(objects->host + objects->shift), count,
                            objects->arguments);

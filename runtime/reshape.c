@@ -109,6 +109,9 @@ static uintptr_t find_shape_left_behind(const void *job, const marked_page *page
         return 0;
     byte_mask stays, written;
     cudagen_render(&stays, page, PLANE_SHAPE);
+    /* Nothing depends on a pointer whose @if does not hold. */
+    cudagen_render(&written, page, PLANE_SEND);
+    mask_keep(&stays, &written);
     render_written(&written, state, page);
     mask_remove(&stays, &written);
     const uintptr_t first = first_address_in(&stays, page->address);
@@ -159,13 +162,15 @@ static uintptr_t idle_pointer_for_host(const reshaping *state, uintptr_t slot, u
 {
     const layout *const placed = &state->self->record->placed;
     const uintptr_t before = load_pointer(slot);
-    const bool was_sent = cudagen_is_in_plane(state->host_marks, slot, PLANE_POINTER);
-    if (device != 0)
-        return was_sent && cudagen_device_address(placed, before) == device
-                   ? before
-                   : cudagen_host_address(placed, device, was_sent ? before : 0);
-    /* NULL where the new shape is idle was junk all along. An inactive pointer was never sent. */
-    return cudagen_is_in_plane(state->new_marks, slot, PLANE_IDLE) || !was_sent ? before : 0;
+    /* The first marks know of objects that a kernel unlinked and has now linked again. */
+    const shadow *const known = cudagen_is_in_plane(state->host_marks, slot, PLANE_SHAPE)
+                                    ? state->host_marks
+                                    : placed->marks;
+    if (!cudagen_is_in_plane(known, slot, PLANE_POINTER))
+        return device != 0 ? cudagen_host_address(placed, device, 0) : before;
+    if (cudagen_device_address(placed, before) == device)
+        return before;
+    return device != 0 ? cudagen_host_address(placed, device, before) : 0;
 }
 
 static void store_page(const void *job, const page_at_hand *page)

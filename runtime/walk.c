@@ -209,7 +209,9 @@ int cudagen_present_in_image(cudagen_walk *walk, const void *slot)
     if (host_marks == NULL)
         return false;
     const uintptr_t host = host_of_slot(self, slot);
-    return cudagen_is_in_plane(host_marks, host, PLANE_IDLE) &&
+    return (cudagen_is_in_plane(host_marks, host, PLANE_IDLE) ||
+            cudagen_is_in_plane(layout_of(self)->marks, host, PLANE_IDLE)) &&
+           load_pointer(host) != 0 &&
            cudagen_device_address(layout_of(self), load_pointer(host)) == 0;
 }
 

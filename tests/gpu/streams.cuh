@@ -110,11 +110,17 @@ TEST(failing_a_capturing_stream_is_refused_and_its_capture_survives)
                  "capturing");
     assert_fails(chain_from_device(&host, d), CUDAGEN_ERROR_ARGUMENT, "capturing");
     assert_fails(cudagen_free_with(d, &options), CUDAGEN_ERROR_ARGUMENT, "capturing");
-    const side_stream unrelated;
-    const cudagen_options elsewhere = cudagen_in_stream(unrelated.handle);
-    assert_ok(chain_from_device_with(&host, d, &elsewhere));
     cudaGraph_t graph;
     assert_cuda(cudaStreamEndCapture(stream.handle, &graph));
+    assert_cuda(cudaGraphDestroy(graph));
+
+    const side_stream captured;
+    const cudagen_options in_capture = cudagen_in_stream(captured.handle);
+    assert_cuda(cudaStreamBeginCapture(captured.handle, cudaStreamCaptureModeGlobal));
+    assert_fails(chain_from_device_with(&host, d, &in_capture), CUDAGEN_ERROR_ARGUMENT,
+                 "capturing");
+    assert_ok(chain_from_device_with(&host, d, &options));
+    assert_cuda(cudaStreamEndCapture(captured.handle, &graph));
     assert_cuda(cudaGraphDestroy(graph));
     assert_ok(chain_from_device(&host, d));
 }

@@ -159,6 +159,29 @@ TEST(an_overrun_count_is_refused)
     assert_int_equal(host.n, 2);
 }
 
+TEST(an_end_pointer_in_another_array_is_refused)
+{
+    heap memory;
+    long *const pool = memory.array<long>(32);
+    span host = {pool, pool + 1, pool + 16};
+    SEND(span, d, &host);
+    KERNEL(d->end = d->other);
+    assert_fails(span_from_device(&host, d), CUDAGEN_ERROR_DEVICE_DATA, "span.begin");
+    assert_ptr_equal(host.end, pool + 1);
+}
+
+TEST(a_relinked_object_keeps_its_junk)
+{
+    heap memory;
+    stack host = {1, 1, memory.of<slice>({{0, junk<int>()}})};
+    SEND(stack, d, &host);
+    for (const int used : {0, 1}) {
+        KERNEL(d->used = used);
+        assert_ok(stack_from_device(&host, d));
+    }
+    assert_ptr_equal(host.items[0].values, junk<int>());
+}
+
 TEST(a_wild_pointer_is_refused)
 {
     node leaf = {2, nullptr, nullptr}, root = {1, &leaf, nullptr};

@@ -177,6 +177,17 @@ TEST(host_fields_and_gaps_are_zero_on_the_device)
     assert_true(host.work == junk<float>() && host.handle == &memory);
 }
 
+TEST(an_attribute_does_not_spread_to_other_fields)
+{
+    head target = {1}, *table = &target;
+    float input = 0;
+    table_then_input host = {&table, &input};
+    SEND(table_then_input, d, &host);
+    KERNEL(d->table[0]->tag = 2);
+    assert_ok(table_then_input_from_device(&host, d));
+    assert_int_equal(target.tag, 2);
+}
+
 TEST(read_only_memory_comes_back_untouched)
 {
     static const label literals[] = {{const_cast<char *>("one")}, {const_cast<char *>("two")}};
