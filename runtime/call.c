@@ -121,6 +121,12 @@ bool cudagen_open_copy_around(transfer *self, const cudagen_type *type, const vo
         return cudagen_fail(&self->call.failure, CUDAGEN_ERROR_ARGUMENT,
                             "%p is a copy of %s, not of %s", device, record->start.type->name,
                             type->name);
+    if (record->schema != self->schema)
+        return cudagen_fail(&self->call.failure, CUDAGEN_ERROR_ARGUMENT,
+                            record->schema != NULL
+                                ? "%p is a copy in columns, not one with pointers"
+                                : "%p is a copy with pointers, not one in columns",
+                            device);
     pthread_mutex_lock(&record->lock);
     self->record = record;
     self->locked = true;

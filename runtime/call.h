@@ -12,6 +12,8 @@ typedef struct transfer {
     /* The name that the user called, in two parts. */
     const char *type_name, *function;
     cudagen_options options;
+    /* NULL unless the call is about columns. */
+    const struct cudagen_schema *schema;
     copy *record;
     bool locked;
     /* NULL until the device is entered. */
@@ -37,6 +39,14 @@ bool cudagen_open_copy_around(transfer *self, const cudagen_type *type, const vo
 
 /* The same, where `device` must be the first root. */
 bool cudagen_open_copy(transfer *self, const cudagen_type *type, const void *device);
+
+/* Makes a record, lets `fill` give it a block and contents, and registers it. Returns its handle,
+ * or 0 with everything released. */
+uintptr_t cudagen_make_copy(transfer *self, roots start,
+                            bool (*fill)(transfer *self, copy *record));
+
+/* For `fill`. A block that needs more than DEVICE_ALIGNMENT may have to be rounded up to it. */
+bool cudagen_allocate_block(transfer *self, copy *record, size_t size, size_t alignment);
 
 /* `host` must be where the copy's roots came from. */
 bool cudagen_check_host(transfer *self, const void *host);

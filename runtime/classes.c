@@ -139,6 +139,14 @@ static mark_class *intern_class(class_table *table, class_key key)
     return found;
 }
 
+static bool is_numbered(const class_table *table, const cudagen_type *type)
+{
+    for (size_t i = 0; i < table->n_numbered_types; i++)
+        if (table->numbered_types[i] == type)
+            return true;
+    return false;
+}
+
 mark_class *cudagen_class_of(class_table *table, const cudagen_type *type, route way,
                              plane_set planes, uintptr_t address)
 {
@@ -146,7 +154,7 @@ mark_class *cudagen_class_of(class_table *table, const cudagen_type *type, route
     class_key key = {.grain = aligned == 1 ? 0 : aligned};
     if (type->n_spans == 0)
         key.planes = planes != 0 ? planes : planes_in_table(table, CUDAGEN_DATA, way);
-    if (type->n_spans > 0 || type->walker != NULL) {
+    if (type->n_spans > 0 || type->walker != NULL || is_numbered(table, type)) {
         key.type = type;
         key.way = way;
     }

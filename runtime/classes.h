@@ -115,6 +115,9 @@ typedef struct class_table {
     bool has_unaligned_pointers;
     /* Set before the first walk, for a message: it carries the host's @out data too. */
     bool sends_results;
+    /* The same, for columns: types whose objects each get a start bit, even if they are plain. */
+    const cudagen_type *const *numbered_types;
+    size_t n_numbered_types;
 } class_table;
 
 /*

@@ -39,6 +39,7 @@ void cudagen_discard_copy(copy *record)
     cudagen_free_shadow(record->first_marks);
     cudagen_release_arena(&record->placed.memory);
     cudagen_release_arena(&record->classes.memory);
+    cudagen_release_arena(&record->survey_memory);
     free(record);
 }
 

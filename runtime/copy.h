@@ -28,6 +28,11 @@ typedef struct copy {
      * ended, and may be the same shadow. */
     shadow *first_marks, *reach;
     layout placed;
+
+    /* A copy in columns has these in place of marks and a layout, and its handle is its block. */
+    const struct cudagen_schema *schema;
+    struct column_copy *columns;
+    arena survey_memory;
 } copy;
 
 /* NULL if memory runs out. Keeps a copy of the arguments. */

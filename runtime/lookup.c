@@ -4,7 +4,8 @@
 static const layout *layout_of_copy(const void *device)
 {
     const copy *const record = cudagen_find_copy(device);
-    return record != NULL && record->device != NULL ? &record->placed : NULL;
+    return record != NULL && record->device != NULL && record->schema == NULL ? &record->placed
+                                                                              : NULL;
 }
 
 void *cudagen_device_pointer(const void *device, const void *host_address)

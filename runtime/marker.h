@@ -66,11 +66,26 @@ typedef struct cached_class {
     mark_class *kind;
 } cached_class;
 
+/* Elements that a walker has found, of which there is at least one. */
+typedef struct reference {
+    /* The pointer's address, or that of the inline array. */
+    uintptr_t slot;
+    /* 0 for @scratch. */
+    uintptr_t host;
+    size_t count;
+    const cudagen_type *element;
+    const void *arguments;
+    /* From cudagen_embed. */
+    bool is_member;
+} reference;
+
 typedef struct marker {
     /* First, so that a walker's cudagen_walk is its marker. */
     cudagen_walk walk;
     marking *shared;
     const tripwire *wire;
+    /* If this is set, the host's references go to it, and nothing is marked or queued. */
+    void (*listener)(struct marker *self, const reference *heard);
     /* The route to the objects being walked. */
     route way;
     bool alone, met_cursor;

@@ -23,12 +23,15 @@ have_cuda = cudart_dep.found()
 
 runtime_sources = files(
   'arena.c', 'arithmetic.c', 'call.c', 'classes.c', 'clone.c', 'compare.c', 'copy.c',
+  'columns.c', 'columns_arrays.c', 'columns_checks.c', 'columns_links.c', 'columns_objects.c',
+  'columns_pack.c', 'columns_survey.c',
   'device_cuda.c', 'device_host.c', 'failure.c', 'from_device.c', 'image.c', 'intervals.c',
   'layout.c', 'lookup.c', 'mark.c', 'pack.c', 'pipeline.c', 'place.c', 'planes.c', 'reach.c',
   'reshape.c', 'shadow.c', 'staging.c', 'sweep.c', 'to_device.c', 'trace.c', 'update.c',
   'vector.c', 'vector_x86.c', 'walk.c', 'window.c', 'workers.c',
 )
 runtime_headers = files('include/cudagen.h', 'include/cudagen.hpp', 'include/cudagen_walk.h')
+runtime_headers += files('include/cudagen_columns.h', 'include/cudagen_view.h', 'include/cudagen_view.hpp')
 runtime_include = include_directories('include')
 runtime_args = ['-D_GNU_SOURCE', have_cuda ? '-DCUDAGEN_HAVE_CUDA' : []]
 

@@ -26,22 +26,24 @@ static bool allocate_from_user(transfer *self, copy *record)
     return self->options.stream != NULL || self->device->synchronize(&in_stream);
 }
 
-static bool allocate_block(transfer *self, copy *record)
+bool cudagen_allocate_block(transfer *self, copy *record, size_t size, size_t alignment)
+{
+    record->size = size;
+    /* An empty copy needs an address of its own too. */
+    record->block_bytes = larger(size, GRANULE);
+    record->block_alignment = alignment;
+    record->allocator = self->options.allocator;
+    if (record->allocator.allocate != NULL)
+        return allocate_from_user(self, record);
+    const size_t slack = larger(alignment, DEVICE_ALIGNMENT) - DEVICE_ALIGNMENT;
+    return self->device->allocate(&self->visit, &record->block, record->block_bytes + slack);
+}
+
+static bool allocate_image(transfer *self, copy *record)
 {
     layout *const placed = &record->placed;
-    record->size = placed->size;
-    /* An empty copy needs an address of its own too. */
-    record->block_bytes = larger(placed->size, GRANULE);
-    record->block_alignment = placed->alignment;
-    record->allocator = self->options.allocator;
-    if (record->allocator.allocate != NULL) {
-        if (!allocate_from_user(self, record))
-            return false;
-    } else {
-        const size_t slack = larger(placed->alignment, DEVICE_ALIGNMENT) - DEVICE_ALIGNMENT;
-        if (!self->device->allocate(&self->visit, &record->block, record->block_bytes + slack))
-            return false;
-    }
+    if (!cudagen_allocate_block(self, record, placed->size, placed->alignment))
+        return false;
     cudagen_place_on_device(placed, round_up(record->block, placed->alignment));
 
     const roots *const start = &record->start;
@@ -96,7 +98,7 @@ static bool fill_copy(transfer *self, copy *record)
     if (!cudagen_place(&self->call, placed, record->first_marks))
         return false;
     begin_phase(self, "allocate");
-    if (!allocate_block(self, record))
+    if (!allocate_image(self, record))
         return false;
 
     begin_phase(self, "send");
@@ -107,7 +109,7 @@ static bool fill_copy(transfer *self, copy *record)
     return cudagen_send_image(self);
 }
 
-static uintptr_t make_copy(transfer *self, roots start)
+uintptr_t cudagen_make_copy(transfer *self, roots start, bool (*fill)(transfer *self, copy *record))
 {
     copy *const record = cudagen_new_copy(start);
     if (record == NULL)
@@ -116,7 +118,7 @@ static uintptr_t make_copy(transfer *self, roots start)
     record->device = self->device;
     record->ordinal = self->visit.ordinal;
     record->generation = self->visit.generation;
-    if (fill_copy(self, record) &&
+    if (fill(self, record) &&
         (cudagen_register_copy(record) || cudagen_fail_for_memory(&self->call.failure)))
         return record->handle.begin;
 
@@ -140,7 +142,8 @@ cudagen_status cudagen_to_device(const cudagen_type *type, void *result, const v
         (host != NULL || count == 0 ||
          cudagen_refuse_argument(&self, "the host pointer is NULL")) &&
         cudagen_enter_default_device(&self))
-        device = make_copy(&self, (roots){type, (uintptr_t)host, count, arguments});
+        device =
+            cudagen_make_copy(&self, (roots){type, (uintptr_t)host, count, arguments}, fill_copy);
     if (result != NULL)
         store_pointer((uintptr_t)result, device);
     return cudagen_end_call(&self);

@@ -25,10 +25,27 @@ typedef struct element_test {
     unsigned rotation;
 } element_test;
 
-static ALWAYS_INLINE bool is_element(const element_test *test, uintptr_t pointer)
+static inline element_test test_for_elements(uintptr_t first, size_t count, size_t size)
+{
+    const unsigned rotation = lowest_bit(size);
+    const uint64_t odd = size >> rotation;
+    /* Newton's method: each step doubles the number of correct bits, from three. */
+    uint64_t inverse = odd;
+    for (int step = 0; step < 5; step++)
+        inverse *= 2 - odd * inverse;
+    return (element_test){first, inverse, count, rotation};
+}
+
+/* An element's index. For any other pointer, no less than the count. */
+static ALWAYS_INLINE uint64_t element_number(const element_test *test, uintptr_t pointer)
 {
     const uint64_t product = (pointer - test->first) * test->inverse;
-    return (product >> test->rotation | product << (-test->rotation & 63)) < test->count;
+    return product >> test->rotation | product << (-test->rotation & 63);
+}
+
+static ALWAYS_INLINE bool is_element(const element_test *test, uintptr_t pointer)
+{
+    return element_number(test, pointer) < test->count;
 }
 
 typedef struct vector_steps {

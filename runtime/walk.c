@@ -138,6 +138,16 @@ static ALWAYS_INLINE void reach_elements(marker *self, task objects, const cudag
     cudagen_reach(self, &objects);
 }
 
+/* Passes the elements to a listener, if there is one. */
+static ALWAYS_INLINE bool was_heard(marker *self, reference found)
+{
+    if (LIKELY(self->listener == NULL))
+        return false;
+    if (found.count > 0)
+        self->listener(self, &found);
+    return true;
+}
+
 static void check_idle_pointer(marker *self, uintptr_t pointer)
 {
     if (self->walk.image != 0 && pointer != 0)
@@ -146,6 +156,8 @@ static void check_idle_pointer(marker *self, uintptr_t pointer)
 
 static void reach_nothing(marker *self, const void *slot)
 {
+    if (self->listener != NULL)
+        return;
     check_idle_pointer(self, load_pointer((uintptr_t)slot));
     cudagen_reach_bytes(self, host_of_slot(self, slot), POINTER_BYTES, IN_PLANE(IDLE));
 }
@@ -182,14 +194,15 @@ static ALWAYS_INLINE bool locate_target(marker *self, task *target, const void *
     return true;
 }
 
-static void reach_used(marker *self, task all, int64_t capacity, int64_t used,
+static void reach_used(marker *self, const void *slot, task all, int64_t capacity, int64_t used,
                        const cudagen_type *element, const void *arguments)
 {
     const size_t used_bytes = bytes_of(self, used, element->size);
     if (used > capacity)
         cudagen_refuse(&self->walk, "%" PRId64 " elements are used, but the capacity is %" PRId64,
                        used, capacity);
-    if (all.bytes == 0)
+    if (all.bytes == 0 || was_heard(self, (reference){(uintptr_t)slot, all.host, (size_t)used,
+                                                      element, arguments, false}))
         return;
     if (element->alignment > GRANULE)
         anchor_objects(self, all.host, element->alignment);
@@ -221,7 +234,9 @@ void cudagen_follow(cudagen_walk *walk, const void *slot, int64_t first, int64_t
     marker *const self = marker_of(walk);
     task target;
     if (locate_target(self, &target, slot, first, bytes_of(self, count, element->size),
-                      element->size))
+                      element->size) &&
+        !was_heard(self, (reference){(uintptr_t)slot, target.host, (size_t)count, element,
+                                     arguments, false}))
         reach_elements(self, target, element, arguments, 0);
 }
 
@@ -232,13 +247,18 @@ void cudagen_follow_used(cudagen_walk *walk, const void *slot, int64_t first, in
     const size_t bytes = bytes_of(self, capacity, element->size);
     task target = {0};
     if (locate_target(self, &target, slot, first, bytes, element->size) || bytes == 0)
-        reach_used(self, target, capacity, used, element, arguments);
+        reach_used(self, slot, target, capacity, used, element, arguments);
 }
 
 void cudagen_follow_each(cudagen_walk *walk, const void *slots, size_t count,
                          const cudagen_type *element, const void *arguments)
 {
     marker *const self = marker_of(walk);
+    if (UNLIKELY(self->listener != NULL)) {
+        for (size_t i = 0; i < count; i++)
+            cudagen_follow(walk, (const char *)slots + i * POINTER_BYTES, 0, 1, element, arguments);
+        return;
+    }
     task model = {.bytes = element->size};
     classify(self, &model, element, arguments, 0);
     const bool one_bit_each = element->alignment <= GRANULE && model.kind->size == element->size;
@@ -311,7 +331,9 @@ void cudagen_follow_until(cudagen_walk *walk, const void *slot, const cudagen_te
     if (pointer == 0)
         return;
     const task target = locate(self, pointer, terminated_bytes(self, pointer, end, end_arguments));
-    if (end == &cudagen_string) {
+    if (UNLIKELY(self->listener != NULL)) {
+        cudagen_follow(walk, slot, 0, (int64_t)(target.bytes / element->size), element, arguments);
+    } else if (end == &cudagen_string) {
         const plane_set data = cudagen_planes_of_role(CUDAGEN_DATA, route_here(self));
         reach_elements(self, target, &cudagen_bytes, NULL, data | COUNT_PLANES);
     } else {
@@ -338,7 +360,8 @@ void cudagen_embed(cudagen_walk *walk, const void *member, int64_t count,
 {
     marker *const self = marker_of(walk);
     const task members = locate_member(self, member, count, element->size);
-    if (members.bytes > 0)
+    if (members.bytes > 0 && !was_heard(self, (reference){members.host, members.host, (size_t)count,
+                                                          element, arguments, true}))
         reach_elements(self, members, element, arguments, 0);
 }
 
@@ -346,15 +369,16 @@ void cudagen_embed_used(cudagen_walk *walk, const void *member, int64_t capacity
                         const cudagen_type *element, const void *arguments)
 {
     marker *const self = marker_of(walk);
-    reach_used(self, locate_member(self, member, capacity, element->size), capacity, used, element,
-               arguments);
+    reach_used(self, member, locate_member(self, member, capacity, element->size), capacity, used,
+               element, arguments);
 }
 
 void cudagen_activate(cudagen_walk *walk, const void *slot)
 {
     marker *const self = marker_of(walk);
-    cudagen_reach_bytes(self, host_of_slot(self, slot), POINTER_BYTES,
-                        cudagen_planes_of_role(CUDAGEN_POINTERS, route_here(self)));
+    if (self->listener == NULL)
+        cudagen_reach_bytes(self, host_of_slot(self, slot), POINTER_BYTES,
+                            cudagen_planes_of_role(CUDAGEN_POINTERS, route_here(self)));
 }
 
 void cudagen_deactivate(cudagen_walk *walk, const void *slot)
@@ -368,7 +392,8 @@ void cudagen_scratch(cudagen_walk *walk, const void *slot, int64_t count,
 {
     marker *const self = marker_of(walk);
     const size_t bytes = bytes_of(self, count, element->size);
-    if (bytes == 0)
+    if (bytes == 0 ||
+        was_heard(self, (reference){(uintptr_t)slot, 0, (size_t)count, element, NULL, false}))
         return;
     scratch_note *const note = cudagen_allocate(&self->temporary, sizeof *note);
     cudagen_need_memory(self, note != NULL);
@@ -385,6 +410,9 @@ const void *cudagen_read(cudagen_walk *walk, const void *pointer, int64_t index,
         cudagen_refuse(walk, "its extent reads through a NULL pointer");
     const task read =
         locate(self, step_pointer(self, (uintptr_t)pointer, index, stride) + offset, size);
-    cudagen_reach_bytes(self, read.host, size, COUNT_PLANES);
+    if (UNLIKELY(self->listener != NULL))
+        cudagen_check_readable(self, read.host, size);
+    else
+        cudagen_reach_bytes(self, read.host, size, COUNT_PLANES);
     return (const void *)(read.host + read.shift - offset);
 }

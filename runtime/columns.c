@@ -1,0 +1,269 @@
+/* The calls of the columns layout. */
+#include "columns_pack.h"
+
+/* It lives in the memory of the copy's record. */
+typedef struct column_copy {
+    const survey *whole;
+    column_places places;
+} column_copy;
+
+typedef struct column_transfer {
+    /* First, so that a transfer leads here. */
+    transfer base;
+    bool only_roots;
+    /* NULL for all columns that can go that way. */
+    const cudagen_column *chosen;
+    size_t n_chosen;
+} column_transfer;
+
+static bool has_links(const cudagen_schema *schema)
+{
+    for (size_t i = 0; i < schema->n_columns; i++)
+        if (holds_rows(&schema->columns[i]))
+            return true;
+    return false;
+}
+
+/* Whether a survey may take for granted that the roots are the only objects. */
+static bool may_hold_only_roots(const cudagen_schema *schema)
+{
+    for (size_t i = 0; i < schema->n_columns; i++) {
+        const cudagen_column_source *const column = &schema->columns[i];
+        if (holds_rows(column) && (column->kind != CUDAGEN_LINKS || column->target != 0 ||
+                                   schema->tables->type->arguments_size != 0))
+            return false;
+    }
+    return true;
+}
+
+/* The copy takes the survey over, in place of its last one. */
+static void keep_survey(copy *record, survey *whole)
+{
+    cudagen_release_arena(&record->survey_memory);
+    cudagen_adopt_arena(&record->survey_memory, &whole->memory);
+    record->columns->whole = whole;
+}
+
+static survey *survey_for_sending(column_transfer *self, roots start)
+{
+    transfer *const base = &self->base;
+    survey *const whole = cudagen_survey(base, base->schema, start, self->only_roots);
+    if (whole == NULL || !self->only_roots || cudagen_sample_links(&base->call, whole))
+        return whole;
+    cudagen_free_survey(whole);
+    self->only_roots = false;
+    return cudagen_survey(base, base->schema, start, false);
+}
+
+static bool fill_columns(transfer *self, copy *record)
+{
+    context *const call = &self->call;
+    const cudagen_schema *const schema = self->schema;
+    arena *const memory = &record->placed.memory;
+    column_copy *const columns = record->columns = cudagen_allocate(memory, sizeof *columns);
+    traffic *const needs = cudagen_allocate(memory, schema->n_columns);
+    if (columns == NULL || needs == NULL)
+        return cudagen_fail_for_memory(&call->failure);
+    record->schema = schema;
+    survey *const whole = survey_for_sending((column_transfer *)self, record->start);
+    if (whole == NULL)
+        return false;
+    begin_phase(self, "check");
+    const bool passed =
+        cudagen_check_rectangles(call, whole) && cudagen_check_overlaps(call, whole);
+    keep_survey(record, whole);
+    if (!passed || !cudagen_place_columns(call, memory, &columns->places, whole))
+        return false;
+
+    begin_phase(self, "allocate");
+    if (!cudagen_allocate_block(self, record, offset_of_column(&columns->places, schema->n_columns),
+                                COLUMN_ALIGNMENT))
+        return false;
+    record->handle = (range){record->block, record->block + record->block_bytes};
+
+    begin_phase(self, "send");
+    for (size_t i = 0; i < schema->n_columns; i++)
+        needs[i] = schema->columns[i].access & CUDAGEN_SENT ? TRAFFIC_SEND : TRAFFIC_ZERO;
+    column_sweep plan = {self, &columns->places, needs, TRAFFIC_SEND, whole};
+    pipeline *const started = cudagen_start_column_sweep(&plan);
+    return started != NULL && cudagen_finish_pipeline(started, true);
+}
+
+static void fill_view(uint8_t *view, const copy *record)
+{
+    const survey *const whole = record->columns->whole;
+    const cudagen_schema *const schema = whole->schema;
+    store_pointer((uintptr_t)view, record->block);
+    for (size_t i = 0; i < schema->n_object_tables; i++)
+        memcpy(view + schema->tables[i].in_view,
+               &(uint32_t){(uint32_t)whole->tables[i].rows->n_rows}, sizeof(uint32_t));
+    for (size_t i = 0; i < schema->n_columns; i++) {
+        const run_list *const runs = &whole->columns[i].runs;
+        const uintptr_t address = record->block + offset_of_column(&record->columns->places, i);
+        uint8_t *const member = view + schema->columns[i].in_view;
+        store_pointer((uintptr_t)member, address);
+        if (is_offsets(&schema->columns[i]))
+            memcpy(member,
+                   &(cudagen_array_head){(const uint32_t *)address, (uint32_t)runs->n_rows,
+                                         (uint32_t)start_of_run(runs, 1)},
+                   sizeof(cudagen_array_head));
+    }
+}
+
+static bool begin_column_call(column_transfer *self, const cudagen_schema *schema,
+                              const char *function, const void *view,
+                              const cudagen_options *options)
+{
+    const bool begun = cudagen_begin_call(&self->base, schema->tables->type, function, options);
+    self->base.schema = schema;
+    return begun && (view != NULL || cudagen_refuse_argument(&self->base, "the view is NULL"));
+}
+
+static bool make_columns(column_transfer *self, roots start)
+{
+    if (cudagen_make_copy(&self->base, start, fill_columns) != 0)
+        return true;
+    if (!self->only_roots || self->base.call.failure.status != CUDAGEN_ERROR_HOST_CHANGED)
+        return false;
+    self->base.call.failure.status = CUDAGEN_OK;
+    self->only_roots = false;
+    return cudagen_make_copy(&self->base, start, fill_columns) != 0;
+}
+
+cudagen_status cudagen_to_columns(const cudagen_schema *schema, void *view, const void *host,
+                                  size_t count, const void *arguments,
+                                  const cudagen_options *options)
+{
+    column_transfer self = {.only_roots = may_hold_only_roots(schema)};
+    if (view != NULL)
+        memset(view, 0, schema->view_size);
+    if (begin_column_call(&self, schema, "to_columns", view, options) &&
+        (host != NULL || count == 0 ||
+         cudagen_refuse_argument(&self.base, "the host pointer is NULL")) &&
+        cudagen_enter_default_device(&self.base) &&
+        make_columns(&self, (roots){schema->tables->type, (uintptr_t)host, count, arguments}))
+        fill_view(view, self.base.record);
+    return cudagen_end_call(&self.base);
+}
+
+static bool can_travel(const cudagen_column_source *column, traffic direction)
+{
+    if (direction == TRAFFIC_FETCH)
+        return column->access & CUDAGEN_RETURNED;
+    return column->access & CUDAGEN_SENT && (column->kind == CUDAGEN_VALUES || holds_rows(column));
+}
+
+static bool choose_columns(column_transfer *self, traffic *needs, traffic direction)
+{
+    const cudagen_schema *const schema = self->base.schema;
+    failure *const first = &self->base.call.failure;
+    for (size_t i = 0; self->chosen == NULL && i < schema->n_columns; i++)
+        needs[i] = can_travel(&schema->columns[i], direction) ? direction : 0;
+    for (size_t i = 0; i < self->n_chosen; i++) {
+        const size_t number = (size_t)self->chosen[i];
+        if (number >= schema->n_columns)
+            return cudagen_fail(first, CUDAGEN_ERROR_ARGUMENT, "%d is not one of %s's columns",
+                                self->chosen[i], schema->tables->name);
+        if (!can_travel(&schema->columns[number], direction))
+            return cudagen_fail(
+                first, CUDAGEN_ERROR_ARGUMENT, "%s %s", schema->columns[number].name,
+                direction == TRAFFIC_FETCH
+                    ? "does not return: it is a link, a count, const, @in or @scratch"
+                    : "is not sent: it is @out or @scratch");
+        needs[number] = direction;
+    }
+    return true;
+}
+
+static bool survey_again(transfer *self)
+{
+    copy *const record = self->record;
+    if (self->options.shape_unchanged)
+        return true;
+    survey *const now = cudagen_survey(self, self->schema, record->start, !has_links(self->schema));
+    if (now == NULL)
+        return false;
+    begin_phase(self, "compare");
+    if (!cudagen_check_unchanged(&self->call, now, record->columns->whole)) {
+        cudagen_free_survey(now);
+        return false;
+    }
+    keep_survey(record, now);
+    return true;
+}
+
+/* The first slabs are fetched while the host is surveyed. */
+static void move_columns(column_transfer *self, traffic *needs, traffic direction)
+{
+    transfer *const base = &self->base;
+    const column_copy *const columns = base->record->columns;
+    if (!choose_columns(self, needs, direction))
+        return;
+    column_sweep plan = {base, &columns->places, needs, 0, NULL};
+    pipeline *const started = cudagen_start_column_sweep(&plan);
+    if (started == NULL)
+        return;
+    const bool is_same = survey_again(base);
+    plan.whole = columns->whole;
+    begin_phase(base, direction == TRAFFIC_FETCH ? "receive" : "send");
+    cudagen_finish_pipeline(started, is_same);
+}
+
+static cudagen_status exchange(column_transfer self, const cudagen_schema *schema,
+                               const char *function, traffic direction, const void *view,
+                               const void *host, const cudagen_options *options)
+{
+    transfer *const base = &self.base;
+    if (begin_column_call(&self, schema, function, view, options) &&
+        (self.chosen != NULL || self.n_chosen == 0 ||
+         cudagen_refuse_argument(base, "the list of columns is NULL")) &&
+        cudagen_open_copy(base, schema->tables->type,
+                          (const void *)load_pointer((uintptr_t)view)) &&
+        cudagen_check_host(base, host)) {
+        arena memory = {0};
+        traffic *const needs = cudagen_allocate(&memory, schema->n_columns);
+        if (needs != NULL)
+            move_columns(&self, needs, direction);
+        else
+            cudagen_fail_for_memory(&base->call.failure);
+        cudagen_release_arena(&memory);
+    }
+    return cudagen_end_call(base);
+}
+
+/* An empty list chooses nothing, even if it is NULL. */
+static column_transfer choosing(const cudagen_column *chosen, size_t count)
+{
+    static const cudagen_column none;
+    return (column_transfer){.chosen = count > 0 ? chosen : &none, .n_chosen = count};
+}
+
+cudagen_status cudagen_from_columns(const cudagen_schema *schema, void *host, const void *view,
+                                    const cudagen_options *options)
+{
+    return exchange((column_transfer){.chosen = NULL}, schema, "from_columns", TRAFFIC_FETCH, view,
+                    host, options);
+}
+
+cudagen_status cudagen_update_columns(const cudagen_schema *schema, const void *view,
+                                      const void *host, const cudagen_options *options)
+{
+    return exchange((column_transfer){.chosen = NULL}, schema, "update_columns", TRAFFIC_SEND, view,
+                    host, options);
+}
+
+cudagen_status cudagen_pull_columns(const cudagen_schema *schema, void *host, const void *view,
+                                    const cudagen_column *chosen, size_t count,
+                                    const cudagen_options *options)
+{
+    return exchange(choosing(chosen, count), schema, "pull_columns", TRAFFIC_FETCH, view, host,
+                    options);
+}
+
+cudagen_status cudagen_push_columns(const cudagen_schema *schema, const void *view,
+                                    const void *host, const cudagen_column *chosen, size_t count,
+                                    const cudagen_options *options)
+{
+    return exchange(choosing(chosen, count), schema, "push_columns", TRAFFIC_SEND, view, host,
+                    options);
+}

@@ -1,0 +1,288 @@
+/* Numbers objects: the roots in their order, then the others by the rank of their marks. */
+#include "columns_survey.h"
+
+#include "planes.h"
+
+typedef struct numbering {
+    const walk_request *request;
+    const shadow *marks;
+    surveyed_table *table;
+    /* For each of the shadow's pages. Its objects are in the block after that number. */
+    const cell **cells;
+    /* An object whose attributes are not those of its table, or 0. */
+    atomic_uintptr_t misfit;
+} numbering;
+
+/* Where objects start in a page: all, and those whose route is as free as the table's. */
+typedef struct page_starts {
+    uint64_t all[PAGE_WORDS], sent[PAGE_WORDS], returned[PAGE_WORDS];
+} page_starts;
+
+static void add_starts(uint64_t *starts, unsigned grain, const sheet *marks, const uint64_t *bits)
+{
+    const unsigned coarser = marks->kind->key.grain - grain;
+    for (size_t word = 0; word < words_in_page(marks->kind); word++) {
+        if (coarser == 0)
+            starts[word] |= bits[word];
+        for (uint64_t rest = coarser != 0 ? bits[word] : 0; rest != 0; rest &= rest - 1) {
+            const size_t bit = (word * 64 + lowest_bit(rest)) << coarser;
+            starts[bit / 64] |= UINT64_C(1) << bit % 64;
+        }
+    }
+}
+
+/* Returns whether there are any. */
+static bool gather_starts(page_starts *starts, const surveyed_table *table, const marked_page *page)
+{
+    const unsigned grain = table->index.grain, wanted = table->source->route;
+    const size_t bytes = sizeof starts->all >> grain;
+    bool found = false;
+    for (size_t i = 0; i < page->region->n_sheets; i++) {
+        const sheet *const marks = page->region->sheets[i];
+        const uint64_t *const bits = marks->pages[page_in_region(page->address)];
+        if (marks->kind->key.type != table->source->type || bits == NULL)
+            continue;
+        if (!found) {
+            memset(starts->all, 0, bytes);
+            memset(starts->sent, 0, bytes);
+            memset(starts->returned, 0, bytes);
+            found = true;
+        }
+        add_starts(starts->all, grain, marks, bits);
+        if (!(marks->kind->key.way & ROUTE_NOT_SENT && wanted & CUDAGEN_SENT))
+            add_starts(starts->sent, grain, marks, bits);
+        if (!(marks->kind->key.way & ROUTE_NOT_RETURNED && wanted & CUDAGEN_RETURNED))
+            add_starts(starts->returned, grain, marks, bits);
+    }
+    return found;
+}
+
+#define FOR_EACH_START(address, starts, page, grain)                                               \
+    for (size_t word = 0, address; word < (size_t)PAGE_WORDS >> (grain); word++)                   \
+        for (uint64_t rest = (starts)[word];                                                       \
+             rest != 0 && (address = (page) + ((word * 64 + lowest_bit(rest)) << (grain)), true);  \
+             rest &= rest - 1)
+
+/* Leaves the roots out, and returns how many runs the others make. */
+static size_t count_runs(uint64_t *starts, const surveyed_table *table, uintptr_t page)
+{
+    const row_index *const index = &table->index;
+    size_t n_runs = 0;
+    uintptr_t next = 0;
+    FOR_EACH_START(address, starts, page, index->grain)
+    {
+        if (is_element(&index->roots.elements, address)) {
+            starts[word] ^= rest & -rest;
+            continue;
+        }
+        n_runs += address != next;
+        next = address + table->rows->element_size;
+    }
+    return n_runs;
+}
+
+static void list_runs(run_block *block, cell *cells, const uint64_t *starts,
+                      const surveyed_table *table, uintptr_t page)
+{
+    const unsigned grain = table->index.grain;
+    size_t n_runs = 0;
+    uint32_t rows = 0;
+    uintptr_t next = 0;
+    FOR_EACH_START(address, starts, page, grain)
+    {
+        const size_t place = (address - page) >> grain;
+        cell *const holder = &cells[place / 32];
+        holder->before = holder->room == 0 ? rows : holder->before;
+        holder->room |= 1u << place % 32;
+        if (address != next)
+            block->addresses[n_runs++] = address;
+        block->ends[n_runs - 1] = ++rows;
+        block->address_bits |= address;
+        next = address + table->rows->element_size;
+    }
+}
+
+static void rank_page(surveyor *self, void *job, size_t number)
+{
+    numbering *const state = job;
+    const surveyed_table *const table = state->table;
+    const unsigned grain = table->index.grain;
+    const marked_page page =
+        cudagen_marked_page(self->base.shared->call, state->marks, state->marks->pages[number]);
+    page_starts starts;
+    if (!gather_starts(&starts, table, &page))
+        return;
+    for (size_t word = 0; word < (size_t)PAGE_WORDS >> grain; word++) {
+        const uint64_t misfits = starts.all[word] & ~(starts.sent[word] & starts.returned[word]);
+        if (misfits != 0)
+            state->misfit = page.address + ((word * 64 + lowest_bit(misfits)) << grain);
+    }
+
+    const size_t n_runs = count_runs(starts.all, table, page.address);
+    if (n_runs == 0)
+        return;
+    run_block *const block = &table->rows->blocks[number + 1];
+    cell *const cells = cudagen_keep(self, (PAGE_BYTES / 32 >> grain) * sizeof *cells);
+    cudagen_open_block(self, block, n_runs);
+    list_runs(block, cells, starts.all, table, page.address);
+    state->cells[number] = cells;
+}
+
+/* Finds what all the classes of a table's type must have in common. */
+static bool inspect_classes(context *call, survey *whole, surveyed_table *table,
+                            const shadow *marks)
+{
+    const cudagen_type *const type = table->source->type;
+    table->index.grain = lowest_bit(POINTER_BYTES);
+    for (const shadow_region *region = marks->regions; region < marks->regions + marks->n_regions;
+         region++) {
+        for (size_t i = 0; i < region->n_sheets; i++) {
+            const mark_class *const kind = region->sheets[i]->kind;
+            if (kind->key.type != type)
+                continue;
+            table->index.grain = (unsigned)smaller(table->index.grain, kind->key.grain);
+            if (!table->needs_walk || type->arguments_size == 0)
+                continue;
+            if (kind->mixes_arguments ||
+                (table->arguments != NULL &&
+                 memcmp(table->arguments, kind->arguments, type->arguments_size) != 0))
+                return cudagen_fail(&call->failure, CUDAGEN_ERROR_HOST_DATA,
+                                    "%s: it is reached with different arguments, and in columns "
+                                    "all its objects need the same; keep the lengths in fields",
+                                    type->name);
+            if (table->arguments != NULL)
+                continue;
+            void *const kept = cudagen_allocate(&whole->memory, type->arguments_size);
+            if (kept == NULL)
+                return cudagen_fail_for_memory(&call->failure);
+            table->arguments = memcpy(kept, kind->arguments, type->arguments_size);
+        }
+    }
+    return true;
+}
+
+static bool index_pages(survey *whole, const numbering *state)
+{
+    row_index *const index = &state->table->index;
+    const unsigned bits = highest_bit(state->marks->n_regions + 1) + 3;
+    index->shift = 64 - bits;
+    index->regions = cudagen_allocate(&whole->memory, sizeof *index->regions << bits);
+    for (size_t i = 0; index->regions != NULL && i < state->marks->n_pages; i++) {
+        const uintptr_t page = state->marks->pages[i];
+        if (state->cells[i] == NULL)
+            continue;
+        ranked_region *const region = ranked_region_for(index, page);
+        if (region->pages == NULL)
+            *region = (ranked_region){
+                page >> REGION_BITS,
+                cudagen_allocate(&whole->memory, REGION_PAGES * sizeof *region->pages)};
+        if (region->pages == NULL)
+            return false;
+        region->pages[page_in_region(page)] =
+            (ranked_page){state->cells[i], state->table->rows->blocks[i + 1].first_row};
+    }
+    return index->regions != NULL;
+}
+
+/* The marks know the largest array of any type. It serves if its elements are adjacent rows here.
+ */
+static void find_longest_stretch(surveyed_table *table, range likely)
+{
+    row_index *const index = &table->index;
+    const size_t size = table->rows->element_size, count = (likely.end - likely.begin) / size;
+    cudagen_row first;
+    run stretch;
+    if (count <= index->roots.elements.count || !cudagen_find_row(index, likely.begin, &first) ||
+        first + count > table->rows->n_rows)
+        return;
+    uintptr_t next = likely.begin;
+    for (run_cursor rows = rows_from(table->rows, first, count); next_run(&rows, &stretch);
+         next += stretch.count * size)
+        if (stretch.host != next)
+            return;
+    index->longest = (row_stretch){test_for_elements(likely.begin, count, size), first};
+}
+
+static bool rank_objects(context *call, survey *whole, numbering *state)
+{
+    surveyed_table *const table = state->table;
+    const char *const name = table->source->name;
+    if (!inspect_classes(call, whole, table, state->marks) ||
+        !cudagen_share_steps(call, whole, name, state->marks->n_pages, rank_page, state))
+        return false;
+    if (state->misfit != 0)
+        return cudagen_blame(call, *state->request,
+                             (tripwire){state->misfit, PLANE_HELD, CUDAGEN_ERROR_HOST_DATA,
+                                        "leads to an object that is reached only through @in or "
+                                        "@out, unlike others of its type; a column travels whole"});
+    if (!cudagen_number_rows(call, table->rows, name))
+        return false;
+    if (!index_pages(whole, state))
+        return cudagen_fail_for_memory(&call->failure);
+    find_longest_stretch(table, state->marks->likely_targets);
+    return true;
+}
+
+static void list_roots(surveyor *self, void *job, size_t index)
+{
+    (void)job;
+    surveyed_table *const table = &self->whole->tables[index];
+    const roots *const start = &self->whole->start;
+    if (start->count > UINT32_MAX)
+        cudagen_refuse(&self->base.walk, "%zu " TOO_MANY_ROWS, start->count);
+    if (start->count > 1 && start->type->has_flexible_member)
+        cudagen_refuse(&self->base.walk,
+                       "%s ends in a flexible array, so it cannot be an array itself",
+                       start->type->name);
+    cudagen_check_extent(self, start->host, start->count * start->type->size);
+    run_block *const block = table->rows->blocks;
+    cudagen_open_block(self, block, 1);
+    block->address_bits = block->addresses[0] = start->host;
+    block->ends[0] = (uint32_t)start->count;
+    table->index.longest = table->index.roots =
+        (row_stretch){test_for_elements(start->host, start->count, start->type->size), 0};
+}
+
+static bool open_table(context *call, survey *whole, size_t number, size_t n_pages)
+{
+    return cudagen_open_list(call, whole, whole->tables[number].rows, 1 + n_pages) &&
+           (number > 0 || whole->start.count == 0 ||
+            cudagen_share_steps(call, whole, "the root array", 1, list_roots, NULL));
+}
+
+static bool rank_all(context *call, survey *whole, const walk_request *request, const shadow *marks)
+{
+    const cell **const cells = cudagen_allocate(&whole->memory, marks->n_pages * sizeof *cells);
+    if (cells == NULL)
+        return cudagen_fail_for_memory(&call->failure);
+    for (size_t i = 0; i < whole->schema->n_object_tables; i++) {
+        memset(cells, 0, marks->n_pages * sizeof *cells);
+        if (!open_table(call, whole, i, marks->n_pages) ||
+            !rank_objects(call, whole, &(numbering){request, marks, &whole->tables[i], cells, 0}))
+            return false;
+    }
+    return true;
+}
+
+bool cudagen_number_objects(context *call, survey *whole, bool only_roots)
+{
+    if (only_roots) {
+        whole->tables->arguments = whole->start.arguments;
+        return open_table(call, whole, 0, 0) &&
+               cudagen_number_rows(call, whole->tables->rows, NULL);
+    }
+    const cudagen_schema *const schema = whole->schema;
+    const cudagen_type **const types =
+        cudagen_allocate(&whole->memory, schema->n_object_tables * sizeof *types);
+    if (types == NULL)
+        return cudagen_fail_for_memory(&call->failure);
+    for (size_t i = 0; i < schema->n_object_tables; i++)
+        types[i] = schema->tables[i].type;
+    class_table classes = {.numbered_types = types, .n_numbered_types = schema->n_object_tables};
+    const walk_request request = {.start = whole->start, .classes = &classes};
+    shadow *const marks = cudagen_mark(call, &request);
+    const bool ranked = marks != NULL && rank_all(call, whole, &request, marks);
+    cudagen_free_shadow(marks);
+    cudagen_release_arena(&classes.memory);
+    return ranked;
+}

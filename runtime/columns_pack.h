@@ -1,0 +1,41 @@
+/* Where the columns lie in their block, and how their entries cross the link. */
+#ifndef CUDAGEN_COLUMNS_PACK_H
+#define CUDAGEN_COLUMNS_PACK_H
+
+#include "columns_survey.h"
+#include "pipeline.h"
+
+enum { COLUMN_ALIGNMENT = 128 };
+
+/* Each column is cut into parts for the pipeline. Its last part includes its padding. */
+typedef struct column_places {
+    /* Each of these has one more entry, which closes the last. */
+    size_t *first_parts, *offsets;
+    size_t n_parts;
+} column_places;
+
+bool cudagen_place_columns(context *call, arena *memory, column_places *places,
+                           const survey *whole);
+
+static inline size_t offset_of_column(const column_places *places, size_t column)
+{
+    return places->offsets[places->first_parts[column]];
+}
+
+/* Whether the first part of each column of links leads to objects that the survey knows. */
+bool cudagen_sample_links(const context *call, const survey *whole);
+
+typedef struct column_sweep {
+    transfer *self;
+    const column_places *places;
+    /* For each column. */
+    const traffic *needs;
+    traffic filler;
+    /* May be set once the pipeline has started. */
+    const survey *whole;
+} column_sweep;
+
+/* `plan` must last until the pipeline is finished. */
+pipeline *cudagen_start_column_sweep(column_sweep *plan);
+
+#endif

@@ -1,0 +1,103 @@
+/*
+ * The columns layout, as generated code describes it to the runtime; not for users.
+ *
+ * A table is a numbered set of host elements, and a column has one entry for each of its table's
+ * rows. The schema holds no extents: the runtime learns them from the walkers of cudagen_walk.h.
+ */
+#ifndef CUDAGEN_COLUMNS_H
+#define CUDAGEN_COLUMNS_H
+
+#include "cudagen_view.h"
+#include "cudagen_walk.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* What happens to a column's entries, or to some in a table's rows: a set of these. */
+enum { CUDAGEN_SENT = 1, CUDAGEN_RETURNED = 2, CUDAGEN_WRITABLE = 4 };
+
+typedef enum cudagen_table_kind {
+    /* Each object of a type that is reached, once. The first table is that of the roots' type. */
+    CUDAGEN_OBJECTS,
+    /* The elements of one field's arrays, in the order of their owners. */
+    CUDAGEN_ELEMENTS,
+    /* The same for an inline array, whose length is fixed. */
+    CUDAGEN_INLINE_ELEMENTS
+} cudagen_table_kind;
+
+/* Tables of objects come first, and every other table comes after its owner's. */
+typedef struct cudagen_table {
+    const char *name;
+    cudagen_table_kind kind;
+    /* For the values in the rows' bytes. 0 if there are none, or if the owner's rows hold them. */
+    unsigned access;
+    /* Of objects: their type, what happens to those that no attribute holds back, and where the
+     * view has their number. */
+    const cudagen_type *type;
+    unsigned route;
+    size_t in_view;
+    /* Of elements. An inline array has `length` of them, at `offset` in each of the owner's rows.
+     */
+    size_t size, owner, offset, length;
+} cudagen_table;
+
+typedef enum cudagen_column_kind {
+    CUDAGEN_VALUES,
+    /* One pointer or an inline array of them, as rows of `target`. */
+    CUDAGEN_LINKS,
+    /* The first row of `target` that the walker finds behind a pointer. */
+    CUDAGEN_FIRST_ROWS,
+    /* How many objects it finds there, for the column before this one. */
+    CUDAGEN_LENGTHS,
+    /* Where each array starts in `target`, and where the last one ends. */
+    CUDAGEN_OFFSETS,
+    /* The same for arrays within arrays, if all that one object leads to are equally long. */
+    CUDAGEN_EVEN_OFFSETS
+} cudagen_column_kind;
+
+typedef struct cudagen_column_source {
+    const char *name;
+    cudagen_column_kind kind;
+    unsigned access;
+    size_t table, target;
+    /* The field's bytes in a row. */
+    size_t offset, size;
+    /* Where the view has the column's address: for offsets, at the start of a cudagen_array_head.
+     */
+    size_t in_view;
+} cudagen_column_source;
+
+typedef struct cudagen_array_head {
+    const uint32_t *offsets;
+    uint32_t n_values, first_length;
+} cudagen_array_head;
+
+/* A view starts with the copy's address. */
+typedef struct cudagen_schema {
+    size_t view_size;
+    const cudagen_table *tables;
+    size_t n_tables, n_object_tables;
+    const cudagen_column_source *columns;
+    size_t n_columns;
+} cudagen_schema;
+
+cudagen_status cudagen_to_columns(const cudagen_schema *schema, void *view, const void *host,
+                                  size_t count, const void *arguments,
+                                  const cudagen_options *options);
+cudagen_status cudagen_from_columns(const cudagen_schema *schema, void *host, const void *view,
+                                    const cudagen_options *options);
+cudagen_status cudagen_update_columns(const cudagen_schema *schema, const void *view,
+                                      const void *host, const cudagen_options *options);
+cudagen_status cudagen_pull_columns(const cudagen_schema *schema, void *host, const void *view,
+                                    const cudagen_column *chosen, size_t count,
+                                    const cudagen_options *options);
+cudagen_status cudagen_push_columns(const cudagen_schema *schema, const void *view,
+                                    const void *host, const cudagen_column *chosen, size_t count,
+                                    const cudagen_options *options);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
