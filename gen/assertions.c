@@ -57,25 +57,68 @@ static void check_type(checker *c, const field *member)
         ADD(g, c->lines, "(void)sizeof((int)%s);", member_of_self(g, member));
     else
         check(c, FORMAT(g, "CUDAGEN_HAS_TYPE(%s, %s)", member_of_self(g, member), type_name),
-              FORMAT(g, "%s is not of the type %s, which the IDL gives it", title, type_name));
+              FORMAT(g, "%s is not %s, as the IDL says", title, type_name));
+}
+
+static const char *reaches(const generator *g, const group *fields, const char *offset,
+                           const char *alignment);
+
+/* Whether only padding lies between. If the order is wrong, the difference wraps around. */
+static const char *is_followed_at(const generator *g, const field *member, const char *offset,
+                                  const char *alignment)
+{
+    if (member->width != NULL)
+        return FORMAT(g, "%s - %s <= %s", offset, field_begin(g, g->type, member),
+                      size_of(g, member->type));
+    if (!is_anonymous(member))
+        return FORMAT(g, "%s - %s < %s", offset, field_end(g, g->type, member), alignment);
+    return reaches(g, member->type->group, offset, alignment);
+}
+
+/* The same for the last member of a struct, or the largest of a union. */
+static const char *reaches(const generator *g, const group *fields, const char *offset,
+                           const char *alignment)
+{
+    strings choices = {0};
+    for (size_t i = fields->is_union ? 0 : fields->fields.count - 1; i < fields->fields.count; i++)
+        APPEND(g->memory, choices, is_followed_at(g, fields->fields.items[i], offset, alignment));
+    return join(g->memory, choices, " || ");
 }
 
 static void check_order(checker *c, const field *member, const char *next_offset, bool is_adjacent)
 {
     generator *g = c->g;
-    if (is_anonymous(member)) {
-        const group *inner = member->type->group;
-        for (size_t i = 0; i < inner->fields.count; i++)
-            check_order(c, inner->fields.items[i], next_offset, false);
-        return;
+    const char *end =
+        is_anonymous(member) ? field_begin(g, g->type, member) : field_end(g, g->type, member);
+    check(c,
+          is_adjacent
+              ? is_followed_at(g, member, next_offset, alignment_of(g, g->record->self->type))
+              : FORMAT(g, "%s >= %s", next_offset, end),
+          FORMAT(g,
+                 "after %s the IDL lists other fields than the definition has, or in another order",
+                 field_title(g, member)));
+}
+
+/* A member that was left out shows if it makes the union larger, or aligned more strictly. */
+static void check_union_size(checker *c, const field *holder)
+{
+    generator *g = c->g;
+    const group *fields = holder->type->group;
+    const char *alignment = FORMAT(g, "__alignof__(%s)", member_of_self(g, holder));
+    strings as_strict = {0};
+    for (size_t i = 0; i < fields->fields.count; i++) {
+        const field *member = fields->fields.items[i];
+        const char *own = is_anonymous(member) ? alignment_of(g, g->record->self->type)
+                          : member->width != NULL
+                              ? alignment_of(g, member->type)
+                              : FORMAT(g, "__alignof__(%s)", member_of_self(g, member));
+        ADD(g, as_strict, "%s >= %s", own, alignment);
     }
-    const char *end = field_end(g, g->type, member), *title = field_title(g, member);
-    check(c, FORMAT(g, "%s <= %s", end, next_offset),
-          FORMAT(g, "%s is not where the IDL lists it: keep the order of the definition", title));
-    if (is_adjacent)
-        check(c,
-              FORMAT(g, "%s < %s + %s", next_offset, end, alignment_of(g, g->record->self->type)),
-              FORMAT(g, "%s is followed by a field that the IDL does not list", title));
+    check(
+        c,
+        FORMAT(g, "(%s) && (%s)", reaches(g, fields, field_end(g, g->type, holder), alignment),
+               join(g->memory, as_strict, " || ")),
+        FORMAT(g, "the union %s has a member that the IDL does not list", field_title(g, holder)));
 }
 
 static void check_places(checker *c, const group *fields)
@@ -91,7 +134,7 @@ static void check_places(checker *c, const group *fields)
         if (fields->is_union || i == 0) {
             if (!equal(offset, begin))
                 check(c, FORMAT(g, "%s == %s", offset, begin),
-                      FORMAT(g, "%s does not come first, as the IDL says it does",
+                      FORMAT(g, "the IDL lists %s first, and the definition does not",
                              field_title(g, member)));
         } else if (previous != NULL) {
             check_order(c, previous, offset, previous->position + 1 == i);
@@ -99,6 +142,8 @@ static void check_places(checker *c, const group *fields)
         previous = member;
     }
 
+    if (fields->is_union && holder != NULL && holder->name != NULL)
+        check_union_size(c, holder);
     const bool has_end = !fields->is_union && (holder == NULL || holder->name != NULL);
     if (has_end && previous != NULL && previous == LAST(fields->fields) && !is_flexible(previous))
         check_order(c, previous,
@@ -170,19 +215,28 @@ static void add_values(const generator *g, const group *fields, bool designates,
     }
 }
 
-static const char *count_in_c(const generator *g)
+static const char *count_in_c(const generator *g, const group *fields)
 {
-    const bool is_flexible_struct = g->record->has_flexible_member;
+    const field *holder = fields->holder;
+    const bool is_flexible_struct = holder == NULL && g->record->has_flexible_member;
     strings values = {0};
-    add_values(g, &g->record->body, !is_flexible_struct, &values);
-    return EXPAND(g, is_flexible_struct ? "count_flexible_fields.c" : "count_fields.c",
-                  {"type", g->type}, {"name", g->record->declaration->name},
-                  {"values", join(g->memory, values, ", ")});
+    add_values(g, fields, !is_flexible_struct, &values);
+    if (values.count == 0)
+        return "";
+    /* Compilers take a lone 0 for "all the rest too". */
+    const type *first = underlying(fields->fields.items[0]->type);
+    if (is_flexible_struct && values.count == 1 && first->kind == TYPE_NAMED &&
+        first->named->record == NULL && first->named->kind != DECLARED_OPAQUE)
+        values.items[0] = "1";
+    return EXPAND(
+        g, is_flexible_struct ? "count_flexible_fields.c" : "count_fields.c",
+        {"type", holder != NULL ? FORMAT(g, "__typeof__(%s)", member_of_self(g, holder)) : g->type},
+        {"name", holder != NULL ? field_title(g, holder) : g->record->declaration->name},
+        {"values", join(g->memory, values, ", ")});
 }
 
-static const char *count_in_cpp(const generator *g)
+static const char *count_in_cpp(const generator *g, const group *fields)
 {
-    const group *fields = &g->record->body;
     const char *first = NULL;
     strings names = {0};
     for (size_t i = 0; i < fields->fields.count; i++) {
@@ -194,9 +248,26 @@ static const char *count_in_cpp(const generator *g)
         if (first == NULL && member->width == NULL)
             first = member->name;
     }
-    return first == NULL ? ""
-                         : EXPAND(g, "count_fields.cpp", {"first", first},
-                                  {"names", join(g->memory, names, ", ")});
+    if (first == NULL)
+        return "";
+    return EXPAND(g, "count_fields.cpp", {"first", first}, {"names", join(g->memory, names, ", ")},
+                  {"pointer", fields->holder ? FORMAT(g, "&%s", member_of_self(g, fields->holder))
+                                             : g->names.self});
+}
+
+static void count_fields(checker *c, const group *fields)
+{
+    generator *g = c->g;
+    for (size_t i = 0; i < fields->fields.count; i++)
+        if (fields->fields.items[i]->type->kind == TYPE_GROUP)
+            count_fields(c, fields->fields.items[i]->type->group);
+    if (fields->is_union ||
+        (fields->holder != NULL ? is_anonymous(fields->holder) : g->record->hides_rest))
+        return;
+    const char *in_cpp = count_in_cpp(g, fields);
+    APPEND(g->memory, c->lines,
+           g->is_cpp ? in_cpp
+                     : EXPAND(g, "either_language", {"c", count_in_c(g, fields)}, {"cpp", in_cpp}));
 }
 
 bool emit_record_checks(generator *g)
@@ -216,11 +287,8 @@ bool emit_record_checks(generator *g)
                      r->declaration->name));
     }
     check_fields(&c, &r->body);
-    if (r->declaration->is_extern && !r->hides_rest)
-        APPEND(g->memory, c.lines,
-               g->is_cpp
-                   ? count_in_cpp(g)
-                   : EXPAND(g, "either_language", {"c", count_in_c(g)}, {"cpp", count_in_cpp(g)}));
+    if (r->declaration->is_extern)
+        count_fields(&c, &r->body);
     if (c.lines.count == 0)
         return false;
 

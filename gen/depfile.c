@@ -27,8 +27,8 @@ const char *depfile_text(diagnostics *log, output_files outputs, strings inputs,
     const size_t errors_before = log->count;
     strings words = {0}, rules = {0};
     for (size_t i = 0; i < outputs.count; i++)
-        APPEND(memory, words, escaped(log, outputs.items[i].name));
-    LAST(words) = format(memory, "%s:", LAST(words));
+        add_text(memory, &words, "%s%s", escaped(log, outputs.items[i].name),
+                 i + 1 == outputs.count ? ":" : "");
     for (size_t i = 0; i < inputs.count; i++)
         APPEND(memory, words, escaped(log, inputs.items[i]));
 

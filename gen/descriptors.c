@@ -97,6 +97,17 @@ static const char *role_of(const shape *s)
     return s->kind == SHAPE_POINTER ? "POINTERS" : "ROOM";
 }
 
+/* Within a union, a member's own direction is about what it leads to. */
+static direction direction_of_bytes(const field *member)
+{
+    direction way = member->direction;
+    for (const field *holder = member->parent->holder; holder != NULL;
+         holder = holder->parent->holder)
+        if (holder->type->group->is_union)
+            way = holder->direction;
+    return way;
+}
+
 /* `role` is that of the union or struct around the fields, if it decides theirs. */
 static void add_field_spans(const generator *g, const group *fields, const char *role,
                             strings *spans)
@@ -112,15 +123,12 @@ static void add_field_spans(const generator *g, const group *fields, const char 
             add_field_spans(g, member->type->group, own, spans);
             continue;
         }
-        /* Within a union, a direction is about what a member leads to. */
-        const field *outermost = member;
-        for (const field *at = member; at != NULL; at = at->parent->holder)
-            outermost = at->parent->is_union ? at->parent->holder : outermost;
+        const direction way = direction_of_bytes(member);
         const bool is_default =
-            equal(own, "DATA") && outermost->direction == DIRECTION_BOTH && !g->record->hides_rest;
+            equal(own, "DATA") && way == DIRECTION_BOTH && !g->record->hides_rest;
         if (!is_default && member->name != NULL && !is_flexible(member)) {
             const char *text = span_of(g, field_begin(g, g->type, member),
-                                       field_size(g, g->type, member), own, outermost->direction);
+                                       field_size(g, g->type, member), own, way);
             if (spans->count == 0 || !equal(LAST(*spans), text))
                 APPEND(g->memory, *spans, text);
         }

@@ -3,60 +3,82 @@
 
 #include "spelling.h"
 
+#include <string.h>
+
 typedef struct explainer {
     const program *program;
     arena *memory;
     strings lines;
 } explainer;
 
-static const char *describe(const explainer *e, const shape *s, bool is_plural);
+static const char *describe(const explainer *e, const shape *s);
 
 static const char *name_of(const explainer *e, const type *t)
 {
     return record_of(t) != NULL ? record_of(t)->declaration->name : spell_type(e->program, t);
 }
 
-static const char *describe_array(const explainer *e, const shape *s)
+/* "rows by cols" */
+static const char *describe_count(const explainer *e, const shape *s)
 {
-    arena *memory = e->memory;
-    const char *elements = describe(e, s->inner, !is_integer_constant(s->count, 1));
-    if (s->count == NULL)
-        return format(memory, "%s, up to and including the %s", elements,
-                      s->until == NULL
-                          ? "NUL"
-                          : format(memory, "one that ends %s", span_text(memory, s->written)));
-
-    const char *count = s->written.file != NULL ? span_text(memory, s->written)
-                                                : spell_constant(e->program, s->count);
-    if (is_integer_constant(s->count, 1) && s->first == NULL)
-        count = "one";
-    if (s->factors.count > 0)
-        count = format(memory, "a row-major block of %s", count);
-    if (s->used != NULL)
-        return format(memory, "room for %s %s, of which the first %s are read", count, elements,
-                      span_text(memory, s->written_used));
-    return format(memory, "%s %s", count, elements);
+    if (s->written.file == NULL)
+        return spell_constant(e->program, s->count);
+    const char *text = span_text(e->memory, s->written);
+    for (const char *gap; s->factors.count > 0 && (gap = strstr(text, "][")) != NULL;)
+        text = format(e->memory, "%.*s by %s", (int)(gap - text), text, gap + 2);
+    return text;
 }
 
-static const char *describe(const explainer *e, const shape *s, bool is_plural)
+/* What follows "n elements of float". */
+static const char *describe_range(const explainer *e, const shape *s)
+{
+    strings notes = {0};
+    if (s->factors.count > 0)
+        add_text(e->memory, &notes, "one row-major block");
+    if (s->index != NULL)
+        add_text(e->memory, &notes, "numbered by %s", s->index->name);
+    if (s->first != NULL)
+        add_text(e->memory, &notes, "the first has index %s",
+                 span_text(e->memory, s->written_first));
+    if (s->used != NULL)
+        add_text(e->memory, &notes, "all get room, and the first %s are read",
+                 span_text(e->memory, s->written_used));
+    if (s->count == NULL && (s->until == NULL || equal(span_text(e->memory, s->written), "string")))
+        add_text(e->memory, &notes, "up to and including the NUL");
+    else if (s->count == NULL)
+        add_text(e->memory, &notes, "up to and including the first for which %s",
+                 span_text(e->memory, s->written));
+    return notes.count > 0 ? format(e->memory, " (%s)", join(e->memory, notes, "; ")) : "";
+}
+
+static const char *describe_array(const explainer *e, const shape *s)
+{
+    const char *element = describe(e, s->inner), *range = describe_range(e, s);
+    const bool is_named = s->inner->kind == SHAPE_BITS || s->inner->kind == SHAPE_RECORD;
+    if (is_named && is_integer_constant(s->count, 1) && *range == '\0')
+        return format(e->memory, "one %s", element);
+    const char *count = s->count != NULL ? format(e->memory, "%s ", describe_count(e, s)) : "";
+    return is_named ? format(e->memory, "%selements of %s%s", count, element, range)
+                    : format(e->memory, "%selements%s, each %s", count, range, element);
+}
+
+static const char *describe(const explainer *e, const shape *s)
 {
     arena *memory = e->memory;
-    const char *pointers = is_plural ? "pointers, each" : "a pointer";
     switch (s->kind) {
     case SHAPE_ARRAY:
-        return format(memory, "%s%s", is_plural ? "rows of " : "", describe_array(e, s));
+        return describe_array(e, s);
     case SHAPE_POINTER:
-        if (s->inner == NULL)
-            return format(memory, "%s into what other fields copy", pointers);
-        return format(memory, "%s to %s", pointers, describe(e, s->inner, false));
     case SHAPE_SCRATCH:
-        return format(memory, "a pointer to %s", describe(e, s->inner, false));
+        if (s->inner == NULL)
+            return "a pointer into what other fields copy";
+        return format(memory, "a pointer to %s", describe(e, s->inner));
     case SHAPE_CHOICE:
         if (s->written.file == NULL)
-            return describe(e, s->inner, is_plural);
-        return format(memory, "%s if %s%s%s", describe(e, s->inner, is_plural),
-                      span_text(memory, s->written), s->otherwise != NULL ? ", else " : "",
-                      s->otherwise != NULL ? describe(e, s->otherwise, is_plural) : "");
+            return describe(e, s->inner);
+        return format(memory, "%s if %s, else %s", describe(e, s->inner),
+                      span_text(memory, s->written),
+                      s->otherwise != NULL ? describe(e, s->otherwise) : "not followed");
     case SHAPE_GROUP:
         return s->type->group->is_union ? "the union's bytes" : "its fields";
     default:
@@ -82,8 +104,8 @@ static const char *describe_field(const explainer *e, const field *member)
                                    : "stays behind: zero on the device, untouched on the host";
     const char *what = member->treatment == TREAT_RAW      ? "its bits as they are, never followed"
                        : member->shape->kind == SHAPE_BITS ? "its value"
-                                                           : describe(e, member->shape, false);
-    return format(e->memory, "%s: %s", what, describe_way(member));
+                                                           : describe(e, member->shape);
+    return format(e->memory, "%s\n        %s", what, describe_way(member));
 }
 
 static void explain_fields(explainer *e, const group *fields)

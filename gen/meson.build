@@ -39,3 +39,7 @@ if meson.is_cross_build()
   cudagen = executable('cudagen-native', command_sources, kwargs: compiler_parts, native: true)
 endif
 meson.override_find_program('cudagen', cudagen)
+
+if not meson.is_subproject()
+  install_man('../docs/cudagen.1')
+endif

@@ -7,17 +7,22 @@
 
 enum { COLUMNS = 100, CONTINUATION = 8 };
 
-static bool ends_operand(const char *text, size_t at)
+/* How much a break at the space `at` is worse than one after a comma; negative if there can be
+ * none. */
+static int cost_of_break(const char *text, size_t at)
 {
-    return text[at - 1] == ',' ||
-           (at > 2 && text[at - 1] == text[at - 2] && strchr("&|", text[at - 1]));
+    if (text[at] != ' ')
+        return -1;
+    if (strchr(",;", text[at - 1]) != NULL)
+        return 0;
+    return strchr("&|<=?", text[at - 1]) != NULL ? 1 : strchr("+-", text[at - 1]) != NULL ? 2 : -1;
 }
 
 /* The space at which to break: the last of the least nested within `room`, else the first after. */
 static size_t find_break(const char *text, size_t length, size_t room)
 {
     size_t best = 0;
-    int depth = 0, best_depth = 0;
+    int depth = 0, best_cost = 0;
     bool in_string = false;
     for (size_t at = 1; at < length && (at <= room || best == 0); at++) {
         const char c = text[at - 1];
@@ -28,9 +33,10 @@ static size_t find_break(const char *text, size_t length, size_t room)
             break;
         depth += (c == '(' || c == '{') - (c == ')' || c == '}');
         /* A very short first line reads worse than a break within parentheses. */
-        if (text[at] == ' ' && ends_operand(text, at) && (best < room / 3 || depth <= best_depth)) {
+        const int cost = cost_of_break(text, at);
+        if (cost >= 0 && (best < room / 4 || 3 * depth + cost <= best_cost)) {
             best = at;
-            best_depth = depth;
+            best_cost = 3 * depth + cost;
         }
     }
     return best;

@@ -20,6 +20,9 @@ static void add_operand(syntax *s, ast_expression *parent, ast_expression *opera
     APPEND(s->memory, parent->operands, operand);
     parent->depth = MAX(parent->depth, operand->depth + 1);
     parent->subscript_depth = MAX(parent->subscript_depth, operand->subscript_depth + is_index);
+    parent->parts += operand->parts + 1;
+    if (parent->parts >= MAX_EXPRESSION_PARTS)
+        give_up(s, parent->place, "this expression has too many parts", MAX_EXPRESSION_PARTS);
     if (parent->depth > MAX_EXPRESSION_DEPTH)
         give_up(s, parent->place, "this expression nests too deeply", MAX_EXPRESSION_DEPTH);
     if (parent->subscript_depth > MAX_SUBSCRIPT_DEPTH)

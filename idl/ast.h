@@ -37,8 +37,8 @@ struct ast_expression {
     ast_name name;
     ast_type *type;
     operation op;
-    ast_expressions operands; /* of a call, its arguments */
-    int depth, subscript_depth;
+    ast_expressions operands;          /* of a call, its arguments */
+    int depth, subscript_depth, parts; /* below it */
     bool in_parentheses;
 };
 

@@ -50,6 +50,14 @@ static bool check_argument(lowering *l, const struct attribute_rule *rule,
     return false;
 }
 
+/* Whether `outer`, on a union or struct, rules out a member's attribute that contradicts it. */
+static bool binds_members(const ast_attribute *outer, const struct attribute_rule *inner)
+{
+    if (is_among(outer->name.text, " in out "))
+        return is_among(inner->name, " in out ");
+    return outer->argument == NULL;
+}
+
 /* Against the attributes before it, and those of the unions and structs around the field. */
 static bool check_agreement(lowering *l, const struct attribute_rule *rule,
                             const ast_attribute *given, const field *member)
@@ -66,7 +74,7 @@ static bool check_agreement(lowering *l, const struct attribute_rule *rule,
                 return false;
             }
             if (is_among(other->name.text, rule->contradicts) &&
-                (owner == member || other->argument == NULL)) {
+                (owner == member || binds_members(other, rule))) {
                 report(l->log, given->place, "@%s contradicts @%s", rule->name, other->name.text);
                 advise(l->log, "keep one; a field with no attribute goes both ways");
                 return false;
@@ -98,5 +106,7 @@ bool read_attributes(lowering *l, draft *member)
         f->treatment = given->host != NULL ? TREAT_HOST : TREAT_RAW;
     if (given->scratch != NULL)
         f->treatment = TREAT_SCRATCH;
+    if (f->treatment == TREAT_HOST || f->treatment == TREAT_SCRATCH)
+        f->direction = DIRECTION_BOTH;
     return true;
 }

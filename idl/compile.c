@@ -104,13 +104,15 @@ static const unit *import(loader *files, const loaded_file *importer, ast_name n
     return NULL;
 }
 
-static void add_include(const lowering *l, unit *current, ast_name name)
+static bool add_include(const lowering *l, unit *current, ast_name name)
 {
     if (strstr(name.text, ".idl\"") != NULL) {
         report(l->log, name.place, "#include is for headers, and this is an IDL file");
         advise(l->log, "write import %s;", name.text);
+        return false;
     }
     APPEND(l->memory, current->includes, name.text);
+    return true;
 }
 
 static const unit *load(loader *files, const source *file, const loaded_file *importer)
@@ -126,14 +128,15 @@ static const unit *load(loader *files, const source *file, const loaded_file *im
 
     const size_t errors_before = l->log->count;
     const ast_items items = parse(file, l->log);
-    bool is_whole = l->log->count == errors_before;
-    for (size_t i = 0; i < items.count && is_whole; i++) {
+    const bool is_parsed = l->log->count == errors_before;
+    bool is_whole = is_parsed;
+    for (size_t i = 0; i < items.count && is_parsed; i++) {
         if (items.items[i]->kind == AST_INCLUDE)
-            add_include(l, current, items.items[i]->name);
+            is_whole &= add_include(l, current, items.items[i]->name);
         if (items.items[i]->kind != AST_IMPORT)
             continue;
         const unit *imported = import(files, entry, items.items[i]->name);
-        is_whole = imported != NULL;
+        is_whole &= imported != NULL;
         APPEND(l->memory, current->imports, imported);
     }
 

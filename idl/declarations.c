@@ -177,7 +177,7 @@ static void declare_item(lowering *l, const ast_item *item)
     else if (item->kind == AST_RECORD)
         declare_record(l, item);
     else if (item->kind != AST_INCLUDE && item->kind != AST_IMPORT)
-        declare(l, item, kinds[item->kind]);
+        declare(l, item, kinds[item->kind])->declared.is_tagged = item->tag != TAG_NONE;
 }
 
 void lower_unit(lowering *l, unit *current, ast_items items)
@@ -186,10 +186,10 @@ void lower_unit(lowering *l, unit *current, ast_items items)
     l->unit = current;
     for (size_t i = 0; i < items.count; i++)
         declare_item(l, items.items[i]);
-    for (size_t i = first; i < l->symbols.count; i++)
+    for (size_t i = first; i < l->symbols.count && !l->log->is_full; i++)
         require(l, l->symbols.items[i], l->symbols.items[i]->declared.place);
 
-    for (size_t i = first; i < l->symbols.count; i++) {
+    for (size_t i = first; i < l->symbols.count && !l->log->is_full; i++) {
         symbol *owner = l->symbols.items[i];
         if (owner->declared.kind == DECLARED_RECORD && owner->declared.record->self != NULL) {
             lower_shapes(l, owner);

@@ -1,6 +1,8 @@
 /* Expressions: what their names mean, and what they may read. Operators are in arithmetic.c. */
 #include "lower.h"
 
+#include "bounds.h"
+
 static const expression *new_place(lowering *l, expression place)
 {
     place.value = value_of(place.type);
@@ -57,6 +59,25 @@ static const expression *check_reading(const scope *in, const expression *e, spa
     return NULL;
 }
 
+static bool type_fits(const type *t, int *parts_left);
+
+static bool expression_fits(const expression *e, int *parts_left)
+{
+    return e == NULL ||
+           (--*parts_left >= 0 && expression_fits(e->condition, parts_left) &&
+            expression_fits(e->left, parts_left) && expression_fits(e->right, parts_left) &&
+            type_fits(e->subject, parts_left));
+}
+
+/* A template's arguments can double with each member that an expression passes through. */
+static bool type_fits(const type *t, int *parts_left)
+{
+    for (size_t i = 0; t != NULL && i < t->template_arguments.count; i++)
+        if (!expression_fits(t->template_arguments.items[i], parts_left))
+            return false;
+    return t == NULL || (expression_fits(t->length, parts_left) && type_fits(t->inner, parts_left));
+}
+
 static const expression *select_field(const scope *in, const expression *whole, const field *member,
                                       span place)
 {
@@ -74,7 +95,12 @@ static const expression *select_field(const scope *in, const expression *whole, 
                                : "keep the value in a field that travels");
         return NULL;
     }
-    return check_reading(in, new_member(l, whole, member), place);
+    const expression *selected = new_member(l, whole, member);
+    if (type_fits(selected->type, &(int){MAX_EXPRESSION_PARTS}))
+        return check_reading(in, selected, place);
+    report(l->log, place, "the type of this has too many parts; the limit is %d",
+           MAX_EXPRESSION_PARTS);
+    return NULL;
 }
 
 /* The struct, or the named union or struct within it, whose member `own` is. */
@@ -95,11 +121,18 @@ static const expression *refuse_type(const scope *in, span place)
     return NULL;
 }
 
+static const expression *refuse_void(lowering *l, span place)
+{
+    report(l->log, place, "this reads through a void pointer");
+    advise(l->log, "declare the pointer with the type that the expression needs");
+    return NULL;
+}
+
 static const expression *lower_name(const scope *in, ast_name name)
 {
     lowering *l = in->l;
     if (in->it != NULL && equal(name.text, "it"))
-        return in->it;
+        return is_builtin(in->it->type, "void") ? refuse_void(l, name.place) : in->it;
     const variable *v = find_variable(in, name.text);
     if (v != NULL)
         return new_variable(l, v);
@@ -146,6 +179,8 @@ static const expression *subscript(const scope *in, const expression *whole,
     } else if (whole->is_raw && !in->is_unevaluated) {
         report(l->log, place, "'%s' is @raw, so what it points at is not copied", text);
         advise(l->log, "give it an extent, or keep the value in a field that travels");
+    } else if (is_builtin(underlying(whole->type)->inner, "void")) {
+        refuse_void(l, place);
     } else if (require_complete(l, underlying(whole->type)->inner, place)) {
         return new_target(l, whole, index);
     }

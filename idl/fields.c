@@ -22,6 +22,19 @@ static bool check_head(lowering *l, const ast_item *item)
     return false;
 }
 
+static bool require_fixed_size(lowering *l, const type *t, span place)
+{
+    if (!require_complete(l, t, place))
+        return false;
+    const record *inner = record_of(innermost_element(t));
+    if (inner == NULL || !inner->has_flexible_member)
+        return true;
+    report(l->log, place, "'%s' has a flexible array member, so it cannot be held by value",
+           inner->declaration->name);
+    advise(l->log, "point at it instead");
+    return false;
+}
+
 static bool check_parameter_type(lowering *l, const ast_field *written, const type *t,
                                  variable_kind kind)
 {
@@ -37,7 +50,7 @@ static bool check_parameter_type(lowering *l, const ast_field *written, const ty
         advise(l->log, "pass the numbers that the extents need");
         return false;
     }
-    return require_complete(l, t, written->type->place);
+    return require_fixed_size(l, t, written->type->place);
 }
 
 static bool declare_parameters(const scope *in, ast_fields list, variable_kind kind,
@@ -306,20 +319,6 @@ static bool check_flexible(const scope *in, const draft *member)
     return false;
 }
 
-static bool check_embedding(lowering *l, const draft *member)
-{
-    const span place = member->syntax->type->place;
-    if (!require_complete(l, member->field.type, place))
-        return false;
-    const record *inner = record_of(innermost_element(member->field.type));
-    if (inner == NULL || !inner->has_flexible_member)
-        return true;
-    report(l->log, place, "'%s' has a flexible array member, so it cannot be part of a struct",
-           inner->declaration->name);
-    advise(l->log, "point at it instead");
-    return false;
-}
-
 /* C++ does not let a struct use a type's bare name and also have a field of that name. */
 static bool check_hidden_type(const scope *in, const draft *member)
 {
@@ -356,7 +355,7 @@ static bool lay_out(const scope *in, draft *member)
     if (member->base == NULL || !check_hidden_type(in, member))
         return false;
     f->type = lower_declarator(in, written, member->base, &member->levels);
-    return f->type != NULL && check_embedding(l, member) &&
+    return f->type != NULL && require_fixed_size(l, f->type, written->type->place) &&
            (written->width == NULL || check_bit_field(in, member)) &&
            (!is_flexible(f) || check_flexible(in, member));
 }

@@ -100,8 +100,10 @@ word    void|bool|_Bool|char|short|int|long|float|double|signed|unsigned|_Comple
     report_directive(yyextra, *yylloc);
 }
 (public|private|protected){blank}*":"/[^:] {
-    report(yyextra->log, *yylloc, "access labels are not part of a description");
-    advise(yyextra->log, "remove it; a class with private fields needs the line CUDAGEN_FRIEND;");
+    if (yyextra->braces == 0) {
+        report(yyextra->log, *yylloc, "access labels are not part of a description");
+        advise(yyextra->log, "remove it; a class with private fields needs the line CUDAGEN_FRIEND;");
+    }
 }
 
 class                   { return TOKEN_CLASS; }
@@ -157,6 +159,7 @@ until/{space}+({letter}|[0-9'~]|"-"[0-9])|{space}*("("|"!"[^=]) {
 
 static void track_nesting(syntax *s, int kind)
 {
+    s->braces += (kind == '{') - (kind == '}' && s->braces > 0);
     switch (kind) {
     case '(':
     case '[':

@@ -25,7 +25,7 @@ static const expression *lower_character(lowering *l, ast_name written)
     const char *escape = at[0] == '\\' ? strchr(escapes, at[1]) : NULL;
     long value = (unsigned char)*at++;
     if (escape != NULL) {
-        value = meanings[escape - escapes];
+        value = (unsigned char)meanings[escape - escapes];
         at++;
     } else if (value == '\\') {
         const bool is_hex = *at == 'x';

@@ -104,6 +104,7 @@ typedef struct scope {
     symbol *owner;      /* the record, if any */
     const group *group; /* whose fields are nearest */
     variables indices;
+    size_t hidden_indices; /* how many more follow those, to the right of this place */
     const expression *it;
     bool is_unevaluated;
 } scope;

@@ -188,8 +188,8 @@ struct shape {
     const expression *condition;
     const shape *otherwise;
 
-    /* For explanations: the extent or the condition, and the argument of @used, as written. */
-    span written, written_used;
+    /* As written, for explanations: the counts or the condition, the first index, and @used. */
+    span written, written_first, written_used;
 };
 
 /* Records */

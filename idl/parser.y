@@ -103,6 +103,11 @@ item:
   }
 | EXTERN CONST names ';' { add_externs(s, AST_EXTERN_CONSTANT, NULL, $3, @$); }
 | EXTERN global_type names ';' { add_externs(s, AST_GLOBAL, $2, $3, @$); }
+| EXTERN name ENUM name ';' {
+    if (!equal($2.text, "scalar"))
+        report(s->log, @2, "expected 'scalar' before 'enum', found '%s'", $2.text);
+    add_item(s, MAKE(ast_item, AST_EXTERN_SCALAR, $4, .is_extern = true, .tag = TAG_ENUM), @$);
+  }
 | record body {
     $1->members = $2;
     add_item(s, $1, @1);
@@ -128,7 +133,7 @@ slip:
     report_braces(s, @$, $6.items[0]->name.text, span_between(@3, @5));
   }
 | TYPEDEF tag name '{' members '}' declarators ';' {
-    report_braces(s, @$, $7.items[0]->name.text, span_between(@4, @6));
+    report_pasted_typedef(s, @$, $3, $7.items[0]->name, span_between(@4, @6));
   }
 | tag name ';' {
     report(s->log, @$, "types need no forward declaration");
@@ -190,7 +195,8 @@ members:
   }
 | members ellipsis ';' { $$ = $1; ADD($$, $2); }
 | members tag '{' members '}' {
-    report_braces(s, span_between(@2, @5), span_text(s->memory, @2), span_between(@3, @5));
+    if (s->braces == 0)
+        report_braces(s, span_between(@2, @5), span_text(s->memory, @2), span_between(@3, @5));
   } optional_fields ';'
 ;
 
@@ -393,40 +399,44 @@ stars: %empty | stars '*' ;
 
 %%
 
-static int yyreport_syntax_error(const yypcontext_t *context, syntax *s)
+/* The first of these that may come next says best what is missing. */
+static const char *describe_expected(const bool *allows)
 {
-    /* The first of these that may come next says best what is missing. */
-    static const struct {
-        yysymbol_kind_t symbol;
+    const struct {
+        int symbol;
         const char *words;
     } telling[] = {
         {YYSYMBOL_NUMBER, "an expression"},
         {YYSYMBOL_TYPEDEF, "a struct, such as 'point < float x, y; >', or a declaration"},
         {YYSYMBOL_CLOSE, "a field or '>'"},
+        {YYTRANSLATE(']'), "']'"},
+        {YYTRANSLATE(')'), "')'"},
+        {YYTRANSLATE('}'), "'}'"},
+        {YYSYMBOL_NAME, "a name"},
+        {YYSYMBOL_OPEN, "'<'"},
+        {YYTRANSLATE(';'), allows[YYTRANSLATE(',')] ? "',' or ';'" : "';'"},
+        {YYTRANSLATE(':'), "':'"},
+        {YYTRANSLATE('{'), "'{'"},
+        {YYTRANSLATE('('), "'('"},
+        {YYTRANSLATE('='), "'='"},
     };
-    static const char closers[] = "])}";
+    for (size_t i = 0; i < LENGTH(telling); i++)
+        if (allows[telling[i].symbol])
+            return telling[i].words;
+    return "something else";
+}
 
+static int yyreport_syntax_error(const yypcontext_t *context, syntax *s)
+{
     yysymbol_kind_t symbols[YYNTOKENS];
     bool allows[YYNTOKENS] = {0};
     for (int i = yypcontext_expected_tokens(context, symbols, YYNTOKENS); i > 0; i--)
         allows[symbols[i - 1]] = true;
 
-    const char *expected = NULL;
-    for (size_t i = 0; i < LENGTH(telling) && expected == NULL; i++)
-        if (allows[telling[i].symbol])
-            expected = telling[i].words;
-    for (const char *closer = closers; *closer != '\0' && expected == NULL; closer++)
-        if (allows[YYTRANSLATE((int)*closer)])
-            expected = format(s->memory, "'%c'", *closer);
-    if (expected == NULL)
-        expected = allows[YYSYMBOL_NAME]        ? "a name"
-                   : allows[YYSYMBOL_OPEN]      ? "'<'"
-                   : allows[YYTRANSLATE(';')]   ? "';'"
-                   : allows[YYTRANSLATE(':')]   ? "':'"
-                   : allows[YYTRANSLATE('{')]   ? "'{'"
-                   : allows[YYTRANSLATE('(')]   ? "'('"
-                                                : "'='";
-    report_unexpected(s, expected, allows[YYTRANSLATE(';')] && !allows[YYSYMBOL_ENUM],
-                      allows[YYSYMBOL_NAME]);
+    const bool starts_line = allows[YYSYMBOL_TYPEDEF] || allows[YYSYMBOL_ELLIPSIS];
+    report_unexpected(s, (expectation){.words = describe_expected(allows),
+                                       .semicolon = allows[YYTRANSLATE(';')] && !starts_line,
+                                       .name = allows[YYSYMBOL_NAME] && !starts_line,
+                                       .expression = allows[YYSYMBOL_NUMBER]});
     return 0;
 }

@@ -30,6 +30,7 @@ static scope scope_at(const builder *b, size_t at)
     in.indices.count = 0;
     for (size_t i = 0; i < at; i++)
         in.indices.count += b->index_at[i] != NULL;
+    in.hidden_indices = b->in.indices.count - in.indices.count;
     return in;
 }
 
@@ -218,7 +219,7 @@ static bool add_count(builder *b, const scope *in, const level *step, shape *arr
 {
     const ast_extent *extent = step->extents;
     if (step->n_extents > 1) {
-        array->written = span_between(extent->place, extent[step->n_extents - 1].place);
+        array->written.end = extent[step->n_extents - 1].value->place.end;
         if (add_block(b, in, step, array))
             array->count = times_row(b, array->factors.items[0], array);
         return array->count != NULL;
@@ -278,7 +279,9 @@ static const shape *build_array(builder *b, size_t at, base end)
         return NULL;
 
     if (step->n_extents > 0)
-        array->written = step->extents->place;
+        array->written = step->extents->value->place;
+    if (step->n_extents > 0 && step->extents->first != NULL)
+        array->written_first = step->extents->first->place;
     if (step->kind == LEVEL_INLINE || step->n_extents == 0)
         array->count = step->kind == LEVEL_INLINE ? step->type->length : new_integer(b->l, 1);
     else if (!add_count(b, &in, step, array))
@@ -502,7 +505,7 @@ static const shape *build_field(lowering *l, symbol *owner, draft *member)
     if (f->treatment == TREAT_RAW) {
         const shape *element = NEW(l->memory, shape, SHAPE_BITS, .type = f->type->inner);
         shape *array = NEW(l->memory, shape, SHAPE_ARRAY, f->type, element,
-                           .written = member->levels.items[0].extents->place);
+                           .written = member->levels.items[0].extents->value->place);
         return add_count(&b, &b.in, member->levels.items, array) ? array : NULL;
     }
     const shape *s = build(&b, 0, (base){member->base, member->syntax->type, NULL});

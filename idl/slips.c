@@ -124,11 +124,23 @@ void report_directive(syntax *s, span place)
 
 void report_braces(syntax *s, span whole, const char *head, span body)
 {
+    char *fields = substring(s->memory, s->file->text + body.begin, body.end - body.begin);
+    for (char *brace = fields; (brace = strpbrk(brace, "{}")) != NULL;)
+        *brace = *brace == '{' ? '<' : '>';
+    whole.end += s->bodies == 0 && s->file->text[whole.end] == ';';
+
     report(s->log, (span){s->file, body.begin, body.begin + 1},
            "fields go between < and >, not between braces");
     advise(s->log, "write it like this");
-    correct(s->log, whole, "%s <%.*s>", head, (int)(body.end - body.begin - 2),
-            s->file->text + body.begin + 1);
+    correct(s->log, whole, "%s %s", head, fields);
+}
+
+/* The struct gets one name, which must be the tag if its fields use that. */
+void report_pasted_typedef(syntax *s, span whole, ast_name tag, ast_name alias, span body)
+{
+    const bool uses_tag =
+        strstr(span_text(s->memory, body), format(s->memory, "struct %s", tag.text)) != NULL;
+    report_braces(s, whole, uses_tag ? tag.text : alias.text, body);
 }
 
 void report_typed_constant(syntax *s, span type, const char *name, bool is_extern)
@@ -153,19 +165,20 @@ static bool on_later_line(const syntax *s, token earlier, token later)
 
 static void report_missing_semicolon(syntax *s, span after)
 {
+    s->after_equals = false;
     report(s->log, span_after(after), "expected ';'");
     advise(s->log, "add it");
     correct(s->log, span_after(after), ";");
 }
 
 /* C that an extent cannot hold. */
-static bool explain_expression(syntax *s, bool allows_name)
+static bool explain_expression(syntax *s, bool wants_operand)
 {
     const token found = s->latest;
-    if (allows_name && (found.kind == '*' || found.kind == TOKEN_PARENTHESIS_STAR)) {
+    if (wants_operand && (found.kind == '*' || found.kind == TOKEN_PARENTHESIS_STAR)) {
         report(s->log, found.place, "an expression cannot use a unary '*'");
         advise(s->log, "write p[0] for *p, and p->n for (*p).n");
-    } else if (allows_name && found.kind == '&') {
+    } else if (wants_operand && found.kind == '&') {
         report(s->log, found.place, "an expression cannot take an address");
         advise(s->log, "an inline array's name already stands for its address");
     } else if (s->previous.kind == ')' && (found.kind == TOKEN_NAME || found.kind == TOKEN_NUMBER ||
@@ -203,25 +216,42 @@ static bool explain_brackets(syntax *s)
     return true;
 }
 
-void report_unexpected(syntax *s, const char *expected, bool allows_semicolon, bool allows_name)
+/* Words that C and C++ put before a member's type. */
+static bool explain_specifier(syntax *s)
+{
+    static const char specifiers[] =
+        " static mutable inline virtual constexpr friend using __device__ __host__ ";
+    const token suspects[] = {s->before_previous, s->previous};
+    for (size_t i = 0; i < LENGTH(suspects); i++) {
+        const char *word =
+            suspects[i].kind == TOKEN_NAME ? span_text(s->memory, suspects[i].place) : "";
+        if (is_among(word, specifiers)) {
+            report(s->log, suspects[i].place, "'%s' has no place in a description", word);
+            advise(s->log, "list only the fields that each object holds, each with its plain type");
+            return true;
+        }
+    }
+    return false;
+}
+
+void report_unexpected(syntax *s, expectation wanted)
 {
     const token found = s->latest;
-    if (s->gave_up || explain_brackets(s) ||
-        (s->brackets > 0 && explain_expression(s, allows_name)))
+    if (s->gave_up || explain_brackets(s) || explain_specifier(s) ||
+        (s->brackets > 0 && explain_expression(s, wanted.expression)))
         return;
 
     const char *text = span_text(s->memory, found.place);
     const bool ends_line = on_later_line(s, s->previous, found) || found.kind == TOKEN_END;
-    const bool starts_field = is_keyword(found.kind) || found.kind == TOKEN_NAME;
-    if (allows_name && is_keyword(found.kind) && !ends_line) {
+    if (wanted.name && !wanted.expression && is_keyword(found.kind) && !ends_line) {
         report(s->log, found.place, "'%s' is a keyword, so it cannot be a name", text);
         advise(s->log, "choose another name");
-    } else if (allows_semicolon && (ends_line || found.kind == TOKEN_CLOSE || found.kind == '}' ||
-                                    (starts_field && found.kind != TOKEN_NAME))) {
+    } else if (wanted.semicolon && (ends_line || found.kind == TOKEN_CLOSE || found.kind == '}' ||
+                                    is_keyword(found.kind))) {
         report_missing_semicolon(s, s->previous.place);
     } else if (found.kind == TOKEN_END) {
-        report(s->log, found.place, "expected %s before the end of the file", expected);
+        report(s->log, found.place, "expected %s before the end of the file", wanted.words);
     } else {
-        report(s->log, found.place, "expected %s, found '%s'", expected, text);
+        report(s->log, found.place, "expected %s, found '%s'", wanted.words, text);
     }
 }

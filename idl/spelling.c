@@ -99,6 +99,13 @@ static const char *spell_parameters(const program *whole, const type *function)
     return parameters.count > 0 ? join(whole->memory, parameters, ", ") : "void";
 }
 
+static const char *spell_length(const program *whole, const expression *length)
+{
+    if (length == NULL)
+        return "";
+    return length->kind == EXPRESSION_SYMBOL ? length->symbol->name : spell_constant(whole, length);
+}
+
 const char *spell_declaration(const program *whole, const type *t, const char *name)
 {
     arena *memory = whole->memory;
@@ -110,8 +117,7 @@ const char *spell_declaration(const program *whole, const type *t, const char *n
         else if (t->kind == TYPE_FUNCTION)
             name = format(memory, "%s(%s)", name, spell_parameters(whole, t));
         else
-            name = format(memory, "%s[%s]", name,
-                          t->length != NULL ? spell_constant(whole, t->length) : "");
+            name = format(memory, "%s[%s]", name, spell_length(whole, t->length));
     }
 
     strings arguments = {0};

@@ -62,6 +62,12 @@ static bool suggest(const lowering *l, nearest best, span place)
     return best.name != NULL;
 }
 
+/* A declaration that is missing is one mistake, however often its name is used. */
+static bool is_first_mention(const lowering *l, const void *within, const char *name)
+{
+    return dictionary_add(l->memory, within, name, l->unit) == NULL;
+}
+
 void report_unknown_name(const scope *in, ast_name name)
 {
     const lowering *l = in->l;
@@ -69,6 +75,17 @@ void report_unknown_name(const scope *in, ast_name name)
         report(l->log, name.place, "'it' has a meaning only after 'until' and in @as");
         return;
     }
+
+    for (size_t i = 0; i < in->hidden_indices; i++) {
+        if (equal(in->indices.items[in->indices.count + i]->name, name.text)) {
+            report(l->log, name.place, "the index '%s' can be used only to the right of its extent",
+                   name.text);
+            return;
+        }
+    }
+    if (!is_first_mention(l, in->owner != NULL ? &in->owner->drafts : (const void *)&l->unit->file,
+                          name.text))
+        return;
 
     nearest best = start_search(name.text);
     consider_variables(&best, in->indices);
@@ -82,6 +99,8 @@ void report_unknown_name(const scope *in, ast_name name)
     }
     consider_symbols(&best, l, false);
     consider(&best, "NULL");
+    if (best.name == NULL && in->indices.count > 0 && strlen(name.text) == 1)
+        best.name = LAST(in->indices)->name;
 
     report(l->log, name.place, "unknown name '%s'", name.text);
     if (!suggest(l, best, name.place))
@@ -114,6 +133,8 @@ void report_unknown_type(const scope *in, const ast_type *written)
         return;
     }
 
+    if (!is_first_mention(l, &l->unit->declarations, name.text))
+        return;
     nearest best = start_search(name.text);
     consider_symbols(&best, l, true);
     for (size_t i = 0; builtin_name(i) != NULL; i++)

@@ -26,7 +26,7 @@ typedef struct syntax {
     size_t offset;
     token latest, previous, before_previous;
     /* Where the lexer is decides whether < and > are operators or enclose fields. */
-    int bodies, brackets;
+    int bodies, braces, brackets;
     bool after_equals;
     bool gave_up;
     LIST(span) comments;
@@ -69,7 +69,15 @@ void attach_comments(syntax *s);
 void report_stray_character(syntax *s, span place);
 void report_directive(syntax *s, span place);
 void report_braces(syntax *s, span whole, const char *head, span body);
+void report_pasted_typedef(syntax *s, span whole, ast_name tag, ast_name alias, span body);
 void report_typed_constant(syntax *s, span type, const char *name, bool is_extern);
-void report_unexpected(syntax *s, const char *expected, bool allows_semicolon, bool allows_name);
+
+/* What the grammar would have taken in place of the latest token. */
+typedef struct expectation {
+    const char *words;
+    bool semicolon, name, expression;
+} expectation;
+
+void report_unexpected(syntax *s, expectation wanted);
 
 #endif

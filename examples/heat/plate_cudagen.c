@@ -4,6 +4,9 @@
 
 #include "plate_cudagen.h"
 
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow"
+
 static const cudagen_type plate_cudagen_double_type = CUDAGEN_PLAIN(double);
 
 static const cudagen_span plate_cudagen_spans[4] = {
@@ -21,23 +24,23 @@ static void plate_cudagen_walk(cudagen_walk *walk, const void *objects, size_t c
         cudagen_enter(walk, "plate.temperature", CUDAGEN_INHERIT);
         if (cudagen_present(walk, &self->temperature)) {
             cudagen_follow(walk, &self->temperature, 0,
-                    cudagen_multiply(walk, cudagen_factor(walk,
-                    cudagen_signed(walk, (uint64_t)self->side)),
+                    cudagen_multiply(walk,
+                    cudagen_factor(walk, cudagen_signed(walk, (uint64_t)self->side)),
                     cudagen_factor(walk, cudagen_signed(walk, (uint64_t)self->side))),
                     &plate_cudagen_double_type, NULL);
         }
         cudagen_enter(walk, "plate.conductivity", CUDAGEN_IN);
         if (cudagen_present(walk, &self->conductivity)) {
             cudagen_follow(walk, &self->conductivity, 0,
-                    cudagen_multiply(walk, cudagen_factor(walk,
-                    cudagen_signed(walk, (uint64_t)self->side)),
+                    cudagen_multiply(walk,
+                    cudagen_factor(walk, cudagen_signed(walk, (uint64_t)self->side)),
                     cudagen_factor(walk, cudagen_signed(walk, (uint64_t)self->side))),
                     &plate_cudagen_double_type, NULL);
         }
         cudagen_enter(walk, "plate.inflow", CUDAGEN_INHERIT);
         cudagen_scratch(walk, &self->inflow,
-                cudagen_multiply(walk, cudagen_factor(walk,
-                cudagen_signed(walk, (uint64_t)self->side)),
+                cudagen_multiply(walk,
+                cudagen_factor(walk, cudagen_signed(walk, (uint64_t)self->side)),
                 cudagen_factor(walk, cudagen_signed(walk, (uint64_t)self->side))),
                 &plate_cudagen_double_type);
     }
@@ -46,5 +49,7 @@ static void plate_cudagen_walk(cudagen_walk *walk, const void *objects, size_t c
 const cudagen_type plate_cudagen_type = {
     "plate", sizeof(plate), CUDAGEN_ALIGNOF(plate),
     plate_cudagen_spans, 4, plate_cudagen_walk, 0, 0};
+
+#pragma GCC diagnostic pop
 
 #endif

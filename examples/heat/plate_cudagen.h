@@ -25,6 +25,10 @@ typedef struct plate {
     double *inflow;
 } plate;
 
+/* Names here avoid all that the IDL mentions, but may hide others, which they do not need. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -136,5 +140,7 @@ template <> struct transfers<::plate> {
 } /* namespace cudagen */
 }
 #endif
+
+#pragma GCC diagnostic pop
 
 #endif

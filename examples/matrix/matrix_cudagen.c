@@ -4,6 +4,9 @@
 
 #include "matrix_cudagen.h"
 
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow"
+
 static const cudagen_type matrix_cudagen_int_type = CUDAGEN_PLAIN(int);
 
 static const cudagen_span matrix_cudagen_m_spans[1] = {
@@ -69,8 +72,8 @@ static void flat_matrix_cudagen_walk(cudagen_walk *walk, const void *objects, si
         cudagen_enter(walk, "flat_matrix.m", CUDAGEN_INHERIT);
         if (cudagen_present(walk, &self->m)) {
             cudagen_follow(walk, &self->m, 0,
-                    cudagen_multiply(walk, cudagen_factor(walk,
-                    cudagen_signed(walk, (uint64_t)self->height)),
+                    cudagen_multiply(walk,
+                    cudagen_factor(walk, cudagen_signed(walk, (uint64_t)self->height)),
                     cudagen_factor(walk, cudagen_signed(walk, (uint64_t)self->width))),
                     &matrix_cudagen_int_type, NULL);
         }
@@ -80,5 +83,7 @@ static void flat_matrix_cudagen_walk(cudagen_walk *walk, const void *objects, si
 const cudagen_type flat_matrix_cudagen_type = {
     "flat_matrix", sizeof(flat_matrix), CUDAGEN_ALIGNOF(flat_matrix),
     flat_matrix_cudagen_spans, 3, flat_matrix_cudagen_walk, 0, 0};
+
+#pragma GCC diagnostic pop
 
 #endif

@@ -30,6 +30,10 @@ typedef struct flat_matrix {
     int *m;
 } flat_matrix;
 
+/* Names here avoid all that the IDL mentions, but may hide others, which they do not need. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -215,5 +219,7 @@ template <> struct transfers<::flat_matrix> {
 } /* namespace cudagen */
 }
 #endif
+
+#pragma GCC diagnostic pop
 
 #endif

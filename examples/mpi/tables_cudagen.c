@@ -4,6 +4,9 @@
 
 #include "tables_cudagen.h"
 
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow"
+
 static const cudagen_type table_cudagen_char_type = CUDAGEN_PLAIN(char);
 
 static const cudagen_type table_cudagen_double_type = CUDAGEN_PLAIN(double);
@@ -83,5 +86,7 @@ static void material_cudagen_walk(cudagen_walk *walk, const void *objects, size_
 const cudagen_type material_cudagen_type = {
     "material", sizeof(material), CUDAGEN_ALIGNOF(material),
     material_cudagen_spans, 5, material_cudagen_walk, 0, 0};
+
+#pragma GCC diagnostic pop
 
 #endif

@@ -33,6 +33,10 @@ typedef struct material {
     double property; /* Written by the kernel. */
 } material;
 
+/* Names here avoid all that the IDL mentions, but may hide others, which they do not need. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -212,5 +216,7 @@ template <> struct transfers<::material> {
 } /* namespace cudagen */
 }
 #endif
+
+#pragma GCC diagnostic pop
 
 #endif

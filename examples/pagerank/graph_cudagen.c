@@ -4,6 +4,9 @@
 
 #include "graph_cudagen.h"
 
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow"
+
 static const cudagen_span vertex_cudagen_successors_spans[1] = {
     {0, sizeof(struct vertex *), CUDAGEN_POINTERS, CUDAGEN_INHERIT}};
 
@@ -39,5 +42,7 @@ static void vertex_cudagen_walk(cudagen_walk *walk, const void *objects, size_t 
 const cudagen_type vertex_cudagen_type = {
     "vertex", sizeof(vertex), CUDAGEN_ALIGNOF(vertex),
     vertex_cudagen_spans, 2, vertex_cudagen_walk, 0, 0};
+
+#pragma GCC diagnostic pop
 
 #endif

@@ -25,6 +25,10 @@ typedef struct vertex {
     struct vertex **successors;
 } vertex;
 
+/* Names here avoid all that the IDL mentions, but may hide others, which they do not need. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -121,5 +125,7 @@ template <> struct transfers<::vertex> {
 } /* namespace cudagen */
 }
 #endif
+
+#pragma GCC diagnostic pop
 
 #endif

@@ -18,6 +18,10 @@ extern "C++" {
 
 #include "polynomial.hpp"
 
+/* Names here avoid all that the IDL mentions, but may hide others, which they do not need. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow"
+
 namespace cudagen
 {
 
@@ -104,21 +108,20 @@ inline void cudagen::description<::Polynomial<Degree>>::Polynomial_cudagen_check
     CUDAGEN_CHECK(!std::is_polymorphic_v<::Polynomial<Degree>>,
             "Polynomial has virtual functions, whose table is a host address that the device cannot use");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->coefficients, float [(Degree + 1)]),
-            "Polynomial.coefficients is not of the type float [(Degree + 1)], which the IDL gives it");
+            "Polynomial.coefficients is not float [(Degree + 1)], as the IDL says");
     CUDAGEN_CHECK(__builtin_offsetof(::Polynomial<Degree>, coefficients) == 0,
-            "Polynomial.coefficients does not come first, as the IDL says it does");
-    CUDAGEN_CHECK((__builtin_offsetof(::Polynomial<Degree>,
-            coefficients) + sizeof(((::Polynomial<Degree> *)0)->coefficients)) <= sizeof(::Polynomial<Degree>),
-            "Polynomial.coefficients is not where the IDL lists it: keep the order of the definition");
-    CUDAGEN_CHECK(sizeof(::Polynomial<Degree>) < (__builtin_offsetof(::Polynomial<Degree>,
-            coefficients) + sizeof(((::Polynomial<Degree> *)0)->coefficients)) + alignof(::Polynomial<Degree>),
-            "Polynomial.coefficients is followed by a field that the IDL does not list");
+            "the IDL lists Polynomial.coefficients first, and the definition does not");
+    CUDAGEN_CHECK(sizeof(::Polynomial<Degree>) -
+            (__builtin_offsetof(::Polynomial<Degree>, coefficients) +
+            sizeof(((::Polynomial<Degree> *)0)->coefficients)) < alignof(::Polynomial<Degree>),
+            "after Polynomial.coefficients the IDL lists other fields than the definition has, or in another order");
     /* C++ can count the fields of a class unless some are inherited. */
     [](auto *object) {
         using probe = std::remove_pointer_t<decltype(object)>;
         if constexpr (std::is_same_v<decltype(&probe::coefficients),
                 decltype(probe::coefficients) probe::*>) {
-            [[maybe_unused]] auto &[cudagen_has_coefficients] = *object; /* the IDL must list every field */
+            [[maybe_unused]] auto &
+                    /* the IDL must list every field */ [cudagen_has_coefficients] = *object;
         }
     }(self);
 }
@@ -136,40 +139,37 @@ inline void cudagen::description<::StartingPolynomial<Degree>>::StartingPolynomi
     CUDAGEN_CHECK(!std::is_polymorphic_v<::StartingPolynomial<Degree>>,
             "StartingPolynomial has virtual functions, whose table is a host address that the device cannot use");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->p, ::Polynomial<Degree>),
-            "StartingPolynomial.p is not of the type ::Polynomial<Degree>, which the IDL gives it");
+            "StartingPolynomial.p is not ::Polynomial<Degree>, as the IDL says");
     (void)&cudagen::description<::Polynomial<Degree>>::Polynomial_cudagen_type;
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->start, float),
-            "StartingPolynomial.start is not of the type float, which the IDL gives it");
+            "StartingPolynomial.start is not float, as the IDL says");
     CUDAGEN_CHECK(__builtin_offsetof(::StartingPolynomial<Degree>, p) == 0,
-            "StartingPolynomial.p does not come first, as the IDL says it does");
-    CUDAGEN_CHECK((__builtin_offsetof(::StartingPolynomial<Degree>,
-            p) + sizeof(((::StartingPolynomial<Degree> *)0)->p)) <= __builtin_offsetof(::StartingPolynomial<Degree>,
-            start),
-            "StartingPolynomial.p is not where the IDL lists it: keep the order of the definition");
-    CUDAGEN_CHECK(__builtin_offsetof(::StartingPolynomial<Degree>,
-            start) < (__builtin_offsetof(::StartingPolynomial<Degree>,
-            p) + sizeof(((::StartingPolynomial<Degree> *)0)->p)) + alignof(::StartingPolynomial<Degree>),
-            "StartingPolynomial.p is followed by a field that the IDL does not list");
-    CUDAGEN_CHECK((__builtin_offsetof(::StartingPolynomial<Degree>,
-            start) + sizeof(((::StartingPolynomial<Degree> *)0)->start)) <= sizeof(::StartingPolynomial<Degree>),
-            "StartingPolynomial.start is not where the IDL lists it: keep the order of the definition");
-    CUDAGEN_CHECK(sizeof(::StartingPolynomial<Degree>) < (__builtin_offsetof(::StartingPolynomial<Degree>,
-            start) + sizeof(((::StartingPolynomial<Degree> *)0)->start)) + alignof(::StartingPolynomial<Degree>),
-            "StartingPolynomial.start is followed by a field that the IDL does not list");
+            "the IDL lists StartingPolynomial.p first, and the definition does not");
+    CUDAGEN_CHECK(__builtin_offsetof(::StartingPolynomial<Degree>, start) -
+            (__builtin_offsetof(::StartingPolynomial<Degree>, p) +
+            sizeof(((::StartingPolynomial<Degree> *)0)->p)) < alignof(::StartingPolynomial<Degree>),
+            "after StartingPolynomial.p the IDL lists other fields than the definition has, or in another order");
+    CUDAGEN_CHECK(sizeof(::StartingPolynomial<Degree>) -
+            (__builtin_offsetof(::StartingPolynomial<Degree>, start) +
+            sizeof(((::StartingPolynomial<Degree> *)0)->start)) <
+            alignof(::StartingPolynomial<Degree>),
+            "after StartingPolynomial.start the IDL lists other fields than the definition has, or in another order");
     /* C++ can count the fields of a class unless some are inherited. */
     [](auto *object) {
         using probe = std::remove_pointer_t<decltype(object)>;
         if constexpr (std::is_same_v<decltype(&probe::p), decltype(probe::p) probe::*>) {
-            [[maybe_unused]] auto &[cudagen_has_p,
-                    cudagen_has_start] = *object; /* the IDL must list every field */
+            [[maybe_unused]] auto &
+                    /* the IDL must list every field */ [cudagen_has_p, cudagen_has_start] = *object;
         }
     }(self);
 }
 
 template <int Degree>
-inline const cudagen_type cudagen::description<::StartingPolynomial<Degree>>::StartingPolynomial_cudagen_type = {
-    "StartingPolynomial", ((void)&StartingPolynomial_cudagen_check,
-            sizeof(::StartingPolynomial<Degree>)), alignof(::StartingPolynomial<Degree>),
+inline const cudagen_type cudagen::description<::StartingPolynomial<Degree>>::StartingPolynomial_cudagen_type =
+        {
+    "StartingPolynomial",
+            ((void)&StartingPolynomial_cudagen_check, sizeof(::StartingPolynomial<Degree>)),
+            alignof(::StartingPolynomial<Degree>),
     NULL, 0, NULL, 0, 0};
 
 template <int Degree>
@@ -179,39 +179,34 @@ inline void cudagen::description<::PPolynomial<Degree>>::PPolynomial_cudagen_che
     CUDAGEN_CHECK(!std::is_polymorphic_v<::PPolynomial<Degree>>,
             "PPolynomial has virtual functions, whose table is a host address that the device cannot use");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->polyCount, size_t),
-            "PPolynomial.polyCount is not of the type size_t, which the IDL gives it");
+            "PPolynomial.polyCount is not size_t, as the IDL says");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->polys, ::StartingPolynomial<Degree> *),
-            "PPolynomial.polys is not of the type ::StartingPolynomial<Degree> *, which the IDL gives it");
+            "PPolynomial.polys is not ::StartingPolynomial<Degree> *, as the IDL says");
     (void)&cudagen::description<::StartingPolynomial<Degree>>::StartingPolynomial_cudagen_type;
     CUDAGEN_CHECK(__builtin_offsetof(::PPolynomial<Degree>, polyCount) == 0,
-            "PPolynomial.polyCount does not come first, as the IDL says it does");
-    CUDAGEN_CHECK((__builtin_offsetof(::PPolynomial<Degree>,
-            polyCount) + sizeof(((::PPolynomial<Degree> *)0)->polyCount)) <= __builtin_offsetof(::PPolynomial<Degree>,
-            polys),
-            "PPolynomial.polyCount is not where the IDL lists it: keep the order of the definition");
-    CUDAGEN_CHECK(__builtin_offsetof(::PPolynomial<Degree>,
-            polys) < (__builtin_offsetof(::PPolynomial<Degree>,
-            polyCount) + sizeof(((::PPolynomial<Degree> *)0)->polyCount)) + alignof(::PPolynomial<Degree>),
-            "PPolynomial.polyCount is followed by a field that the IDL does not list");
-    CUDAGEN_CHECK((__builtin_offsetof(::PPolynomial<Degree>,
-            polys) + sizeof(void *)) <= sizeof(::PPolynomial<Degree>),
-            "PPolynomial.polys is not where the IDL lists it: keep the order of the definition");
-    CUDAGEN_CHECK(sizeof(::PPolynomial<Degree>) < (__builtin_offsetof(::PPolynomial<Degree>,
-            polys) + sizeof(void *)) + alignof(::PPolynomial<Degree>),
-            "PPolynomial.polys is followed by a field that the IDL does not list");
+            "the IDL lists PPolynomial.polyCount first, and the definition does not");
+    CUDAGEN_CHECK(__builtin_offsetof(::PPolynomial<Degree>, polys) -
+            (__builtin_offsetof(::PPolynomial<Degree>, polyCount) +
+            sizeof(((::PPolynomial<Degree> *)0)->polyCount)) < alignof(::PPolynomial<Degree>),
+            "after PPolynomial.polyCount the IDL lists other fields than the definition has, or in another order");
+    CUDAGEN_CHECK(sizeof(::PPolynomial<Degree>) -
+            (__builtin_offsetof(::PPolynomial<Degree>, polys) + sizeof(void *)) <
+            alignof(::PPolynomial<Degree>),
+            "after PPolynomial.polys the IDL lists other fields than the definition has, or in another order");
     /* C++ can count the fields of a class unless some are inherited. */
     [](auto *object) {
         using probe = std::remove_pointer_t<decltype(object)>;
         if constexpr (std::is_same_v<decltype(&probe::polyCount),
                 decltype(probe::polyCount) probe::*>) {
-            [[maybe_unused]] auto &[cudagen_has_polyCount,
-                    cudagen_has_polys] = *object; /* the IDL must list every field */
+            [[maybe_unused]] auto &
+                    /* the IDL must list every field */ [cudagen_has_polyCount, cudagen_has_polys] = *object;
         }
     }(self);
 }
 
 template <int Degree>
-inline const cudagen_span cudagen::description<::PPolynomial<Degree>>::PPolynomial_cudagen_spans[2] = {
+inline const cudagen_span cudagen::description<::PPolynomial<Degree>>::PPolynomial_cudagen_spans[2] =
+        {
     {__builtin_offsetof(::PPolynomial<Degree>, polys), sizeof(void *), CUDAGEN_POINTERS,
             CUDAGEN_INHERIT},
     {__builtin_offsetof(::PPolynomial<Degree>, polyCount), sizeof(size_t), CUDAGEN_COUNT,
@@ -548,6 +543,8 @@ template <int Degree> struct transfers<::PPolynomial<Degree>> {
     }
 };
 } /* namespace cudagen */
+
+#pragma GCC diagnostic pop
 
 } /* extern "C++" */
 

@@ -18,6 +18,10 @@ extern "C++" {
 
 #include "classes.hpp"
 
+/* Names here avoid all that the IDL mentions, but may hide others, which they do not need. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow"
+
 namespace cudagen
 {
 
@@ -98,20 +102,19 @@ inline void cudagen::description<::B>::B_cudagen_check(::B *self)
     CUDAGEN_CHECK(!std::is_polymorphic_v<::B>,
             "B has virtual functions, whose table is a host address that the device cannot use");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->samples, long [4]),
-            "B.samples is not of the type long [4], which the IDL gives it");
+            "B.samples is not long [4], as the IDL says");
     CUDAGEN_CHECK(__builtin_offsetof(::B, samples) == 0,
-            "B.samples does not come first, as the IDL says it does");
-    CUDAGEN_CHECK((__builtin_offsetof(::B, samples) + sizeof(((::B *)0)->samples)) <= sizeof(::B),
-            "B.samples is not where the IDL lists it: keep the order of the definition");
-    CUDAGEN_CHECK(sizeof(::B) < (__builtin_offsetof(::B,
-            samples) + sizeof(((::B *)0)->samples)) + alignof(::B),
-            "B.samples is followed by a field that the IDL does not list");
+            "the IDL lists B.samples first, and the definition does not");
+    CUDAGEN_CHECK(sizeof(::B) - (__builtin_offsetof(::B, samples) + sizeof(((::B *)0)->samples)) <
+            alignof(::B),
+            "after B.samples the IDL lists other fields than the definition has, or in another order");
     /* C++ can count the fields of a class unless some are inherited. */
     [](auto *object) {
         using probe = std::remove_pointer_t<decltype(object)>;
         if constexpr (std::is_same_v<decltype(&probe::samples),
                 decltype(probe::samples) probe::*>) {
-            [[maybe_unused]] auto &[cudagen_has_samples] = *object; /* the IDL must list every field */
+            [[maybe_unused]] auto &
+                    /* the IDL must list every field */ [cudagen_has_samples] = *object;
         }
     }(self);
 }
@@ -125,19 +128,16 @@ inline void cudagen::description<::A>::A_cudagen_check(::A *self)
     (void)self;
     CUDAGEN_CHECK(!std::is_polymorphic_v<::A>,
             "A has virtual functions, whose table is a host address that the device cannot use");
-    CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->b, ::B *),
-            "A.b is not of the type ::B *, which the IDL gives it");
+    CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->b, ::B *), "A.b is not ::B *, as the IDL says");
     CUDAGEN_CHECK(__builtin_offsetof(::A, b) == 0,
-            "A.b does not come first, as the IDL says it does");
-    CUDAGEN_CHECK((__builtin_offsetof(::A, b) + sizeof(void *)) <= sizeof(::A),
-            "A.b is not where the IDL lists it: keep the order of the definition");
-    CUDAGEN_CHECK(sizeof(::A) < (__builtin_offsetof(::A, b) + sizeof(void *)) + alignof(::A),
-            "A.b is followed by a field that the IDL does not list");
+            "the IDL lists A.b first, and the definition does not");
+    CUDAGEN_CHECK(sizeof(::A) - (__builtin_offsetof(::A, b) + sizeof(void *)) < alignof(::A),
+            "after A.b the IDL lists other fields than the definition has, or in another order");
     /* C++ can count the fields of a class unless some are inherited. */
     [](auto *object) {
         using probe = std::remove_pointer_t<decltype(object)>;
         if constexpr (std::is_same_v<decltype(&probe::b), decltype(probe::b) probe::*>) {
-            [[maybe_unused]] auto &[cudagen_has_b] = *object; /* the IDL must list every field */
+            [[maybe_unused]] auto & /* the IDL must list every field */ [cudagen_has_b] = *object;
         }
     }(self);
 }
@@ -331,6 +331,8 @@ template <> struct transfers<::A> {
     }
 };
 } /* namespace cudagen */
+
+#pragma GCC diagnostic pop
 
 } /* extern "C++" */
 

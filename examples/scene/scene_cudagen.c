@@ -4,6 +4,9 @@
 
 #include "scene_cudagen.h"
 
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow"
+
 /* Compilers warn of conditions that are always true, and of what the checks do on purpose. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wpedantic"
@@ -67,36 +70,33 @@ static inline __attribute__((unused)) void box_cudagen_check(struct box *self)
 {
     (void)self;
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->low, float [3]),
-            "box.low is not of the type float [3], which the IDL gives it");
+            "box.low is not float [3], as the IDL says");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->high, float [3]),
-            "box.high is not of the type float [3], which the IDL gives it");
+            "box.high is not float [3], as the IDL says");
     CUDAGEN_CHECK(offsetof(struct box, low) == 0,
-            "box.low does not come first, as the IDL says it does");
-    CUDAGEN_CHECK((offsetof(struct box,
-            low) + sizeof(((struct box *)0)->low)) <= offsetof(struct box, high),
-            "box.low is not where the IDL lists it: keep the order of the definition");
-    CUDAGEN_CHECK(offsetof(struct box,
-            high) < (offsetof(struct box,
-            low) + sizeof(((struct box *)0)->low)) + CUDAGEN_ALIGNOF(struct box),
-            "box.low is followed by a field that the IDL does not list");
-    CUDAGEN_CHECK((offsetof(struct box,
-            high) + sizeof(((struct box *)0)->high)) <= sizeof(struct box),
-            "box.high is not where the IDL lists it: keep the order of the definition");
-    CUDAGEN_CHECK(sizeof(struct box) < (offsetof(struct box,
-            high) + sizeof(((struct box *)0)->high)) + CUDAGEN_ALIGNOF(struct box),
-            "box.high is followed by a field that the IDL does not list");
+            "the IDL lists box.low first, and the definition does not");
+    CUDAGEN_CHECK(offsetof(struct box, high) -
+            (offsetof(struct box, low) + sizeof(((struct box *)0)->low)) <
+            CUDAGEN_ALIGNOF(struct box),
+            "after box.low the IDL lists other fields than the definition has, or in another order");
+    CUDAGEN_CHECK(sizeof(struct box) -
+            (offsetof(struct box, high) + sizeof(((struct box *)0)->high)) <
+            CUDAGEN_ALIGNOF(struct box),
+            "after box.high the IDL lists other fields than the definition has, or in another order");
 #ifndef __cplusplus
-    /* One value more than the fields listed starts a second object, unless a field was left out. */
-    static struct box probe[] = {[0].low = {0}, {0}, {0}};
-    CUDAGEN_CHECK(sizeof probe == 2 * sizeof(struct box),
-                  "box has a field that the IDL does not list: add it, or end with '... @host;'");
+    {
+        /* One value more than the fields listed starts a second object, unless one was left out. */
+        static struct box probe[] = {[0].low = {0}, {0}, {0}};
+        CUDAGEN_CHECK(sizeof probe == 2 * sizeof probe[0],
+                "box has a field that the IDL does not list");
+    }
 #elif __cplusplus >= 201703L
     /* C++ can count the fields of a class unless some are inherited. */
     [](auto *object) {
         using probe = std::remove_pointer_t<decltype(object)>;
         if constexpr (std::is_same_v<decltype(&probe::low), decltype(probe::low) probe::*>) {
-            [[maybe_unused]] auto &[cudagen_has_low,
-                    cudagen_has_high] = *object; /* the IDL must list every field */
+            [[maybe_unused]] auto &
+                    /* the IDL must list every field */ [cudagen_has_low, cudagen_has_high] = *object;
         }
     }(self);
 #endif
@@ -110,36 +110,33 @@ static inline __attribute__((unused)) void mesh_cudagen_check(struct mesh *self)
 {
     (void)self;
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->n_corners, int),
-            "mesh.n_corners is not of the type int, which the IDL gives it");
+            "mesh.n_corners is not int, as the IDL says");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->corners, float (*)[3]),
-            "mesh.corners is not of the type float (*)[3], which the IDL gives it");
+            "mesh.corners is not float (*)[3], as the IDL says");
     CUDAGEN_CHECK(offsetof(struct mesh, n_corners) == 0,
-            "mesh.n_corners does not come first, as the IDL says it does");
-    CUDAGEN_CHECK((offsetof(struct mesh,
-            n_corners) + sizeof(((struct mesh *)0)->n_corners)) <= offsetof(struct mesh, corners),
-            "mesh.n_corners is not where the IDL lists it: keep the order of the definition");
-    CUDAGEN_CHECK(offsetof(struct mesh,
-            corners) < (offsetof(struct mesh,
-            n_corners) + sizeof(((struct mesh *)0)->n_corners)) + CUDAGEN_ALIGNOF(struct mesh),
-            "mesh.n_corners is followed by a field that the IDL does not list");
-    CUDAGEN_CHECK((offsetof(struct mesh, corners) + sizeof(void *)) <= sizeof(struct mesh),
-            "mesh.corners is not where the IDL lists it: keep the order of the definition");
-    CUDAGEN_CHECK(sizeof(struct mesh) < (offsetof(struct mesh,
-            corners) + sizeof(void *)) + CUDAGEN_ALIGNOF(struct mesh),
-            "mesh.corners is followed by a field that the IDL does not list");
+            "the IDL lists mesh.n_corners first, and the definition does not");
+    CUDAGEN_CHECK(offsetof(struct mesh, corners) -
+            (offsetof(struct mesh, n_corners) + sizeof(((struct mesh *)0)->n_corners)) <
+            CUDAGEN_ALIGNOF(struct mesh),
+            "after mesh.n_corners the IDL lists other fields than the definition has, or in another order");
+    CUDAGEN_CHECK(sizeof(struct mesh) - (offsetof(struct mesh, corners) + sizeof(void *)) <
+            CUDAGEN_ALIGNOF(struct mesh),
+            "after mesh.corners the IDL lists other fields than the definition has, or in another order");
 #ifndef __cplusplus
-    /* One value more than the fields listed starts a second object, unless a field was left out. */
-    static struct mesh probe[] = {[0].n_corners = 0, 0, {0}};
-    CUDAGEN_CHECK(sizeof probe == 2 * sizeof(struct mesh),
-                  "mesh has a field that the IDL does not list: add it, or end with '... @host;'");
+    {
+        /* One value more than the fields listed starts a second object, unless one was left out. */
+        static struct mesh probe[] = {[0].n_corners = 0, 0, {0}};
+        CUDAGEN_CHECK(sizeof probe == 2 * sizeof probe[0],
+                "mesh has a field that the IDL does not list");
+    }
 #elif __cplusplus >= 201703L
     /* C++ can count the fields of a class unless some are inherited. */
     [](auto *object) {
         using probe = std::remove_pointer_t<decltype(object)>;
         if constexpr (std::is_same_v<decltype(&probe::n_corners),
                 decltype(probe::n_corners) probe::*>) {
-            [[maybe_unused]] auto &[cudagen_has_n_corners,
-                    cudagen_has_corners] = *object; /* the IDL must list every field */
+            [[maybe_unused]] auto &
+                    /* the IDL must list every field */ [cudagen_has_n_corners, cudagen_has_corners] = *object;
         }
     }(self);
 #endif
@@ -172,96 +169,78 @@ const cudagen_type mesh_cudagen_type = {
 static inline __attribute__((unused)) void node_cudagen_check(struct node *self)
 {
     (void)self;
-    CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->name, char *),
-            "node.name is not of the type char *, which the IDL gives it");
+    CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->name, char *), "node.name is not char *, as the IDL says");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->parent, struct node *),
-            "node.parent is not of the type struct node *, which the IDL gives it");
+            "node.parent is not struct node *, as the IDL says");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->first_child, struct node *),
-            "node.first_child is not of the type struct node *, which the IDL gives it");
+            "node.first_child is not struct node *, as the IDL says");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->next_sibling, struct node *),
-            "node.next_sibling is not of the type struct node *, which the IDL gives it");
+            "node.next_sibling is not struct node *, as the IDL says");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->kind, enum shape_kind),
-            "node.kind is not of the type enum shape_kind, which the IDL gives it");
+            "node.kind is not enum shape_kind, as the IDL says");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->shape.radius, float),
-            "node.shape.radius is not of the type float, which the IDL gives it");
+            "node.shape.radius is not float, as the IDL says");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->shape.mesh, const struct mesh *),
-            "node.shape.mesh is not of the type const struct mesh *, which the IDL gives it");
+            "node.shape.mesh is not const struct mesh *, as the IDL says");
     CUDAGEN_CHECK(offsetof(struct node, shape.radius) == offsetof(struct node, shape),
-            "node.shape.radius does not come first, as the IDL says it does");
+            "the IDL lists node.shape.radius first, and the definition does not");
     CUDAGEN_CHECK(offsetof(struct node, shape.mesh) == offsetof(struct node, shape),
-            "node.shape.mesh does not come first, as the IDL says it does");
+            "the IDL lists node.shape.mesh first, and the definition does not");
+    CUDAGEN_CHECK(((offsetof(struct node, shape) + sizeof(((struct node *)0)->shape)) -
+            (offsetof(struct node, shape.radius) + sizeof(((struct node *)0)->shape.radius)) <
+            __alignof__(self->shape) ||
+            (offsetof(struct node, shape) + sizeof(((struct node *)0)->shape)) -
+            (offsetof(struct node, shape.mesh) + sizeof(void *)) < __alignof__(self->shape)) &&
+            (__alignof__(self->shape.radius) >= __alignof__(self->shape) ||
+            __alignof__(self->shape.mesh) >= __alignof__(self->shape)),
+            "the union node.shape has a member that the IDL does not list");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->offsets, float (*)[3]),
-            "node.offsets is not of the type float (*)[3], which the IDL gives it");
+            "node.offsets is not float (*)[3], as the IDL says");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->bounds, struct box *),
-            "node.bounds is not of the type struct box *, which the IDL gives it");
+            "node.bounds is not struct box *, as the IDL says");
     CUDAGEN_CHECK(offsetof(struct node, name) == 0,
-            "node.name does not come first, as the IDL says it does");
-    CUDAGEN_CHECK((offsetof(struct node, name) + sizeof(void *)) <= offsetof(struct node, parent),
-            "node.name is not where the IDL lists it: keep the order of the definition");
-    CUDAGEN_CHECK(offsetof(struct node,
-            parent) < (offsetof(struct node, name) + sizeof(void *)) + CUDAGEN_ALIGNOF(struct node),
-            "node.name is followed by a field that the IDL does not list");
-    CUDAGEN_CHECK((offsetof(struct node, parent) + sizeof(void *)) <= offsetof(struct node,
-            first_child),
-            "node.parent is not where the IDL lists it: keep the order of the definition");
-    CUDAGEN_CHECK(offsetof(struct node,
-            first_child) < (offsetof(struct node,
-            parent) + sizeof(void *)) + CUDAGEN_ALIGNOF(struct node),
-            "node.parent is followed by a field that the IDL does not list");
-    CUDAGEN_CHECK((offsetof(struct node, first_child) + sizeof(void *)) <= offsetof(struct node,
-            next_sibling),
-            "node.first_child is not where the IDL lists it: keep the order of the definition");
-    CUDAGEN_CHECK(offsetof(struct node,
-            next_sibling) < (offsetof(struct node,
-            first_child) + sizeof(void *)) + CUDAGEN_ALIGNOF(struct node),
-            "node.first_child is followed by a field that the IDL does not list");
-    CUDAGEN_CHECK((offsetof(struct node, next_sibling) + sizeof(void *)) <= offsetof(struct node,
-            kind),
-            "node.next_sibling is not where the IDL lists it: keep the order of the definition");
-    CUDAGEN_CHECK(offsetof(struct node,
-            kind) < (offsetof(struct node,
-            next_sibling) + sizeof(void *)) + CUDAGEN_ALIGNOF(struct node),
-            "node.next_sibling is followed by a field that the IDL does not list");
-    CUDAGEN_CHECK((offsetof(struct node,
-            kind) + sizeof(((struct node *)0)->kind)) <= offsetof(struct node, shape),
-            "node.kind is not where the IDL lists it: keep the order of the definition");
-    CUDAGEN_CHECK(offsetof(struct node,
-            shape) < (offsetof(struct node,
-            kind) + sizeof(((struct node *)0)->kind)) + CUDAGEN_ALIGNOF(struct node),
-            "node.kind is followed by a field that the IDL does not list");
-    CUDAGEN_CHECK((offsetof(struct node,
-            shape) + sizeof(((struct node *)0)->shape)) <= offsetof(struct node, offsets),
-            "node.shape is not where the IDL lists it: keep the order of the definition");
-    CUDAGEN_CHECK(offsetof(struct node,
-            offsets) < (offsetof(struct node,
-            shape) + sizeof(((struct node *)0)->shape)) + CUDAGEN_ALIGNOF(struct node),
-            "node.shape is followed by a field that the IDL does not list");
-    CUDAGEN_CHECK((offsetof(struct node, offsets) + sizeof(void *)) <= offsetof(struct node,
-            bounds),
-            "node.offsets is not where the IDL lists it: keep the order of the definition");
-    CUDAGEN_CHECK(offsetof(struct node,
-            bounds) < (offsetof(struct node,
-            offsets) + sizeof(void *)) + CUDAGEN_ALIGNOF(struct node),
-            "node.offsets is followed by a field that the IDL does not list");
-    CUDAGEN_CHECK((offsetof(struct node, bounds) + sizeof(void *)) <= sizeof(struct node),
-            "node.bounds is not where the IDL lists it: keep the order of the definition");
-    CUDAGEN_CHECK(sizeof(struct node) < (offsetof(struct node,
-            bounds) + sizeof(void *)) + CUDAGEN_ALIGNOF(struct node),
-            "node.bounds is followed by a field that the IDL does not list");
+            "the IDL lists node.name first, and the definition does not");
+    CUDAGEN_CHECK(offsetof(struct node, parent) - (offsetof(struct node, name) + sizeof(void *)) <
+            CUDAGEN_ALIGNOF(struct node),
+            "after node.name the IDL lists other fields than the definition has, or in another order");
+    CUDAGEN_CHECK(offsetof(struct node, first_child) -
+            (offsetof(struct node, parent) + sizeof(void *)) < CUDAGEN_ALIGNOF(struct node),
+            "after node.parent the IDL lists other fields than the definition has, or in another order");
+    CUDAGEN_CHECK(offsetof(struct node, next_sibling) -
+            (offsetof(struct node, first_child) + sizeof(void *)) < CUDAGEN_ALIGNOF(struct node),
+            "after node.first_child the IDL lists other fields than the definition has, or in another order");
+    CUDAGEN_CHECK(offsetof(struct node, kind) -
+            (offsetof(struct node, next_sibling) + sizeof(void *)) < CUDAGEN_ALIGNOF(struct node),
+            "after node.next_sibling the IDL lists other fields than the definition has, or in another order");
+    CUDAGEN_CHECK(offsetof(struct node, shape) -
+            (offsetof(struct node, kind) + sizeof(((struct node *)0)->kind)) <
+            CUDAGEN_ALIGNOF(struct node),
+            "after node.kind the IDL lists other fields than the definition has, or in another order");
+    CUDAGEN_CHECK(offsetof(struct node, offsets) -
+            (offsetof(struct node, shape) + sizeof(((struct node *)0)->shape)) <
+            CUDAGEN_ALIGNOF(struct node),
+            "after node.shape the IDL lists other fields than the definition has, or in another order");
+    CUDAGEN_CHECK(offsetof(struct node, bounds) -
+            (offsetof(struct node, offsets) + sizeof(void *)) < CUDAGEN_ALIGNOF(struct node),
+            "after node.offsets the IDL lists other fields than the definition has, or in another order");
+    CUDAGEN_CHECK(sizeof(struct node) - (offsetof(struct node, bounds) + sizeof(void *)) <
+            CUDAGEN_ALIGNOF(struct node),
+            "after node.bounds the IDL lists other fields than the definition has, or in another order");
 #ifndef __cplusplus
-    /* One value more than the fields listed starts a second object, unless a field was left out. */
-    static struct node probe[] = {[0].name = 0, 0, 0, 0, CUDAGEN_ANY(self->kind), {0}, 0, 0, {0}};
-    CUDAGEN_CHECK(sizeof probe == 2 * sizeof(struct node),
-                  "node has a field that the IDL does not list: add it, or end with '... @host;'");
+    {
+        /* One value more than the fields listed starts a second object, unless one was left out. */
+        static struct node probe[] =
+                {[0].name = 0, 0, 0, 0, CUDAGEN_ANY(self->kind), {0}, 0, 0, {0}};
+        CUDAGEN_CHECK(sizeof probe == 2 * sizeof probe[0],
+                "node has a field that the IDL does not list");
+    }
 #elif __cplusplus >= 201703L
     /* C++ can count the fields of a class unless some are inherited. */
     [](auto *object) {
         using probe = std::remove_pointer_t<decltype(object)>;
         if constexpr (std::is_same_v<decltype(&probe::name), decltype(probe::name) probe::*>) {
-            [[maybe_unused]] auto &[cudagen_has_name, cudagen_has_parent, cudagen_has_first_child,
-                    cudagen_has_next_sibling, cudagen_has_kind, cudagen_has_shape,
-                    cudagen_has_offsets,
-                    cudagen_has_bounds] = *object; /* the IDL must list every field */
+            [[maybe_unused]] auto &
+                    /* the IDL must list every field */ [cudagen_has_name, cudagen_has_parent, cudagen_has_first_child, cudagen_has_next_sibling, cudagen_has_kind, cudagen_has_shape, cudagen_has_offsets, cudagen_has_bounds] = *object;
         }
     }(self);
 #endif
@@ -334,62 +313,48 @@ static inline __attribute__((unused)) void scene_cudagen_check(struct scene *sel
 {
     (void)self;
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->n_frames, int),
-            "scene.n_frames is not of the type int, which the IDL gives it");
+            "scene.n_frames is not int, as the IDL says");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->n_nodes, size_t),
-            "scene.n_nodes is not of the type size_t, which the IDL gives it");
+            "scene.n_nodes is not size_t, as the IDL says");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->nodes, struct node **),
-            "scene.nodes is not of the type struct node **, which the IDL gives it");
+            "scene.nodes is not struct node **, as the IDL says");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->hidden, const char *),
-            "scene.hidden is not of the type const char *, which the IDL gives it");
-    CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->log, FILE *),
-            "scene.log is not of the type FILE *, which the IDL gives it");
+            "scene.hidden is not const char *, as the IDL says");
+    CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->log, FILE *), "scene.log is not FILE *, as the IDL says");
     CUDAGEN_CHECK(offsetof(struct scene, n_frames) == 0,
-            "scene.n_frames does not come first, as the IDL says it does");
-    CUDAGEN_CHECK((offsetof(struct scene,
-            n_frames) + sizeof(((struct scene *)0)->n_frames)) <= offsetof(struct scene, n_nodes),
-            "scene.n_frames is not where the IDL lists it: keep the order of the definition");
-    CUDAGEN_CHECK(offsetof(struct scene,
-            n_nodes) < (offsetof(struct scene,
-            n_frames) + sizeof(((struct scene *)0)->n_frames)) + CUDAGEN_ALIGNOF(struct scene),
-            "scene.n_frames is followed by a field that the IDL does not list");
-    CUDAGEN_CHECK((offsetof(struct scene,
-            n_nodes) + sizeof(((struct scene *)0)->n_nodes)) <= offsetof(struct scene, nodes),
-            "scene.n_nodes is not where the IDL lists it: keep the order of the definition");
-    CUDAGEN_CHECK(offsetof(struct scene,
-            nodes) < (offsetof(struct scene,
-            n_nodes) + sizeof(((struct scene *)0)->n_nodes)) + CUDAGEN_ALIGNOF(struct scene),
-            "scene.n_nodes is followed by a field that the IDL does not list");
-    CUDAGEN_CHECK((offsetof(struct scene, nodes) + sizeof(void *)) <= offsetof(struct scene,
-            hidden), "scene.nodes is not where the IDL lists it: keep the order of the definition");
-    CUDAGEN_CHECK(offsetof(struct scene,
-            hidden) < (offsetof(struct scene,
-            nodes) + sizeof(void *)) + CUDAGEN_ALIGNOF(struct scene),
-            "scene.nodes is followed by a field that the IDL does not list");
-    CUDAGEN_CHECK((offsetof(struct scene, hidden) + sizeof(void *)) <= offsetof(struct scene, log),
-            "scene.hidden is not where the IDL lists it: keep the order of the definition");
-    CUDAGEN_CHECK(offsetof(struct scene,
-            log) < (offsetof(struct scene,
-            hidden) + sizeof(void *)) + CUDAGEN_ALIGNOF(struct scene),
-            "scene.hidden is followed by a field that the IDL does not list");
-    CUDAGEN_CHECK((offsetof(struct scene, log) + sizeof(void *)) <= sizeof(struct scene),
-            "scene.log is not where the IDL lists it: keep the order of the definition");
-    CUDAGEN_CHECK(sizeof(struct scene) < (offsetof(struct scene,
-            log) + sizeof(void *)) + CUDAGEN_ALIGNOF(struct scene),
-            "scene.log is followed by a field that the IDL does not list");
+            "the IDL lists scene.n_frames first, and the definition does not");
+    CUDAGEN_CHECK(offsetof(struct scene, n_nodes) -
+            (offsetof(struct scene, n_frames) + sizeof(((struct scene *)0)->n_frames)) <
+            CUDAGEN_ALIGNOF(struct scene),
+            "after scene.n_frames the IDL lists other fields than the definition has, or in another order");
+    CUDAGEN_CHECK(offsetof(struct scene, nodes) -
+            (offsetof(struct scene, n_nodes) + sizeof(((struct scene *)0)->n_nodes)) <
+            CUDAGEN_ALIGNOF(struct scene),
+            "after scene.n_nodes the IDL lists other fields than the definition has, or in another order");
+    CUDAGEN_CHECK(offsetof(struct scene, hidden) -
+            (offsetof(struct scene, nodes) + sizeof(void *)) < CUDAGEN_ALIGNOF(struct scene),
+            "after scene.nodes the IDL lists other fields than the definition has, or in another order");
+    CUDAGEN_CHECK(offsetof(struct scene, log) - (offsetof(struct scene, hidden) + sizeof(void *)) <
+            CUDAGEN_ALIGNOF(struct scene),
+            "after scene.hidden the IDL lists other fields than the definition has, or in another order");
+    CUDAGEN_CHECK(sizeof(struct scene) - (offsetof(struct scene, log) + sizeof(void *)) <
+            CUDAGEN_ALIGNOF(struct scene),
+            "after scene.log the IDL lists other fields than the definition has, or in another order");
 #ifndef __cplusplus
-    /* One value more than the fields listed starts a second object, unless a field was left out. */
-    static struct scene probe[] = {[0].n_frames = 0, 0, 0, 0, 0, {0}};
-    CUDAGEN_CHECK(sizeof probe == 2 * sizeof(struct scene),
-                  "scene has a field that the IDL does not list: add it, or end with '... @host;'");
+    {
+        /* One value more than the fields listed starts a second object, unless one was left out. */
+        static struct scene probe[] = {[0].n_frames = 0, 0, 0, 0, 0, {0}};
+        CUDAGEN_CHECK(sizeof probe == 2 * sizeof probe[0],
+                "scene has a field that the IDL does not list");
+    }
 #elif __cplusplus >= 201703L
     /* C++ can count the fields of a class unless some are inherited. */
     [](auto *object) {
         using probe = std::remove_pointer_t<decltype(object)>;
         if constexpr (std::is_same_v<decltype(&probe::n_frames),
                 decltype(probe::n_frames) probe::*>) {
-            [[maybe_unused]] auto &[cudagen_has_n_frames, cudagen_has_n_nodes, cudagen_has_nodes,
-                    cudagen_has_hidden,
-                    cudagen_has_log] = *object; /* the IDL must list every field */
+            [[maybe_unused]] auto &
+                    /* the IDL must list every field */ [cudagen_has_n_frames, cudagen_has_n_nodes, cudagen_has_nodes, cudagen_has_hidden, cudagen_has_log] = *object;
         }
     }(self);
 #endif
@@ -451,6 +416,8 @@ const cudagen_type scene_cudagen_type = {
 #ifdef __NVCC_DIAG_PRAGMA_SUPPORT__
 #pragma nv_diagnostic pop
 #endif
+#pragma GCC diagnostic pop
+
 #pragma GCC diagnostic pop
 
 #endif

@@ -18,6 +18,10 @@ extern "C++" {
 
 #include "scene.h"
 
+/* Names here avoid all that the IDL mentions, but may hide others, which they do not need. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -376,5 +380,7 @@ template <> struct transfers<struct ::scene> {
 } /* namespace cudagen */
 }
 #endif
+
+#pragma GCC diagnostic pop
 
 #endif

@@ -16,6 +16,10 @@ extern "C++" {
 #error "This file is too old for this cudagen runtime: generate it again"
 #endif
 
+/* Names here avoid all that the IDL mentions, but may hide others, which they do not need. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow"
+
 namespace cudagen
 {
 
@@ -99,46 +103,34 @@ inline void cudagen::description<::table>::table_cudagen_check(::table *self)
     CUDAGEN_CHECK(!std::is_polymorphic_v<::table>,
             "table has virtual functions, whose table is a host address that the device cannot use");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->rows, size_t),
-            "table.rows is not of the type size_t, which the IDL gives it");
+            "table.rows is not size_t, as the IDL says");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->columns, size_t),
-            "table.columns is not of the type size_t, which the IDL gives it");
+            "table.columns is not size_t, as the IDL says");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->d1_vals, float *),
-            "table.d1_vals is not of the type float *, which the IDL gives it");
+            "table.d1_vals is not float *, as the IDL says");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->d2_vals, float **),
-            "table.d2_vals is not of the type float **, which the IDL gives it");
+            "table.d2_vals is not float **, as the IDL says");
     CUDAGEN_CHECK(__builtin_offsetof(::table, rows) == 0,
-            "table.rows does not come first, as the IDL says it does");
-    CUDAGEN_CHECK((__builtin_offsetof(::table,
-            rows) + sizeof(((::table *)0)->rows)) <= __builtin_offsetof(::table, columns),
-            "table.rows is not where the IDL lists it: keep the order of the definition");
-    CUDAGEN_CHECK(__builtin_offsetof(::table,
-            columns) < (__builtin_offsetof(::table,
-            rows) + sizeof(((::table *)0)->rows)) + alignof(::table),
-            "table.rows is followed by a field that the IDL does not list");
-    CUDAGEN_CHECK((__builtin_offsetof(::table,
-            columns) + sizeof(((::table *)0)->columns)) <= __builtin_offsetof(::table, d1_vals),
-            "table.columns is not where the IDL lists it: keep the order of the definition");
-    CUDAGEN_CHECK(__builtin_offsetof(::table,
-            d1_vals) < (__builtin_offsetof(::table,
-            columns) + sizeof(((::table *)0)->columns)) + alignof(::table),
-            "table.columns is followed by a field that the IDL does not list");
-    CUDAGEN_CHECK((__builtin_offsetof(::table,
-            d1_vals) + sizeof(void *)) <= __builtin_offsetof(::table, d2_vals),
-            "table.d1_vals is not where the IDL lists it: keep the order of the definition");
-    CUDAGEN_CHECK(__builtin_offsetof(::table,
-            d2_vals) < (__builtin_offsetof(::table, d1_vals) + sizeof(void *)) + alignof(::table),
-            "table.d1_vals is followed by a field that the IDL does not list");
-    CUDAGEN_CHECK((__builtin_offsetof(::table, d2_vals) + sizeof(void *)) <= sizeof(::table),
-            "table.d2_vals is not where the IDL lists it: keep the order of the definition");
-    CUDAGEN_CHECK(sizeof(::table) < (__builtin_offsetof(::table,
-            d2_vals) + sizeof(void *)) + alignof(::table),
-            "table.d2_vals is followed by a field that the IDL does not list");
+            "the IDL lists table.rows first, and the definition does not");
+    CUDAGEN_CHECK(__builtin_offsetof(::table, columns) -
+            (__builtin_offsetof(::table, rows) + sizeof(((::table *)0)->rows)) < alignof(::table),
+            "after table.rows the IDL lists other fields than the definition has, or in another order");
+    CUDAGEN_CHECK(__builtin_offsetof(::table, d1_vals) -
+            (__builtin_offsetof(::table, columns) + sizeof(((::table *)0)->columns)) <
+            alignof(::table),
+            "after table.columns the IDL lists other fields than the definition has, or in another order");
+    CUDAGEN_CHECK(__builtin_offsetof(::table, d2_vals) -
+            (__builtin_offsetof(::table, d1_vals) + sizeof(void *)) < alignof(::table),
+            "after table.d1_vals the IDL lists other fields than the definition has, or in another order");
+    CUDAGEN_CHECK(sizeof(::table) - (__builtin_offsetof(::table, d2_vals) + sizeof(void *)) <
+            alignof(::table),
+            "after table.d2_vals the IDL lists other fields than the definition has, or in another order");
     /* C++ can count the fields of a class unless some are inherited. */
     [](auto *object) {
         using probe = std::remove_pointer_t<decltype(object)>;
         if constexpr (std::is_same_v<decltype(&probe::rows), decltype(probe::rows) probe::*>) {
-            [[maybe_unused]] auto &[cudagen_has_rows, cudagen_has_columns, cudagen_has_d1_vals,
-                    cudagen_has_d2_vals] = *object; /* the IDL must list every field */
+            [[maybe_unused]] auto &
+                    /* the IDL must list every field */ [cudagen_has_rows, cudagen_has_columns, cudagen_has_d1_vals, cudagen_has_d2_vals] = *object;
         }
     }(self);
 }
@@ -153,7 +145,8 @@ inline const cudagen_span cudagen::description<::table>::table_cudagen_d2_vals_s
 inline void cudagen::description<::table>::table_cudagen_d2_vals_walk(cudagen_walk *walk,
         const void *objects, size_t count, const void *closure)
 {
-    const table_cudagen_d2_vals_arguments *arguments = (const table_cudagen_d2_vals_arguments *)closure;
+    const table_cudagen_d2_vals_arguments *arguments =
+            (const table_cudagen_d2_vals_arguments *)closure;
     for (size_t i = 0; i < count; i++) {
         float *const *self = (float *const *)objects + i;
         if (cudagen_present(walk, self)) {
@@ -293,6 +286,8 @@ template <> struct transfers<::table> {
     }
 };
 } /* namespace cudagen */
+
+#pragma GCC diagnostic pop
 
 } /* extern "C++" */
 
