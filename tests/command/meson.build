@@ -1,0 +1,1 @@
+test('behaviour', find_program('behaviour'), args: cudagen, suite: 'command', timeout: 120)

@@ -1,0 +1,203 @@
+/* What generated expressions come to where C's own rules, or a careless translation, would differ.
+ */
+#include <stdint.h>
+
+#define NONE (-1)
+typedef double real;
+typedef uint64_t wide;
+
+/* The generated source needs the definitions above. */
+#include "evaluation_cudagen.c" /* NOLINT(bugprone-suspicious-include) */
+
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+
+enum { BUFFER_BYTES = 64 };
+
+static char buffers[8][BUFFER_BYTES];
+
+/* The address just past an object has a match on the device too. */
+static size_t bytes_copied(const void *device, const void *host)
+{
+    size_t count = 0;
+    while (cudagen_device_pointer(device, (const char *)host + count + 1) != NULL)
+        count++;
+    return count;
+}
+
+#define assert_copied(device, host, bytes) assert_int_equal(bytes_copied(device, host), bytes)
+
+static void uint64_values_keep_their_top_bit_and_their_sign(void **state)
+{
+    (void)state;
+    unsigned_numbers *device;
+    const unsigned_numbers host = {UINT64_MAX, 3,          63,         -1,        buffers[0],
+                                   buffers[1], buffers[2], buffers[3], buffers[4]};
+    assert_int_equal(unsigned_numbers_to_device(&device, &host, 1), CUDAGEN_OK);
+    assert_copied(device, host.top_bit, 1);
+    assert_copied(device, host.one_shifted, 1);
+    assert_copied(device, host.hash, 5);
+    assert_copied(device, host.exact, 3);
+    assert_copied(device, host.below_zero, 1);
+    cudagen_free(device);
+
+    too_large *none;
+    assert_int_equal(too_large_to_device(&none, &(too_large){UINT64_MAX, buffers[0]}, 1),
+                     CUDAGEN_ERROR_HOST_DATA);
+    assert_non_null(strstr(cudagen_last_error(), "18446744073709551615"));
+}
+
+static void minus_one_ends_unsigned_arrays_as_in_c(void **state)
+{
+    (void)state;
+    static unsigned narrow[8] = {1, UINT32_MAX};
+    static size_t sizes[8] = {UINT32_MAX, 2, SIZE_MAX};
+    static wide foreign[8] = {UINT64_MAX - 1, UINT64_MAX};
+    sentinels *device;
+    assert_int_equal(sentinels_to_device(&device, &(sentinels){narrow, sizes, foreign}, 1),
+                     CUDAGEN_OK);
+    assert_copied(device, narrow, 2 * sizeof *narrow);
+    assert_copied(device, sizes, 3 * sizeof *sizes);
+    assert_copied(device, foreign, 2 * sizeof *foreign);
+    cudagen_free(device);
+}
+
+static void fractions_are_not_cut_to_integers(void **state)
+{
+    (void)state;
+    fractions *device;
+    const fractions host = {0.1F, 0.5, buffers[0], buffers[1], buffers[2], buffers[3], buffers[4]};
+    assert_int_equal(fractions_to_device(&device, &host, 1), CUDAGEN_OK);
+    assert_copied(device, host.small, 1);
+    assert_copied(device, host.as_float, 1);
+    assert_copied(device, host.as_double, 0);
+    assert_copied(device, host.foreign, 1);
+    assert_copied(device, host.scaled, 1);
+    cudagen_free(device);
+}
+
+static void constants_fold_as_in_c(void **state)
+{
+    (void)state;
+    constants *device;
+    assert_int_equal(constants_to_device(&device, &(constants){buffers[0], buffers[1]}, 1),
+                     CUDAGEN_OK);
+    assert_copied(device, buffers[0], 34);
+    assert_copied(device, buffers[1], 2 + sizeof(char *) + 3 + 8);
+    cudagen_free(device);
+}
+
+static void arrays_in_a_struct_parameter_reach_each_element(void **state)
+{
+    (void)state;
+    row rows[] = {{buffers[0]}, {buffers[1]}};
+    char *table[] = {NULL, buffers[2], buffers[3]};
+    owner *device, host = {{2, 0, {5, 7, 9}}, {rows, table}};
+    assert_int_equal(owner_to_device(&device, &host, 1), CUDAGEN_OK);
+    assert_copied(device, buffers[0], 5);
+    assert_copied(device, buffers[1], 7);
+    assert_copied(device, buffers[2], 8);
+    assert_copied(device, buffers[3], 10);
+
+    device->w.of[2]++;
+    assert_int_equal(owner_from_device(&host, device), CUDAGEN_ERROR_DEVICE_DATA);
+    cudagen_free(device);
+
+    ragged *root;
+    assert_int_equal(ragged_to_device(&root, &host.inner, 1, (widths){1, 0, {3, 1, 2}}),
+                     CUDAGEN_OK);
+    assert_copied(root, buffers[0], 3);
+    assert_copied(root, buffers[1], 0);
+    assert_copied(root, buffers[3], 3);
+    cudagen_free(root);
+
+    assert_int_equal(ragged_to_device(&root, &(ragged){(row[4]){[3] = {buffers[0]}}, NULL}, 1,
+                                      (widths){4, 0, {0}}),
+                     CUDAGEN_ERROR_HOST_DATA);
+}
+
+static void a_parameter_that_nothing_reads_is_not_passed(void **state)
+{
+    (void)state;
+    ring *device, host = {&host};
+    assert_int_equal(ring_to_device(&device, &host, 1, 0), CUDAGEN_OK);
+    assert_ptr_equal(device->next, device);
+    cudagen_free(device);
+}
+
+static void arguments_are_evaluated_only_for_objects_that_exist(void **state)
+{
+    (void)state;
+    row unread = {buffers[0]};
+    lazy *device, host = {0, NULL, &unread, {NULL, NULL}, {buffers[1]}};
+    assert_int_equal(lazy_to_device(&device, &host, 1), CUDAGEN_OK);
+    assert_null(device->guarded.bytes);
+    cudagen_free(device);
+
+    host.n = 1;
+    assert_int_equal(lazy_to_device(&device, &host, 1), CUDAGEN_ERROR_HOST_DATA);
+    assert_non_null(strstr(cudagen_last_error(), "lazy.rows"));
+
+    host.up = &host;
+    assert_int_equal(lazy_to_device(&device, &host, 1), CUDAGEN_OK);
+    assert_copied(device, buffers[0], 1);
+    assert_copied(device, buffers[1], 1);
+    cudagen_free(device);
+}
+
+static void the_target_of_an_empty_pointer_is_not_read(void **state)
+{
+    (void)state;
+    prefixed *device;
+    assert_int_equal(prefixed_to_device(&device, &(prefixed){0, (header *)8}, 1), CUDAGEN_OK);
+    assert_null(device->items);
+    cudagen_free(device);
+
+    static char letters[8] = "abc";
+    text item = {1, letters};
+    assert_int_equal(prefixed_to_device(&device, &(prefixed){1, (header *)&item}, 1), CUDAGEN_OK);
+    assert_copied(device, item.bytes, 4);
+    cudagen_free(device);
+}
+
+static void a_struct_in_a_union_is_followed_only_when_active(void **state)
+{
+    (void)state;
+    variant *device, host[] = {{1, {.list = {6, buffers[0]}}}, {0, {.list = {6, buffers[1]}}}};
+    assert_int_equal(variant_to_device(&device, host, 2), CUDAGEN_OK);
+    assert_copied(device, buffers[0], 6);
+    assert_copied(device, buffers[1], 0);
+    assert_ptr_equal(device[0].list.bytes, cudagen_device_pointer(device, buffers[0]));
+    assert_int_equal(device[1].list.n, 6);
+    cudagen_free(device);
+}
+
+static void rows_are_found_in_blocks_behind_a_table(void **state)
+{
+    (void)state;
+    char *planes[] = {buffers[0], buffers[1]};
+    blocks *device, host = {2, {3, 4}, planes};
+    assert_int_equal(blocks_to_device(&device, &host, 1, 5), CUDAGEN_OK);
+    assert_copied(device, buffers[1], 2 * 4 * 5);
+    assert_ptr_equal(blocks_planes_row(&host, 1, 1, 2, 5), buffers[1] + (1 * 4 + 2) * 5);
+    cudagen_free(device);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(uint64_values_keep_their_top_bit_and_their_sign),
+        cmocka_unit_test(minus_one_ends_unsigned_arrays_as_in_c),
+        cmocka_unit_test(fractions_are_not_cut_to_integers),
+        cmocka_unit_test(constants_fold_as_in_c),
+        cmocka_unit_test(arrays_in_a_struct_parameter_reach_each_element),
+        cmocka_unit_test(a_parameter_that_nothing_reads_is_not_passed),
+        cmocka_unit_test(arguments_are_evaluated_only_for_objects_that_exist),
+        cmocka_unit_test(the_target_of_an_empty_pointer_is_not_read),
+        cmocka_unit_test(a_struct_in_a_union_is_followed_only_when_active),
+        cmocka_unit_test(rows_are_found_in_blocks_behind_a_table),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
