@@ -57,7 +57,7 @@ static void check_type(checker *c, const field *member)
         ADD(g, c->lines, "(void)sizeof((int)%s);", member_of_self(g, member));
     else
         check(c, FORMAT(g, "CUDAGEN_HAS_TYPE(%s, %s)", member_of_self(g, member), type_name),
-              FORMAT(g, "%s is not %s, as the IDL says", title, type_name));
+              FORMAT(g, "%s is not of the type %s, as in the IDL", title, type_name));
 }
 
 static const char *reaches(const generator *g, const group *fields, const char *offset,
@@ -94,8 +94,7 @@ static void check_order(checker *c, const field *member, const char *next_offset
           is_adjacent
               ? is_followed_at(g, member, next_offset, alignment_of(g, g->record->self->type))
               : FORMAT(g, "%s >= %s", next_offset, end),
-          FORMAT(g,
-                 "after %s the IDL lists other fields than the definition has, or in another order",
+          FORMAT(g, "the IDL does not list what follows %s: list every field, and keep the order",
                  field_title(g, member)));
 }
 
@@ -134,7 +133,7 @@ static void check_places(checker *c, const group *fields)
         if (fields->is_union || i == 0) {
             if (!equal(offset, begin))
                 check(c, FORMAT(g, "%s == %s", offset, begin),
-                      FORMAT(g, "the IDL lists %s first, and the definition does not",
+                      FORMAT(g, "%s does not come first, as the IDL says it does",
                              field_title(g, member)));
         } else if (previous != NULL) {
             check_order(c, previous, offset, previous->position + 1 == i);

@@ -108,13 +108,13 @@ inline void cudagen::description<::Polynomial<Degree>>::Polynomial_cudagen_check
     CUDAGEN_CHECK(!std::is_polymorphic_v<::Polynomial<Degree>>,
             "Polynomial has virtual functions, whose table is a host address that the device cannot use");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->coefficients, float [(Degree + 1)]),
-            "Polynomial.coefficients is not float [(Degree + 1)], as the IDL says");
+            "Polynomial.coefficients is not of the type float [(Degree + 1)], as in the IDL");
     CUDAGEN_CHECK(__builtin_offsetof(::Polynomial<Degree>, coefficients) == 0,
-            "the IDL lists Polynomial.coefficients first, and the definition does not");
+            "Polynomial.coefficients does not come first, as the IDL says it does");
     CUDAGEN_CHECK(sizeof(::Polynomial<Degree>) -
             (__builtin_offsetof(::Polynomial<Degree>, coefficients) +
             sizeof(((::Polynomial<Degree> *)0)->coefficients)) < alignof(::Polynomial<Degree>),
-            "after Polynomial.coefficients the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows Polynomial.coefficients: list every field, and keep the order");
     /* C++ can count the fields of a class unless some are inherited. */
     [](auto *object) {
         using probe = std::remove_pointer_t<decltype(object)>;
@@ -139,21 +139,21 @@ inline void cudagen::description<::StartingPolynomial<Degree>>::StartingPolynomi
     CUDAGEN_CHECK(!std::is_polymorphic_v<::StartingPolynomial<Degree>>,
             "StartingPolynomial has virtual functions, whose table is a host address that the device cannot use");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->p, ::Polynomial<Degree>),
-            "StartingPolynomial.p is not ::Polynomial<Degree>, as the IDL says");
+            "StartingPolynomial.p is not of the type ::Polynomial<Degree>, as in the IDL");
     (void)&cudagen::description<::Polynomial<Degree>>::Polynomial_cudagen_type;
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->start, float),
-            "StartingPolynomial.start is not float, as the IDL says");
+            "StartingPolynomial.start is not of the type float, as in the IDL");
     CUDAGEN_CHECK(__builtin_offsetof(::StartingPolynomial<Degree>, p) == 0,
-            "the IDL lists StartingPolynomial.p first, and the definition does not");
+            "StartingPolynomial.p does not come first, as the IDL says it does");
     CUDAGEN_CHECK(__builtin_offsetof(::StartingPolynomial<Degree>, start) -
             (__builtin_offsetof(::StartingPolynomial<Degree>, p) +
             sizeof(((::StartingPolynomial<Degree> *)0)->p)) < alignof(::StartingPolynomial<Degree>),
-            "after StartingPolynomial.p the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows StartingPolynomial.p: list every field, and keep the order");
     CUDAGEN_CHECK(sizeof(::StartingPolynomial<Degree>) -
             (__builtin_offsetof(::StartingPolynomial<Degree>, start) +
             sizeof(((::StartingPolynomial<Degree> *)0)->start)) <
             alignof(::StartingPolynomial<Degree>),
-            "after StartingPolynomial.start the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows StartingPolynomial.start: list every field, and keep the order");
     /* C++ can count the fields of a class unless some are inherited. */
     [](auto *object) {
         using probe = std::remove_pointer_t<decltype(object)>;
@@ -179,20 +179,20 @@ inline void cudagen::description<::PPolynomial<Degree>>::PPolynomial_cudagen_che
     CUDAGEN_CHECK(!std::is_polymorphic_v<::PPolynomial<Degree>>,
             "PPolynomial has virtual functions, whose table is a host address that the device cannot use");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->polyCount, size_t),
-            "PPolynomial.polyCount is not size_t, as the IDL says");
+            "PPolynomial.polyCount is not of the type size_t, as in the IDL");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->polys, ::StartingPolynomial<Degree> *),
-            "PPolynomial.polys is not ::StartingPolynomial<Degree> *, as the IDL says");
+            "PPolynomial.polys is not of the type ::StartingPolynomial<Degree> *, as in the IDL");
     (void)&cudagen::description<::StartingPolynomial<Degree>>::StartingPolynomial_cudagen_type;
     CUDAGEN_CHECK(__builtin_offsetof(::PPolynomial<Degree>, polyCount) == 0,
-            "the IDL lists PPolynomial.polyCount first, and the definition does not");
+            "PPolynomial.polyCount does not come first, as the IDL says it does");
     CUDAGEN_CHECK(__builtin_offsetof(::PPolynomial<Degree>, polys) -
             (__builtin_offsetof(::PPolynomial<Degree>, polyCount) +
             sizeof(((::PPolynomial<Degree> *)0)->polyCount)) < alignof(::PPolynomial<Degree>),
-            "after PPolynomial.polyCount the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows PPolynomial.polyCount: list every field, and keep the order");
     CUDAGEN_CHECK(sizeof(::PPolynomial<Degree>) -
             (__builtin_offsetof(::PPolynomial<Degree>, polys) + sizeof(void *)) <
             alignof(::PPolynomial<Degree>),
-            "after PPolynomial.polys the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows PPolynomial.polys: list every field, and keep the order");
     /* C++ can count the fields of a class unless some are inherited. */
     [](auto *object) {
         using probe = std::remove_pointer_t<decltype(object)>;

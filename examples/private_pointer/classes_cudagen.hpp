@@ -102,12 +102,12 @@ inline void cudagen::description<::B>::B_cudagen_check(::B *self)
     CUDAGEN_CHECK(!std::is_polymorphic_v<::B>,
             "B has virtual functions, whose table is a host address that the device cannot use");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->samples, long [4]),
-            "B.samples is not long [4], as the IDL says");
+            "B.samples is not of the type long [4], as in the IDL");
     CUDAGEN_CHECK(__builtin_offsetof(::B, samples) == 0,
-            "the IDL lists B.samples first, and the definition does not");
+            "B.samples does not come first, as the IDL says it does");
     CUDAGEN_CHECK(sizeof(::B) - (__builtin_offsetof(::B, samples) + sizeof(((::B *)0)->samples)) <
             alignof(::B),
-            "after B.samples the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows B.samples: list every field, and keep the order");
     /* C++ can count the fields of a class unless some are inherited. */
     [](auto *object) {
         using probe = std::remove_pointer_t<decltype(object)>;
@@ -128,11 +128,11 @@ inline void cudagen::description<::A>::A_cudagen_check(::A *self)
     (void)self;
     CUDAGEN_CHECK(!std::is_polymorphic_v<::A>,
             "A has virtual functions, whose table is a host address that the device cannot use");
-    CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->b, ::B *), "A.b is not ::B *, as the IDL says");
+    CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->b, ::B *), "A.b is not of the type ::B *, as in the IDL");
     CUDAGEN_CHECK(__builtin_offsetof(::A, b) == 0,
-            "the IDL lists A.b first, and the definition does not");
+            "A.b does not come first, as the IDL says it does");
     CUDAGEN_CHECK(sizeof(::A) - (__builtin_offsetof(::A, b) + sizeof(void *)) < alignof(::A),
-            "after A.b the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows A.b: list every field, and keep the order");
     /* C++ can count the fields of a class unless some are inherited. */
     [](auto *object) {
         using probe = std::remove_pointer_t<decltype(object)>;

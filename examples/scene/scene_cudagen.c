@@ -70,19 +70,19 @@ static inline __attribute__((unused)) void box_cudagen_check(struct box *self)
 {
     (void)self;
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->low, float [3]),
-            "box.low is not float [3], as the IDL says");
+            "box.low is not of the type float [3], as in the IDL");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->high, float [3]),
-            "box.high is not float [3], as the IDL says");
+            "box.high is not of the type float [3], as in the IDL");
     CUDAGEN_CHECK(offsetof(struct box, low) == 0,
-            "the IDL lists box.low first, and the definition does not");
+            "box.low does not come first, as the IDL says it does");
     CUDAGEN_CHECK(offsetof(struct box, high) -
             (offsetof(struct box, low) + sizeof(((struct box *)0)->low)) <
             CUDAGEN_ALIGNOF(struct box),
-            "after box.low the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows box.low: list every field, and keep the order");
     CUDAGEN_CHECK(sizeof(struct box) -
             (offsetof(struct box, high) + sizeof(((struct box *)0)->high)) <
             CUDAGEN_ALIGNOF(struct box),
-            "after box.high the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows box.high: list every field, and keep the order");
 #ifndef __cplusplus
     {
         /* One value more than the fields listed starts a second object, unless one was left out. */
@@ -110,18 +110,18 @@ static inline __attribute__((unused)) void mesh_cudagen_check(struct mesh *self)
 {
     (void)self;
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->n_corners, int),
-            "mesh.n_corners is not int, as the IDL says");
+            "mesh.n_corners is not of the type int, as in the IDL");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->corners, float (*)[3]),
-            "mesh.corners is not float (*)[3], as the IDL says");
+            "mesh.corners is not of the type float (*)[3], as in the IDL");
     CUDAGEN_CHECK(offsetof(struct mesh, n_corners) == 0,
-            "the IDL lists mesh.n_corners first, and the definition does not");
+            "mesh.n_corners does not come first, as the IDL says it does");
     CUDAGEN_CHECK(offsetof(struct mesh, corners) -
             (offsetof(struct mesh, n_corners) + sizeof(((struct mesh *)0)->n_corners)) <
             CUDAGEN_ALIGNOF(struct mesh),
-            "after mesh.n_corners the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows mesh.n_corners: list every field, and keep the order");
     CUDAGEN_CHECK(sizeof(struct mesh) - (offsetof(struct mesh, corners) + sizeof(void *)) <
             CUDAGEN_ALIGNOF(struct mesh),
-            "after mesh.corners the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows mesh.corners: list every field, and keep the order");
 #ifndef __cplusplus
     {
         /* One value more than the fields listed starts a second object, unless one was left out. */
@@ -169,23 +169,24 @@ const cudagen_type mesh_cudagen_type = {
 static inline __attribute__((unused)) void node_cudagen_check(struct node *self)
 {
     (void)self;
-    CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->name, char *), "node.name is not char *, as the IDL says");
+    CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->name, char *),
+            "node.name is not of the type char *, as in the IDL");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->parent, struct node *),
-            "node.parent is not struct node *, as the IDL says");
+            "node.parent is not of the type struct node *, as in the IDL");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->first_child, struct node *),
-            "node.first_child is not struct node *, as the IDL says");
+            "node.first_child is not of the type struct node *, as in the IDL");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->next_sibling, struct node *),
-            "node.next_sibling is not struct node *, as the IDL says");
+            "node.next_sibling is not of the type struct node *, as in the IDL");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->kind, enum shape_kind),
-            "node.kind is not enum shape_kind, as the IDL says");
+            "node.kind is not of the type enum shape_kind, as in the IDL");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->shape.radius, float),
-            "node.shape.radius is not float, as the IDL says");
+            "node.shape.radius is not of the type float, as in the IDL");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->shape.mesh, const struct mesh *),
-            "node.shape.mesh is not const struct mesh *, as the IDL says");
+            "node.shape.mesh is not of the type const struct mesh *, as in the IDL");
     CUDAGEN_CHECK(offsetof(struct node, shape.radius) == offsetof(struct node, shape),
-            "the IDL lists node.shape.radius first, and the definition does not");
+            "node.shape.radius does not come first, as the IDL says it does");
     CUDAGEN_CHECK(offsetof(struct node, shape.mesh) == offsetof(struct node, shape),
-            "the IDL lists node.shape.mesh first, and the definition does not");
+            "node.shape.mesh does not come first, as the IDL says it does");
     CUDAGEN_CHECK(((offsetof(struct node, shape) + sizeof(((struct node *)0)->shape)) -
             (offsetof(struct node, shape.radius) + sizeof(((struct node *)0)->shape.radius)) <
             __alignof__(self->shape) ||
@@ -195,37 +196,37 @@ static inline __attribute__((unused)) void node_cudagen_check(struct node *self)
             __alignof__(self->shape.mesh) >= __alignof__(self->shape)),
             "the union node.shape has a member that the IDL does not list");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->offsets, float (*)[3]),
-            "node.offsets is not float (*)[3], as the IDL says");
+            "node.offsets is not of the type float (*)[3], as in the IDL");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->bounds, struct box *),
-            "node.bounds is not struct box *, as the IDL says");
+            "node.bounds is not of the type struct box *, as in the IDL");
     CUDAGEN_CHECK(offsetof(struct node, name) == 0,
-            "the IDL lists node.name first, and the definition does not");
+            "node.name does not come first, as the IDL says it does");
     CUDAGEN_CHECK(offsetof(struct node, parent) - (offsetof(struct node, name) + sizeof(void *)) <
             CUDAGEN_ALIGNOF(struct node),
-            "after node.name the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows node.name: list every field, and keep the order");
     CUDAGEN_CHECK(offsetof(struct node, first_child) -
             (offsetof(struct node, parent) + sizeof(void *)) < CUDAGEN_ALIGNOF(struct node),
-            "after node.parent the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows node.parent: list every field, and keep the order");
     CUDAGEN_CHECK(offsetof(struct node, next_sibling) -
             (offsetof(struct node, first_child) + sizeof(void *)) < CUDAGEN_ALIGNOF(struct node),
-            "after node.first_child the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows node.first_child: list every field, and keep the order");
     CUDAGEN_CHECK(offsetof(struct node, kind) -
             (offsetof(struct node, next_sibling) + sizeof(void *)) < CUDAGEN_ALIGNOF(struct node),
-            "after node.next_sibling the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows node.next_sibling: list every field, and keep the order");
     CUDAGEN_CHECK(offsetof(struct node, shape) -
             (offsetof(struct node, kind) + sizeof(((struct node *)0)->kind)) <
             CUDAGEN_ALIGNOF(struct node),
-            "after node.kind the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows node.kind: list every field, and keep the order");
     CUDAGEN_CHECK(offsetof(struct node, offsets) -
             (offsetof(struct node, shape) + sizeof(((struct node *)0)->shape)) <
             CUDAGEN_ALIGNOF(struct node),
-            "after node.shape the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows node.shape: list every field, and keep the order");
     CUDAGEN_CHECK(offsetof(struct node, bounds) -
             (offsetof(struct node, offsets) + sizeof(void *)) < CUDAGEN_ALIGNOF(struct node),
-            "after node.offsets the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows node.offsets: list every field, and keep the order");
     CUDAGEN_CHECK(sizeof(struct node) - (offsetof(struct node, bounds) + sizeof(void *)) <
             CUDAGEN_ALIGNOF(struct node),
-            "after node.bounds the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows node.bounds: list every field, and keep the order");
 #ifndef __cplusplus
     {
         /* One value more than the fields listed starts a second object, unless one was left out. */
@@ -313,33 +314,34 @@ static inline __attribute__((unused)) void scene_cudagen_check(struct scene *sel
 {
     (void)self;
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->n_frames, int),
-            "scene.n_frames is not int, as the IDL says");
+            "scene.n_frames is not of the type int, as in the IDL");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->n_nodes, size_t),
-            "scene.n_nodes is not size_t, as the IDL says");
+            "scene.n_nodes is not of the type size_t, as in the IDL");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->nodes, struct node **),
-            "scene.nodes is not struct node **, as the IDL says");
+            "scene.nodes is not of the type struct node **, as in the IDL");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->hidden, const char *),
-            "scene.hidden is not const char *, as the IDL says");
-    CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->log, FILE *), "scene.log is not FILE *, as the IDL says");
+            "scene.hidden is not of the type const char *, as in the IDL");
+    CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->log, FILE *),
+            "scene.log is not of the type FILE *, as in the IDL");
     CUDAGEN_CHECK(offsetof(struct scene, n_frames) == 0,
-            "the IDL lists scene.n_frames first, and the definition does not");
+            "scene.n_frames does not come first, as the IDL says it does");
     CUDAGEN_CHECK(offsetof(struct scene, n_nodes) -
             (offsetof(struct scene, n_frames) + sizeof(((struct scene *)0)->n_frames)) <
             CUDAGEN_ALIGNOF(struct scene),
-            "after scene.n_frames the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows scene.n_frames: list every field, and keep the order");
     CUDAGEN_CHECK(offsetof(struct scene, nodes) -
             (offsetof(struct scene, n_nodes) + sizeof(((struct scene *)0)->n_nodes)) <
             CUDAGEN_ALIGNOF(struct scene),
-            "after scene.n_nodes the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows scene.n_nodes: list every field, and keep the order");
     CUDAGEN_CHECK(offsetof(struct scene, hidden) -
             (offsetof(struct scene, nodes) + sizeof(void *)) < CUDAGEN_ALIGNOF(struct scene),
-            "after scene.nodes the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows scene.nodes: list every field, and keep the order");
     CUDAGEN_CHECK(offsetof(struct scene, log) - (offsetof(struct scene, hidden) + sizeof(void *)) <
             CUDAGEN_ALIGNOF(struct scene),
-            "after scene.hidden the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows scene.hidden: list every field, and keep the order");
     CUDAGEN_CHECK(sizeof(struct scene) - (offsetof(struct scene, log) + sizeof(void *)) <
             CUDAGEN_ALIGNOF(struct scene),
-            "after scene.log the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows scene.log: list every field, and keep the order");
 #ifndef __cplusplus
     {
         /* One value more than the fields listed starts a second object, unless one was left out. */

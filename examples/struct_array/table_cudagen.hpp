@@ -103,28 +103,28 @@ inline void cudagen::description<::table>::table_cudagen_check(::table *self)
     CUDAGEN_CHECK(!std::is_polymorphic_v<::table>,
             "table has virtual functions, whose table is a host address that the device cannot use");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->rows, size_t),
-            "table.rows is not size_t, as the IDL says");
+            "table.rows is not of the type size_t, as in the IDL");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->columns, size_t),
-            "table.columns is not size_t, as the IDL says");
+            "table.columns is not of the type size_t, as in the IDL");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->d1_vals, float *),
-            "table.d1_vals is not float *, as the IDL says");
+            "table.d1_vals is not of the type float *, as in the IDL");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->d2_vals, float **),
-            "table.d2_vals is not float **, as the IDL says");
+            "table.d2_vals is not of the type float **, as in the IDL");
     CUDAGEN_CHECK(__builtin_offsetof(::table, rows) == 0,
-            "the IDL lists table.rows first, and the definition does not");
+            "table.rows does not come first, as the IDL says it does");
     CUDAGEN_CHECK(__builtin_offsetof(::table, columns) -
             (__builtin_offsetof(::table, rows) + sizeof(((::table *)0)->rows)) < alignof(::table),
-            "after table.rows the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows table.rows: list every field, and keep the order");
     CUDAGEN_CHECK(__builtin_offsetof(::table, d1_vals) -
             (__builtin_offsetof(::table, columns) + sizeof(((::table *)0)->columns)) <
             alignof(::table),
-            "after table.columns the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows table.columns: list every field, and keep the order");
     CUDAGEN_CHECK(__builtin_offsetof(::table, d2_vals) -
             (__builtin_offsetof(::table, d1_vals) + sizeof(void *)) < alignof(::table),
-            "after table.d1_vals the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows table.d1_vals: list every field, and keep the order");
     CUDAGEN_CHECK(sizeof(::table) - (__builtin_offsetof(::table, d2_vals) + sizeof(void *)) <
             alignof(::table),
-            "after table.d2_vals the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows table.d2_vals: list every field, and keep the order");
     /* C++ can count the fields of a class unless some are inherited. */
     [](auto *object) {
         using probe = std::remove_pointer_t<decltype(object)>;

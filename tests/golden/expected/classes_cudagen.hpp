@@ -106,14 +106,14 @@ inline void cudagen::description<::geometry::patch<Rows,
     CUDAGEN_CHECK(!std::is_polymorphic_v<::geometry::patch<Rows, Columns>>,
             "geometry::patch has virtual functions, whose table is a host address that the device cannot use");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->heights, float [Rows][Columns]),
-            "geometry::patch.heights is not float [Rows][Columns], as the IDL says");
+            "geometry::patch.heights is not of the type float [Rows][Columns], as in the IDL");
     CUDAGEN_CHECK(__builtin_offsetof(::geometry::patch<Rows, Columns>, heights) == 0,
-            "the IDL lists geometry::patch.heights first, and the definition does not");
+            "geometry::patch.heights does not come first, as the IDL says it does");
     CUDAGEN_CHECK(sizeof(::geometry::patch<Rows, Columns>) -
             (__builtin_offsetof(::geometry::patch<Rows, Columns>, heights) +
             sizeof(((::geometry::patch<Rows, Columns> *)0)->heights)) <
             alignof(::geometry::patch<Rows, Columns>),
-            "after geometry::patch.heights the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows geometry::patch.heights: list every field, and keep the order");
     /* C++ can count the fields of a class unless some are inherited. */
     [](auto *object) {
         using probe = std::remove_pointer_t<decltype(object)>;
@@ -138,32 +138,33 @@ inline void cudagen::description<::terrain<Side>>::terrain_cudagen_check(::terra
     (void)self;
     CUDAGEN_CHECK(!std::is_polymorphic_v<::terrain<Side>>,
             "terrain has virtual functions, whose table is a host address that the device cannot use");
-    CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->rows, int), "terrain.rows is not int, as the IDL says");
+    CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->rows, int),
+            "terrain.rows is not of the type int, as in the IDL");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->columns, int),
-            "terrain.columns is not int, as the IDL says");
+            "terrain.columns is not of the type int, as in the IDL");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->patches, ::geometry::patch<Side, (Side + 1)> *),
-            "terrain.patches is not ::geometry::patch<Side, (Side + 1)> *, as the IDL says");
+            "terrain.patches is not of the type ::geometry::patch<Side, (Side + 1)> *, as in the IDL");
     (void)&cudagen::description<::geometry::patch<Side, (Side + 1)>>::patch_cudagen_type;
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->history, std::vector<int>),
-            "terrain.history is not std::vector<int>, as the IDL says");
+            "terrain.history is not of the type std::vector<int>, as in the IDL");
     CUDAGEN_CHECK(__builtin_offsetof(::terrain<Side>, rows) == 0,
-            "the IDL lists terrain.rows first, and the definition does not");
+            "terrain.rows does not come first, as the IDL says it does");
     CUDAGEN_CHECK(__builtin_offsetof(::terrain<Side>, columns) -
             (__builtin_offsetof(::terrain<Side>, rows) + sizeof(((::terrain<Side> *)0)->rows)) <
             alignof(::terrain<Side>),
-            "after terrain.rows the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows terrain.rows: list every field, and keep the order");
     CUDAGEN_CHECK(__builtin_offsetof(::terrain<Side>, patches) -
             (__builtin_offsetof(::terrain<Side>, columns) +
             sizeof(((::terrain<Side> *)0)->columns)) < alignof(::terrain<Side>),
-            "after terrain.columns the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows terrain.columns: list every field, and keep the order");
     CUDAGEN_CHECK(__builtin_offsetof(::terrain<Side>, history) -
             (__builtin_offsetof(::terrain<Side>, patches) + sizeof(void *)) <
             alignof(::terrain<Side>),
-            "after terrain.patches the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows terrain.patches: list every field, and keep the order");
     CUDAGEN_CHECK(sizeof(::terrain<Side>) -
             (__builtin_offsetof(::terrain<Side>, history) +
             sizeof(((::terrain<Side> *)0)->history)) < alignof(::terrain<Side>),
-            "after terrain.history the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows terrain.history: list every field, and keep the order");
     /* C++ can count the fields of a class unless some are inherited. */
     [](auto *object) {
         using probe = std::remove_pointer_t<decltype(object)>;

@@ -71,19 +71,20 @@ CUDAGEN_CHECK(CUDAGEN_IS_NUMBERS(label),
 static inline __attribute__((unused)) void entry_cudagen_check(struct entry *self)
 {
     (void)self;
-    CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->index, int), "entry.index is not int, as the IDL says");
+    CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->index, int),
+            "entry.index is not of the type int, as in the IDL");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->value, double),
-            "entry.value is not double, as the IDL says");
+            "entry.value is not of the type double, as in the IDL");
     CUDAGEN_CHECK(offsetof(struct entry, index) == 0,
-            "the IDL lists entry.index first, and the definition does not");
+            "entry.index does not come first, as the IDL says it does");
     CUDAGEN_CHECK(offsetof(struct entry, value) -
             (offsetof(struct entry, index) + sizeof(((struct entry *)0)->index)) <
             CUDAGEN_ALIGNOF(struct entry),
-            "after entry.index the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows entry.index: list every field, and keep the order");
     CUDAGEN_CHECK(sizeof(struct entry) -
             (offsetof(struct entry, value) + sizeof(((struct entry *)0)->value)) <
             CUDAGEN_ALIGNOF(struct entry),
-            "after entry.value the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows entry.value: list every field, and keep the order");
 #ifndef __cplusplus
     {
         /* One value more than the fields listed starts a second object, unless one was left out. */
@@ -113,33 +114,33 @@ static inline __attribute__((unused)) void problem_cudagen_check(problem *self)
     CUDAGEN_CHECK(CUDAGEN_IS_INTEGER(label),
             "label must be an integer, because problem counts with it");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->rows, label),
-            "problem.rows is not label, as the IDL says");
+            "problem.rows is not of the type label, as in the IDL");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->entries, struct entry **),
-            "problem.entries is not struct entry **, as the IDL says");
+            "problem.entries is not of the type struct entry **, as in the IDL");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->weights, float [WIDTH]),
-            "problem.weights is not float [WIDTH], as the IDL says");
+            "problem.weights is not of the type float [WIDTH], as in the IDL");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->log, FILE *),
-            "problem.log is not FILE *, as the IDL says");
+            "problem.log is not of the type FILE *, as in the IDL");
     CUDAGEN_CHECK(CUDAGEN_HAS_TYPE(self->report, void (*)(const char *, int)),
-            "problem.report is not void (*)(const char *, int), as the IDL says");
+            "problem.report is not of the type void (*)(const char *, int), as in the IDL");
     CUDAGEN_CHECK(offsetof(problem, rows) == 0,
-            "the IDL lists problem.rows first, and the definition does not");
+            "problem.rows does not come first, as the IDL says it does");
     CUDAGEN_CHECK(offsetof(problem, entries) -
             (offsetof(problem, rows) + sizeof(((problem *)0)->rows)) < CUDAGEN_ALIGNOF(problem),
-            "after problem.rows the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows problem.rows: list every field, and keep the order");
     CUDAGEN_CHECK(offsetof(problem, weights) - (offsetof(problem, entries) + sizeof(void *)) <
             CUDAGEN_ALIGNOF(problem),
-            "after problem.entries the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows problem.entries: list every field, and keep the order");
     CUDAGEN_CHECK(offsetof(problem, log) -
             (offsetof(problem, weights) + sizeof(((problem *)0)->weights)) <
             CUDAGEN_ALIGNOF(problem),
-            "after problem.weights the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows problem.weights: list every field, and keep the order");
     CUDAGEN_CHECK(offsetof(problem, report) - (offsetof(problem, log) + sizeof(void *)) <
             CUDAGEN_ALIGNOF(problem),
-            "after problem.log the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows problem.log: list every field, and keep the order");
     CUDAGEN_CHECK(sizeof(problem) - (offsetof(problem, report) + sizeof(void *)) <
             CUDAGEN_ALIGNOF(problem),
-            "after problem.report the IDL lists other fields than the definition has, or in another order");
+            "the IDL does not list what follows problem.report: list every field, and keep the order");
 #ifndef __cplusplus
     {
         /* One value more than the fields listed starts a second object, unless one was left out. */
