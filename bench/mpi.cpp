@@ -17,6 +17,7 @@ void require(bool holds, const char *complaint)
     if (!holds) {
         std::fprintf(stderr, "cudagen-bench-mpi: %s\n", complaint);
         MPI_Abort(MPI_COMM_WORLD, 1);
+        std::abort();
     }
 }
 

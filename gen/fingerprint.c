@@ -89,10 +89,10 @@ static void note_shape(taker *t, const shape *s)
     note_integer(t, s != NULL ? (int)s->kind : -1);
     if (s == NULL || s->kind == SHAPE_HOST)
         return;
-    if (s->type != NULL)
-        note_type(t, s->type);
     if (s->kind == SHAPE_GROUP)
         note_fields(t, s->type->group);
+    else if (s->type != NULL)
+        note_type(t, s->type);
     note_word(t, s->index != NULL ? s->index->name : NULL);
     note_expressions(t, s->inputs);
     const expression *const extents[] = {s->first, s->count, s->used, s->until, s->condition};

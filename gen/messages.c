@@ -38,10 +38,10 @@ void emit_messages(generator *g, const hole *of_record)
 {
     static const char *const own_locals[] = {"contents", "root",        "comm",  "source",
                                              "tag",      "destination", "status"};
+    emit_signer(g, of_record[0]);
     LIST(hole) holes = {0};
     for (; of_record->name != NULL; of_record++)
         APPEND(g->memory, holes, *of_record);
-    emit_signer(g, holes.items[0]);
     for (size_t i = 0; i < LENGTH(own_locals); i++)
         APPEND(g->memory, holes, {own_locals[i], local_name(g, own_locals[i])});
     APPEND(g->memory, holes, {"name", g->record->short_name});

@@ -72,6 +72,10 @@ static inline void material_cudagen_sign(cudagen_mpi_signature *signature)
 #endif
 #pragma GCC diagnostic pop
 
+/* MPI programs often have globals with the names of these parameters. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow"
+
 static inline cudagen_status table_mpi_bcast_with(table **host, size_t *count, int root,
         MPI_Comm comm, const cudagen_options *options)
 {
@@ -142,6 +146,8 @@ static inline cudagen_status material_mpi_recv(material **host, size_t *count, i
 {
     return material_mpi_recv_with(host, count, source, tag, comm, status, NULL);
 }
+
+#pragma GCC diagnostic pop
 
 #ifdef __cplusplus
 }

@@ -7,6 +7,7 @@ here=$(cd "$(dirname "$0")" && pwd)
 cudagen=$(realpath "$1") run_ranks=$(realpath "$2") cc=$3 cxx=$4
 shift 4
 read -ra flags <<<"$* $(pkg-config --cflags --libs cudagen_mpi)"
+strict=(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
@@ -18,7 +19,7 @@ build() {
     shift 3
     "$cudagen" --mpi --lang="$language" -o "$folder" "$folder/library.idl"
     [[ $language == c ]] || compile=("$cxx" -std=c++17)
-    "${compile[@]}" -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror "$@" -I"$folder" \
+    "${compile[@]}" "${strict[@]}" "$@" -I"$folder" \
         -I"$here" -o "$folder/rank" -x "$language" "$here/library.c" -x none "${flags[@]}"
 }
 
@@ -42,3 +43,16 @@ expect respelt 'last value: 6'
 expect extent 'page is not described as on the sender'
 expect constant 'page has other sizes, offsets or constants'
 expect offsets 'book has other sizes, offsets or constants'
+
+# Messages compile for every part of the language.
+cd "$work"
+whole=$here/../roundtrip
+descriptions=("$whole"/{imported,attributes,declarations,existing,expressions,extents,parameters,unions}.idl)
+read -ra flags <<<"-fsyntax-only -I. $(pkg-config --cflags cudagen_mpi)"
+"$cudagen" --mpi "${descriptions[@]}"
+"$cudagen" --mpi --lang=c++ "${descriptions[@]}" "$whole/classes.idl"
+printf '#include "%s"\n' ./*_mpi.h >all.c
+printf '#include "%s"\n' ./*_mpi.hpp >all.cpp
+echo 'bool send(Stencil<2, 3> *s) { return Stencil_mpi_send(s, 1, 0, 0, MPI_COMM_WORLD); }' >>all.cpp
+"$cc" -std=c11 "${strict[@]}" "${flags[@]}" -I"$whole" all.c
+"$cxx" -std=c++17 "${strict[@]}" "${flags[@]}" -I"$whole" -x c++ all.c all.cpp
