@@ -36,6 +36,8 @@ static bool is_union(CXType type)
 
 static const char *number_spelling(CXType type)
 {
+    if (type.kind == CXType_Bool)
+        return "bool";
     if (type.kind == CXType_Enum)
         type = clang_getEnumDeclIntegerType(clang_getTypeDeclaration(type));
     const char *name = name_of(clang_getTypeDeclaration(type));
