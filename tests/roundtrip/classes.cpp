@@ -65,6 +65,17 @@ static void private_fields_travel_and_no_constructor_runs(UNUSED_STATE)
     assert_int_equal(Account::lifetime_events, 0);
 }
 
+static void inherited_fields_are_listed_first(UNUSED_STATE)
+{
+    Weighted weighted = {{5, nullptr}, nullptr}, *host = &weighted;
+    NEW(host->values, 5);
+    NEW(host->weights, 5);
+    SEND(Weighted, 1);
+    EXPECT(BOTH_WAYS, values, 5);
+    EXPECT(BOTH_WAYS, weights, 5);
+    COME_BACK(Weighted);
+}
+
 static void containers_may_stay_behind(UNUSED_STATE)
 {
     Annotated annotated = {{1, 2, 3}, 4, nullptr, "label"}, *host = &annotated;
@@ -105,6 +116,7 @@ int main()
         ROUND_TRIP(template_arguments_are_extents_and_expressions),
         ROUND_TRIP(qualified_names_and_methods),
         ROUND_TRIP(private_fields_travel_and_no_constructor_runs),
+        ROUND_TRIP(inherited_fields_are_listed_first),
         ROUND_TRIP(containers_may_stay_behind),
         ROUND_TRIP(unlisted_members_may_stay_behind),
         ROUND_TRIP(a_new_struct_holds_classes),

@@ -82,6 +82,15 @@ struct Annotated {
     std::string label;
 };
 
+struct Counted {
+    int n;
+    float *values;
+};
+
+struct Weighted : Counted {
+    double *weights;
+};
+
 struct Partial {
     std::string label;
     int id;

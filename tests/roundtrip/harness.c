@@ -63,7 +63,10 @@ void expect_travel(enum travel travel, const void *device, const void *host, siz
     /* A kernel may write what the struct calls const; the copy is ordinary memory. */
     unsigned char *copy = (unsigned char *)(uintptr_t)device;
     const unsigned char *original = host;
-    require(bytes > 0 && copy != NULL, "there is no copy", file, line);
+    if (bytes == 0 || copy == NULL) {
+        require(0, "there is no copy", file, line);
+        return;
+    }
     require(copy != original, "a host address is on the device", file, line);
     for (size_t i = 0; i < bytes; i++) {
         if (travel & SENT)

@@ -82,7 +82,8 @@ void check_expectations(void);
     expect_travel(travel, device->path, host->path, (size_t)(count) * sizeof *host->path,          \
                   __FILE__, __LINE__)
 #define EXPECT_FIELD(travel, path)                                                                 \
-    expect_travel(travel, &device->path, &host->path, sizeof host->path, __FILE__, __LINE__)
+    expect_travel(travel, &device->path, &host->path, sizeof(__typeof__(host->path)), __FILE__,    \
+                  __LINE__)
 
 /* The string's characters travel, and its NUL is there. */
 #define EXPECT_STRING(travel, path)                                                                \
