@@ -38,9 +38,9 @@ if not is_whole or meson.is_subproject() or not get_option('examples')
 endif
 
 # Meson's own CUDA language finds nvcc only on PATH and does not track headers, so a .cu file is a
-# custom target. Generated headers from the same folder follow it in `input`:
+# custom target. It `depends` on the generated headers that it includes:
 #
-#   object = custom_target(input: ['a.cu', a_header], output: 'a.o', kwargs: nvcc_object)
+#   object = custom_target(input: 'a.cu', output: 'a.o', depends: a_header, kwargs: nvcc_object)
 #   executable('a', object, dependencies: [runtime_dep, cudart_dep], link_language: 'cpp')
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: false)
 have_nvcc = have_cuda and have_cpp and nvcc.found()

@@ -29,7 +29,9 @@ inline void start_device()
         printf("Running on the GPU: %s.\n", gpu.name);
         return;
     }
-    const char *reason = cudaGetErrorString(status);
+    int driver = 0;
+    cudaDriverGetVersion(&driver);
+    const char *reason = driver == 0 ? "no NVIDIA driver is installed" : cudaGetErrorString(status);
 #else
     const char *reason = "this program was built without nvcc";
 #endif
