@@ -109,6 +109,9 @@ void emit_descriptor(generator *g, bool has_checks);
 
 void emit_interface(generator *g);
 
+/* cudagen::transfers<T> for all the records so far. */
+const char *emit_specialisations(const generator *g);
+
 /* messages.c */
 
 /* `of_record` are the holes that the record's transfers have, starting with "inline". */

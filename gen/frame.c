@@ -5,8 +5,13 @@
 static PRINTF(3, 0) void say_list(frame *f, const char *suffix, const char *pattern,
                                   va_list arguments)
 {
-    ADD(f->g, f->lines, "%*s%s%s", 4 * f->depth, "", format_list(f->g->memory, pattern, arguments),
-        suffix);
+    arena *memory = f->g->memory;
+    const char *statement = format_list(memory, pattern, arguments);
+    for (int i = 0; i < f->depth; i++)
+        arena_add_text(memory, "    ", 4);
+    arena_add_text(memory, statement, strlen(statement));
+    arena_add_text(memory, suffix, strlen(suffix));
+    APPEND(memory, f->lines, arena_finish_text(memory));
 }
 
 void say(frame *f, const char *pattern, ...)

@@ -149,9 +149,7 @@ static output_files generate_files(const program *whole, bool with_mpi)
         {"version", EXPAND(g, "version", {"number", INTERFACE_NUMBER})},
         {"globals", join(memory, g->header_globals, "\n")},
         {"descriptions", join(memory, g->descriptions, "\n\n")},
-        {"interface", join(memory, g->interface, "\n\n")},
-        {"transfers",
-         EXPAND(g, "transfers", {"specialisations", join(memory, g->specialisations, "\n\n")})});
+        {"interface", join(memory, g->interface, "\n\n")}, {"transfers", emit_specialisations(g)});
 
     output_files files = {0};
     APPEND(memory, files, {header_file, wrap_lines(memory, header_text)});

@@ -162,10 +162,9 @@ static const char *bound_arguments(const generator *g)
     return g->record->inputs.count > 0 ? FORMAT(g, "&%s", g->names.arguments) : "NULL";
 }
 
-/* `outer` for the transfer that takes the record's parameters, around `each` for the others. */
-static const char *expand_transfers(const generator *g, const char *outer, const char *each,
-                                    const char *separator, const char *type_name,
-                                    parameter_lists lists, const char *binding_text)
+/* `each` for the four transfers that take no parameters. */
+static const char *expand_others(const generator *g, const char *each, const char *separator,
+                                 const hole of_record[4])
 {
     const locals *names = &g->names;
     const struct {
@@ -174,21 +173,20 @@ static const char *expand_transfers(const generator *g, const char *outer, const
                      {"update_device", "*", names->device, names->host},
                      {"clone_from_device", "**", names->host, names->device},
                      {"device_view", "*", names->view, names->device}};
-    const hole storage = {"inline", function_storage(g)};
-    const hole descriptor = {"descriptor",
-                             FORMAT(g, "&%s", part_of(g, g->record->self->type, "type"))};
-    const hole name = {"name", g->record->short_name}, own_type = {"type", type_name};
-
     strings others = {0};
     for (size_t i = 0; i < LENGTH(transfers); i++)
         APPEND(g->memory, others,
-               EXPAND(g, each, storage, descriptor, name, own_type, {"verb", transfers[i].verb},
-                      {"stars", transfers[i].stars}, {"to", transfers[i].to},
-                      {"from", transfers[i].from}));
-    return EXPAND(g, outer, storage, descriptor, name, own_type,
-                  {"others", join(g->memory, others, separator)}, {"parameters", lists.declared},
-                  {"passed", lists.passed}, {"bind", binding_text}, {"bound", bound_arguments(g)},
-                  {"template_parameters", template_parameters(g)});
+               EXPAND(g, each, {"verb", transfers[i].verb}, {"stars", transfers[i].stars},
+                      {"to", transfers[i].to}, {"from", transfers[i].from}, of_record[0],
+                      of_record[1], of_record[2], of_record[3]));
+    return join(g->memory, others, separator);
+}
+
+const char *emit_specialisations(const generator *g)
+{
+    return EXPAND(g, "transfers",
+                  {"common", expand_others(g, "forwarder", "\n", (const hole[4]){{NULL, NULL}})},
+                  {"specialisations", join(g->memory, g->specialisations, "\n\n")});
 }
 
 /* The record's type as seen from within namespace cudagen. */
@@ -214,14 +212,24 @@ void emit_interface(generator *g)
     emit_row_functions(g, &g->record->body, lists);
     if (!g->is_cpp)
         APPEND(g->memory, g->interface, join(g->memory, g->parts, "\n\n"));
+
+    const hole storage = {"inline", function_storage(g)}, name = {"name", g->record->short_name};
+    const hole own_type = {"type", g->type},
+               descriptor = {"descriptor",
+                             FORMAT(g, "&%s", part_of(g, g->record->self->type, "type"))};
+    const hole parameters = {"parameters", lists.declared}, passed = {"passed", lists.passed};
+    const char *others =
+        expand_others(g, "transfer", "\n\n", (const hole[]){storage, name, own_type, descriptor});
     APPEND(g->memory, g->interface,
-           expand_transfers(g, "interface", "transfer", "\n\n", g->type, lists, binding_text));
+           EXPAND(g, "interface", storage, name, own_type, descriptor, parameters, passed,
+                  {"others", others}, {"bind", binding_text}, {"bound", bound_arguments(g)}));
     APPEND(g->memory, g->specialisations,
-           expand_transfers(g, "specialisation", "forwarder", "\n", global_type(g), lists, ""));
+           EXPAND(g, "specialisation", name, {"type", global_type(g)}, descriptor, parameters,
+                  passed, {"template_parameters", template_parameters(g)}));
     if (g->mpi.is_wanted)
-        emit_messages(g, (const hole[]){{"inline", function_storage(g)},
-                                        {"parameters", lists.declared},
-                                        {"passed", lists.passed},
+        emit_messages(g, (const hole[]){storage,
+                                        parameters,
+                                        passed,
                                         {"bind", binding_text},
                                         {"bound", bound_arguments(g)},
                                         {NULL, NULL}});

@@ -11,69 +11,61 @@ static const char *find_value(const hole *holes, const char *name, size_t length
     return NULL;
 }
 
-/* The text is made twice: to measure it, and then into memory of that size. */
-typedef struct writer {
-    char *text;
-    size_t length;
-} writer;
-
-static void put(writer *out, const char *text, size_t length)
+static void add_between(arena *memory, const char *begin, const char *end)
 {
-    if (out->text != NULL)
-        memcpy(out->text + out->length, text, length);
-    out->length += length;
+    arena_add_text(memory, begin, (size_t)(end - begin));
 }
 
-static void put_indented(writer *out, const char *value, const char *blanks, size_t indentation)
+static void add_indented(arena *memory, const char *value, const char *blanks, size_t indentation)
 {
     for (const char *end; indentation > 0 && *value != '\0'; value = end) {
         end = strchrnul(value, '\n');
         if (end > value && *value != '#')
-            put(out, blanks, indentation);
+            arena_add_text(memory, blanks, indentation);
         end += *end == '\n';
-        put(out, value, (size_t)(end - value));
+        add_between(memory, value, end);
     }
-    put(out, value, strlen(value));
+    arena_add_text(memory, value, strlen(value));
 }
 
-static bool write_filled(writer *out, const char *text, const hole *holes, const hole *defaults)
+static bool add_line(arena *memory, const char *line, const char *end, const hole *holes,
+                     const hole *defaults)
 {
-    bool follows_blank = true;
-    while (*text != '\0') {
-        const char *line = text, *end = strchrnul(line, '\n');
-        const size_t indentation = strspn(line, " "), length_before = out->length;
-        for (const char *open; (open = memmem(text, (size_t)(end - text), "${", 2)) != NULL;) {
-            const char *close = memchr(open, '}', (size_t)(end - open));
-            const size_t length = close != NULL ? (size_t)(close - open) - 2 : 0;
-            const char *value = find_value(holes, open + 2, length);
-            if (close == NULL ||
-                (value == NULL && (value = find_value(defaults, open + 2, length)) == NULL))
-                return false;
-            const bool starts_line = open == line + indentation;
-            if (!starts_line)
-                put(out, text, (size_t)(open - text));
-            put_indented(out, value, line, starts_line ? indentation : 0);
-            text = close + 1;
-        }
-        put(out, text, (size_t)(end - text));
-        const bool is_blank = line == end;
-        if (is_blank ? !follows_blank : out->length > length_before) {
-            put(out, "\n", 1);
-            follows_blank = is_blank;
-        }
-        text = end + (*end == '\n');
+    const char *text = line, *first_word = line;
+    while (*first_word == ' ')
+        first_word++;
+    for (const char *open; (open = memchr(text, '$', (size_t)(end - text))) != NULL;) {
+        const char *name = open + strlen("${"), *close = memchr(open, '}', (size_t)(end - open));
+        if (open[1] != '{' || close == NULL)
+            return false;
+        const char *value = find_value(holes, name, (size_t)(close - name));
+        if (value == NULL && (value = find_value(defaults, name, (size_t)(close - name))) == NULL)
+            return false;
+        if (open != first_word)
+            add_between(memory, text, open);
+        add_indented(memory, value, line, open == first_word ? (size_t)(open - line) : 0);
+        text = close + 1;
     }
+    add_between(memory, text, end);
     return true;
 }
 
 const char *fill_holes(arena *memory, const char *text, const hole *holes, const hole *defaults)
 {
-    writer out = {0};
-    if (!write_filled(&out, text, holes, defaults))
-        return NULL;
-    out = (writer){arena_allocate(memory, out.length + 1), 0};
-    write_filled(&out, text, holes, defaults);
-    while (out.length > 0 && out.text[out.length - 1] == '\n')
-        out.text[--out.length] = '\0';
-    return out.text;
+    bool is_filled = true, follows_blank = true;
+    for (const char *end; *text != '\0' && is_filled; text = end + (*end == '\n')) {
+        const size_t length_before = memory->text_length;
+        end = strchrnul(text, '\n');
+        is_filled = add_line(memory, text, end, holes, defaults);
+        if (text == end ? !follows_blank : memory->text_length > length_before) {
+            arena_add_text(memory, "\n", 1);
+            follows_blank = text == end;
+        }
+    }
+
+    size_t length = memory->text_length;
+    char *filled = arena_finish_text(memory);
+    while (length > 0 && filled[length - 1] == '\n')
+        filled[--length] = '\0';
+    return is_filled ? filled : NULL;
 }

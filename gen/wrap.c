@@ -1,21 +1,26 @@
 /* Templates and emitters write each statement on one line. This fits them to a page. */
 #include "emit.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { COLUMNS = 100, CONTINUATION = 8 };
+enum { COLUMNS = 100 };
 
-/* How much a break at the space `at` is worse than one after a comma; negative if there can be
- * none. */
-static int cost_of_break(const char *text, size_t at)
+/* How much worse it is to break after this character than after a comma; negative if impossible. */
+static int cost_of_break(char last)
 {
-    if (text[at] != ' ')
-        return -1;
-    if (strchr(",;", text[at - 1]) != NULL)
+    switch (last) {
+    case ',':
+    case ';':
         return 0;
-    return strchr("&|<=?", text[at - 1]) != NULL ? 1 : strchr("+-", text[at - 1]) != NULL ? 2 : -1;
+    case '&':
+    case '|':
+    case '<':
+    case '=':
+    case '?':
+        return 1;
+    default:
+        return last == '+' || last == '-' ? 2 : -1;
+    }
 }
 
 /* The space at which to break: the last of the least nested within `room`, else the first after. */
@@ -33,7 +38,7 @@ static size_t find_break(const char *text, size_t length, size_t room)
             break;
         depth += (c == '(' || c == '{') - (c == ')' || c == '}');
         /* A very short first line reads worse than a break within parentheses. */
-        const int cost = cost_of_break(text, at);
+        const int cost = text[at] == ' ' ? cost_of_break(c) : -1;
         if (cost >= 0 && (best < room / 4 || 3 * depth + cost <= best_cost)) {
             best = at;
             best_cost = 3 * depth + cost;
@@ -42,36 +47,38 @@ static size_t find_break(const char *text, size_t length, size_t room)
     return best;
 }
 
-static void write_line(FILE *out, const char *line, size_t length)
+static void add_wrapped(arena *memory, const char *line, size_t length)
 {
+    static const char new_line[] = "\n        ";
+    const char *const blanks = line;
     const size_t indentation = strspn(line, " ");
     const bool is_code = line[indentation] != '#' && line[indentation] != '*';
     for (size_t column = 0, at; is_code && column + length > COLUMNS;) {
         at = find_break(line, length, column < COLUMNS ? COLUMNS - column : 0);
         if (at == 0)
             break;
-        column = indentation + CONTINUATION;
-        fprintf(out, "%.*s\n%*s", (int)at, line, (int)column, "");
+        arena_add_text(memory, line, at);
+        arena_add_text(memory, new_line, strlen(new_line));
+        arena_add_text(memory, blanks, indentation);
+        column = indentation + strlen(new_line) - 1;
         line += at + 1;
         length -= at + 1;
     }
-    fwrite(line, 1, length, out);
-    putc('\n', out);
+    arena_add_text(memory, line, length);
 }
 
 const char *wrap_lines(arena *memory, const char *text)
 {
-    char *buffer = NULL;
-    size_t size = 0;
-    FILE *out = or_out_of_memory(open_memstream(&buffer, &size));
-    while (*text != '\0') {
-        const char *end = strchrnul(text, '\n');
-        write_line(out, text, (size_t)(end - text));
-        text = end + (*end == '\n');
+    const char *pending = text, *end = text;
+    for (const char *line = text; *line != '\0'; line = end + (*end == '\n')) {
+        end = strchrnul(line, '\n');
+        if (end - line <= COLUMNS)
+            continue;
+        arena_add_text(memory, pending, (size_t)(line - pending));
+        add_wrapped(memory, line, (size_t)(end - line));
+        pending = end;
     }
-    const bool is_whole = !ferror(out);
-    or_out_of_memory(fclose(out) == 0 && is_whole ? buffer : NULL);
-    const char *wrapped = substring(memory, buffer, size);
-    free(buffer);
-    return wrapped;
+    arena_add_text(memory, pending, (size_t)(end - pending));
+    arena_add_text(memory, "\n", 1);
+    return arena_finish_text(memory);
 }

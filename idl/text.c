@@ -2,21 +2,39 @@
 
 #include <ctype.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
+static bool has_only_strings(const char *pattern)
+{
+    for (; *pattern != '\0'; pattern++)
+        if (*pattern == '%' && *++pattern != 's')
+            return false;
+    return true;
+}
+
+/* Most of the output is put together this way, which takes printf several times as long. */
+static char *concatenate(arena *memory, const char *pattern, va_list arguments)
+{
+    const char *hole;
+    for (; *(hole = strchrnul(pattern, '%')) != '\0'; pattern = hole + strlen("%s")) {
+        const char *value = va_arg(arguments, const char *);
+        arena_add_text(memory, pattern, (size_t)(hole - pattern));
+        arena_add_text(memory, value, strlen(value));
+    }
+    arena_add_text(memory, pattern, (size_t)(hole - pattern));
+    return arena_finish_text(memory);
+}
+
 char *format_list(arena *memory, const char *pattern, va_list arguments)
 {
-    char short_text[512];
-    va_list again;
-    va_copy(again, arguments);
-    const size_t length = (size_t)vsnprintf(short_text, sizeof short_text, pattern, arguments);
-    char *text = arena_allocate(memory, length + 1);
-    if (length < sizeof short_text)
-        memcpy(text, short_text, length + 1);
-    else
-        vsnprintf(text, length + 1, pattern, again);
-    va_end(again);
+    if (has_only_strings(pattern))
+        return concatenate(memory, pattern, arguments);
+    char *printed;
+    const int length = vasprintf(&printed, pattern, arguments);
+    char *text = substring(memory, or_out_of_memory(length >= 0 ? printed : NULL), (size_t)length);
+    free(printed);
     return text;
 }
 
@@ -31,18 +49,18 @@ char *format(arena *memory, const char *pattern, ...)
 
 char *substring(arena *memory, const char *text, size_t length)
 {
-    return memcpy(arena_allocate(memory, length + 1), text, length);
+    arena_add_text(memory, text, length);
+    return arena_finish_text(memory);
 }
 
 char *join(arena *memory, strings parts, const char *separator)
 {
-    size_t length = parts.count * strlen(separator);
-    for (size_t i = 0; i < parts.count; i++)
-        length += strlen(parts.items[i]);
-    char *text = arena_allocate(memory, length + 1), *end = text;
-    for (size_t i = 0; i < parts.count; i++)
-        end = stpcpy(i > 0 ? stpcpy(end, separator) : end, parts.items[i]);
-    return text;
+    const size_t separator_length = strlen(separator);
+    for (size_t i = 0; i < parts.count; i++) {
+        arena_add_text(memory, separator, i > 0 ? separator_length : 0);
+        arena_add_text(memory, parts.items[i], strlen(parts.items[i]));
+    }
+    return arena_finish_text(memory);
 }
 
 void add_text(arena *memory, strings *list, const char *pattern, ...)

@@ -161,59 +161,47 @@ namespace cudagen
 {
 template <class T> struct transfers;
 
-template <> struct transfers<::matrix> {
+#ifndef CUDAGEN_COMMON_TRANSFERS
+#define CUDAGEN_COMMON_TRANSFERS
+template <class Object, const cudagen_type *descriptor> struct common_transfers {
+    static cudagen_status from_device(Object *host, const Object *device,
+            const cudagen_options *options)
+    {
+        return cudagen_from_device(descriptor, host, device, options);
+    }
+    static cudagen_status update_device(Object *device, const Object *host,
+            const cudagen_options *options)
+    {
+        return cudagen_update_device(descriptor, device, host, options);
+    }
+    static cudagen_status clone_from_device(Object **host, const Object *device,
+            const cudagen_options *options)
+    {
+        return cudagen_clone_from_device(descriptor, host, device, options);
+    }
+    static cudagen_status device_view(Object *view, const Object *device,
+            const cudagen_options *options)
+    {
+        return cudagen_device_view(descriptor, view, device, options);
+    }
+};
+#endif
+
+template <>
+struct transfers<::matrix> : common_transfers<::matrix, &matrix_cudagen_type> {
     static cudagen_status to_device(::matrix **device, const ::matrix *host, size_t count,
             const cudagen_options *options)
     {
         return ::matrix_to_device_with(device, host, count, options);
     }
-    static cudagen_status from_device(::matrix *host, const ::matrix *device,
-            const cudagen_options *options)
-    {
-        return ::matrix_from_device_with(host, device, options);
-    }
-    static cudagen_status update_device(::matrix *device, const ::matrix *host,
-            const cudagen_options *options)
-    {
-        return ::matrix_update_device_with(device, host, options);
-    }
-    static cudagen_status clone_from_device(::matrix **host, const ::matrix *device,
-            const cudagen_options *options)
-    {
-        return ::matrix_clone_from_device_with(host, device, options);
-    }
-    static cudagen_status device_view(::matrix *view, const ::matrix *device,
-            const cudagen_options *options)
-    {
-        return ::matrix_device_view_with(view, device, options);
-    }
 };
 
-template <> struct transfers<::flat_matrix> {
+template <>
+struct transfers<::flat_matrix> : common_transfers<::flat_matrix, &flat_matrix_cudagen_type> {
     static cudagen_status to_device(::flat_matrix **device, const ::flat_matrix *host, size_t count,
             const cudagen_options *options)
     {
         return ::flat_matrix_to_device_with(device, host, count, options);
-    }
-    static cudagen_status from_device(::flat_matrix *host, const ::flat_matrix *device,
-            const cudagen_options *options)
-    {
-        return ::flat_matrix_from_device_with(host, device, options);
-    }
-    static cudagen_status update_device(::flat_matrix *device, const ::flat_matrix *host,
-            const cudagen_options *options)
-    {
-        return ::flat_matrix_update_device_with(device, host, options);
-    }
-    static cudagen_status clone_from_device(::flat_matrix **host, const ::flat_matrix *device,
-            const cudagen_options *options)
-    {
-        return ::flat_matrix_clone_from_device_with(host, device, options);
-    }
-    static cudagen_status device_view(::flat_matrix *view, const ::flat_matrix *device,
-            const cudagen_options *options)
-    {
-        return ::flat_matrix_device_view_with(view, device, options);
     }
 };
 } /* namespace cudagen */

@@ -158,59 +158,47 @@ namespace cudagen
 {
 template <class T> struct transfers;
 
-template <> struct transfers<::table> {
+#ifndef CUDAGEN_COMMON_TRANSFERS
+#define CUDAGEN_COMMON_TRANSFERS
+template <class Object, const cudagen_type *descriptor> struct common_transfers {
+    static cudagen_status from_device(Object *host, const Object *device,
+            const cudagen_options *options)
+    {
+        return cudagen_from_device(descriptor, host, device, options);
+    }
+    static cudagen_status update_device(Object *device, const Object *host,
+            const cudagen_options *options)
+    {
+        return cudagen_update_device(descriptor, device, host, options);
+    }
+    static cudagen_status clone_from_device(Object **host, const Object *device,
+            const cudagen_options *options)
+    {
+        return cudagen_clone_from_device(descriptor, host, device, options);
+    }
+    static cudagen_status device_view(Object *view, const Object *device,
+            const cudagen_options *options)
+    {
+        return cudagen_device_view(descriptor, view, device, options);
+    }
+};
+#endif
+
+template <>
+struct transfers<::table> : common_transfers<::table, &table_cudagen_type> {
     static cudagen_status to_device(::table **device, const ::table *host, size_t count,
             const cudagen_options *options)
     {
         return ::table_to_device_with(device, host, count, options);
     }
-    static cudagen_status from_device(::table *host, const ::table *device,
-            const cudagen_options *options)
-    {
-        return ::table_from_device_with(host, device, options);
-    }
-    static cudagen_status update_device(::table *device, const ::table *host,
-            const cudagen_options *options)
-    {
-        return ::table_update_device_with(device, host, options);
-    }
-    static cudagen_status clone_from_device(::table **host, const ::table *device,
-            const cudagen_options *options)
-    {
-        return ::table_clone_from_device_with(host, device, options);
-    }
-    static cudagen_status device_view(::table *view, const ::table *device,
-            const cudagen_options *options)
-    {
-        return ::table_device_view_with(view, device, options);
-    }
 };
 
-template <> struct transfers<::material> {
+template <>
+struct transfers<::material> : common_transfers<::material, &material_cudagen_type> {
     static cudagen_status to_device(::material **device, const ::material *host, size_t count,
             const cudagen_options *options)
     {
         return ::material_to_device_with(device, host, count, options);
-    }
-    static cudagen_status from_device(::material *host, const ::material *device,
-            const cudagen_options *options)
-    {
-        return ::material_from_device_with(host, device, options);
-    }
-    static cudagen_status update_device(::material *device, const ::material *host,
-            const cudagen_options *options)
-    {
-        return ::material_update_device_with(device, host, options);
-    }
-    static cudagen_status clone_from_device(::material **host, const ::material *device,
-            const cudagen_options *options)
-    {
-        return ::material_clone_from_device_with(host, device, options);
-    }
-    static cudagen_status device_view(::material *view, const ::material *device,
-            const cudagen_options *options)
-    {
-        return ::material_device_view_with(view, device, options);
     }
 };
 } /* namespace cudagen */

@@ -459,87 +459,59 @@ namespace cudagen
 {
 template <class T> struct transfers;
 
-template <int Degree> struct transfers<::Polynomial<Degree>> {
+#ifndef CUDAGEN_COMMON_TRANSFERS
+#define CUDAGEN_COMMON_TRANSFERS
+template <class Object, const cudagen_type *descriptor> struct common_transfers {
+    static cudagen_status from_device(Object *host, const Object *device,
+            const cudagen_options *options)
+    {
+        return cudagen_from_device(descriptor, host, device, options);
+    }
+    static cudagen_status update_device(Object *device, const Object *host,
+            const cudagen_options *options)
+    {
+        return cudagen_update_device(descriptor, device, host, options);
+    }
+    static cudagen_status clone_from_device(Object **host, const Object *device,
+            const cudagen_options *options)
+    {
+        return cudagen_clone_from_device(descriptor, host, device, options);
+    }
+    static cudagen_status device_view(Object *view, const Object *device,
+            const cudagen_options *options)
+    {
+        return cudagen_device_view(descriptor, view, device, options);
+    }
+};
+#endif
+
+template <int Degree>
+struct transfers<::Polynomial<Degree>> : common_transfers<::Polynomial<Degree>,
+        &cudagen::description<::Polynomial<Degree>>::Polynomial_cudagen_type> {
     static cudagen_status to_device(::Polynomial<Degree> **device, const ::Polynomial<Degree> *host,
             size_t count, const cudagen_options *options)
     {
         return ::Polynomial_to_device_with(device, host, count, options);
     }
-    static cudagen_status from_device(::Polynomial<Degree> *host,
-            const ::Polynomial<Degree> *device, const cudagen_options *options)
-    {
-        return ::Polynomial_from_device_with(host, device, options);
-    }
-    static cudagen_status update_device(::Polynomial<Degree> *device,
-            const ::Polynomial<Degree> *host, const cudagen_options *options)
-    {
-        return ::Polynomial_update_device_with(device, host, options);
-    }
-    static cudagen_status clone_from_device(::Polynomial<Degree> **host,
-            const ::Polynomial<Degree> *device, const cudagen_options *options)
-    {
-        return ::Polynomial_clone_from_device_with(host, device, options);
-    }
-    static cudagen_status device_view(::Polynomial<Degree> *view,
-            const ::Polynomial<Degree> *device, const cudagen_options *options)
-    {
-        return ::Polynomial_device_view_with(view, device, options);
-    }
 };
 
-template <int Degree> struct transfers<::StartingPolynomial<Degree>> {
+template <int Degree>
+struct transfers<::StartingPolynomial<Degree>> : common_transfers<::StartingPolynomial<Degree>,
+        &cudagen::description<::StartingPolynomial<Degree>>::StartingPolynomial_cudagen_type> {
     static cudagen_status to_device(::StartingPolynomial<Degree> **device,
             const ::StartingPolynomial<Degree> *host, size_t count, const cudagen_options *options)
     {
         return ::StartingPolynomial_to_device_with(device, host, count, options);
     }
-    static cudagen_status from_device(::StartingPolynomial<Degree> *host,
-            const ::StartingPolynomial<Degree> *device, const cudagen_options *options)
-    {
-        return ::StartingPolynomial_from_device_with(host, device, options);
-    }
-    static cudagen_status update_device(::StartingPolynomial<Degree> *device,
-            const ::StartingPolynomial<Degree> *host, const cudagen_options *options)
-    {
-        return ::StartingPolynomial_update_device_with(device, host, options);
-    }
-    static cudagen_status clone_from_device(::StartingPolynomial<Degree> **host,
-            const ::StartingPolynomial<Degree> *device, const cudagen_options *options)
-    {
-        return ::StartingPolynomial_clone_from_device_with(host, device, options);
-    }
-    static cudagen_status device_view(::StartingPolynomial<Degree> *view,
-            const ::StartingPolynomial<Degree> *device, const cudagen_options *options)
-    {
-        return ::StartingPolynomial_device_view_with(view, device, options);
-    }
 };
 
-template <int Degree> struct transfers<::PPolynomial<Degree>> {
+template <int Degree>
+struct transfers<::PPolynomial<Degree>> : common_transfers<::PPolynomial<Degree>,
+        &cudagen::description<::PPolynomial<Degree>>::PPolynomial_cudagen_type> {
     static cudagen_status to_device(::PPolynomial<Degree> **device,
             const ::PPolynomial<Degree> *host, size_t count, const cudagen_options *options)
     {
         return ::PPolynomial_to_device_with(device, host, count, options);
-    }
-    static cudagen_status from_device(::PPolynomial<Degree> *host,
-            const ::PPolynomial<Degree> *device, const cudagen_options *options)
-    {
-        return ::PPolynomial_from_device_with(host, device, options);
-    }
-    static cudagen_status update_device(::PPolynomial<Degree> *device,
-            const ::PPolynomial<Degree> *host, const cudagen_options *options)
-    {
-        return ::PPolynomial_update_device_with(device, host, options);
-    }
-    static cudagen_status clone_from_device(::PPolynomial<Degree> **host,
-            const ::PPolynomial<Degree> *device, const cudagen_options *options)
-    {
-        return ::PPolynomial_clone_from_device_with(host, device, options);
-    }
-    static cudagen_status device_view(::PPolynomial<Degree> *view,
-            const ::PPolynomial<Degree> *device, const cudagen_options *options)
-    {
-        return ::PPolynomial_device_view_with(view, device, options);
     }
 };
 } /* namespace cudagen */

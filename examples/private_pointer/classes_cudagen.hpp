@@ -279,55 +279,47 @@ namespace cudagen
 {
 template <class T> struct transfers;
 
-template <> struct transfers<::B> {
+#ifndef CUDAGEN_COMMON_TRANSFERS
+#define CUDAGEN_COMMON_TRANSFERS
+template <class Object, const cudagen_type *descriptor> struct common_transfers {
+    static cudagen_status from_device(Object *host, const Object *device,
+            const cudagen_options *options)
+    {
+        return cudagen_from_device(descriptor, host, device, options);
+    }
+    static cudagen_status update_device(Object *device, const Object *host,
+            const cudagen_options *options)
+    {
+        return cudagen_update_device(descriptor, device, host, options);
+    }
+    static cudagen_status clone_from_device(Object **host, const Object *device,
+            const cudagen_options *options)
+    {
+        return cudagen_clone_from_device(descriptor, host, device, options);
+    }
+    static cudagen_status device_view(Object *view, const Object *device,
+            const cudagen_options *options)
+    {
+        return cudagen_device_view(descriptor, view, device, options);
+    }
+};
+#endif
+
+template <>
+struct transfers<::B> : common_transfers<::B, &cudagen::description<::B>::B_cudagen_type> {
     static cudagen_status to_device(::B **device, const ::B *host, size_t count,
             const cudagen_options *options)
     {
         return ::B_to_device_with(device, host, count, options);
     }
-    static cudagen_status from_device(::B *host, const ::B *device, const cudagen_options *options)
-    {
-        return ::B_from_device_with(host, device, options);
-    }
-    static cudagen_status update_device(::B *device, const ::B *host,
-            const cudagen_options *options)
-    {
-        return ::B_update_device_with(device, host, options);
-    }
-    static cudagen_status clone_from_device(::B **host, const ::B *device,
-            const cudagen_options *options)
-    {
-        return ::B_clone_from_device_with(host, device, options);
-    }
-    static cudagen_status device_view(::B *view, const ::B *device, const cudagen_options *options)
-    {
-        return ::B_device_view_with(view, device, options);
-    }
 };
 
-template <> struct transfers<::A> {
+template <>
+struct transfers<::A> : common_transfers<::A, &cudagen::description<::A>::A_cudagen_type> {
     static cudagen_status to_device(::A **device, const ::A *host, size_t count,
             const cudagen_options *options)
     {
         return ::A_to_device_with(device, host, count, options);
-    }
-    static cudagen_status from_device(::A *host, const ::A *device, const cudagen_options *options)
-    {
-        return ::A_from_device_with(host, device, options);
-    }
-    static cudagen_status update_device(::A *device, const ::A *host,
-            const cudagen_options *options)
-    {
-        return ::A_update_device_with(device, host, options);
-    }
-    static cudagen_status clone_from_device(::A **host, const ::A *device,
-            const cudagen_options *options)
-    {
-        return ::A_clone_from_device_with(host, device, options);
-    }
-    static cudagen_status device_view(::A *view, const ::A *device, const cudagen_options *options)
-    {
-        return ::A_device_view_with(view, device, options);
     }
 };
 } /* namespace cudagen */

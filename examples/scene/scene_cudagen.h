@@ -266,115 +266,65 @@ namespace cudagen
 {
 template <class T> struct transfers;
 
-template <> struct transfers<struct ::box> {
+#ifndef CUDAGEN_COMMON_TRANSFERS
+#define CUDAGEN_COMMON_TRANSFERS
+template <class Object, const cudagen_type *descriptor> struct common_transfers {
+    static cudagen_status from_device(Object *host, const Object *device,
+            const cudagen_options *options)
+    {
+        return cudagen_from_device(descriptor, host, device, options);
+    }
+    static cudagen_status update_device(Object *device, const Object *host,
+            const cudagen_options *options)
+    {
+        return cudagen_update_device(descriptor, device, host, options);
+    }
+    static cudagen_status clone_from_device(Object **host, const Object *device,
+            const cudagen_options *options)
+    {
+        return cudagen_clone_from_device(descriptor, host, device, options);
+    }
+    static cudagen_status device_view(Object *view, const Object *device,
+            const cudagen_options *options)
+    {
+        return cudagen_device_view(descriptor, view, device, options);
+    }
+};
+#endif
+
+template <>
+struct transfers<struct ::box> : common_transfers<struct ::box, &box_cudagen_type> {
     static cudagen_status to_device(struct ::box **device, const struct ::box *host, size_t count,
             const cudagen_options *options)
     {
         return ::box_to_device_with(device, host, count, options);
     }
-    static cudagen_status from_device(struct ::box *host, const struct ::box *device,
-            const cudagen_options *options)
-    {
-        return ::box_from_device_with(host, device, options);
-    }
-    static cudagen_status update_device(struct ::box *device, const struct ::box *host,
-            const cudagen_options *options)
-    {
-        return ::box_update_device_with(device, host, options);
-    }
-    static cudagen_status clone_from_device(struct ::box **host, const struct ::box *device,
-            const cudagen_options *options)
-    {
-        return ::box_clone_from_device_with(host, device, options);
-    }
-    static cudagen_status device_view(struct ::box *view, const struct ::box *device,
-            const cudagen_options *options)
-    {
-        return ::box_device_view_with(view, device, options);
-    }
 };
 
-template <> struct transfers<struct ::mesh> {
+template <>
+struct transfers<struct ::mesh> : common_transfers<struct ::mesh, &mesh_cudagen_type> {
     static cudagen_status to_device(struct ::mesh **device, const struct ::mesh *host, size_t count,
             const cudagen_options *options)
     {
         return ::mesh_to_device_with(device, host, count, options);
     }
-    static cudagen_status from_device(struct ::mesh *host, const struct ::mesh *device,
-            const cudagen_options *options)
-    {
-        return ::mesh_from_device_with(host, device, options);
-    }
-    static cudagen_status update_device(struct ::mesh *device, const struct ::mesh *host,
-            const cudagen_options *options)
-    {
-        return ::mesh_update_device_with(device, host, options);
-    }
-    static cudagen_status clone_from_device(struct ::mesh **host, const struct ::mesh *device,
-            const cudagen_options *options)
-    {
-        return ::mesh_clone_from_device_with(host, device, options);
-    }
-    static cudagen_status device_view(struct ::mesh *view, const struct ::mesh *device,
-            const cudagen_options *options)
-    {
-        return ::mesh_device_view_with(view, device, options);
-    }
 };
 
-template <> struct transfers<struct ::node> {
+template <>
+struct transfers<struct ::node> : common_transfers<struct ::node, &node_cudagen_type> {
     static cudagen_status to_device(struct ::node **device, const struct ::node *host, size_t count,
             int n_frames, const cudagen_options *options)
     {
         return ::node_to_device_with(device, host, count, n_frames, options);
     }
-    static cudagen_status from_device(struct ::node *host, const struct ::node *device,
-            const cudagen_options *options)
-    {
-        return ::node_from_device_with(host, device, options);
-    }
-    static cudagen_status update_device(struct ::node *device, const struct ::node *host,
-            const cudagen_options *options)
-    {
-        return ::node_update_device_with(device, host, options);
-    }
-    static cudagen_status clone_from_device(struct ::node **host, const struct ::node *device,
-            const cudagen_options *options)
-    {
-        return ::node_clone_from_device_with(host, device, options);
-    }
-    static cudagen_status device_view(struct ::node *view, const struct ::node *device,
-            const cudagen_options *options)
-    {
-        return ::node_device_view_with(view, device, options);
-    }
 };
 
-template <> struct transfers<struct ::scene> {
+template <>
+struct transfers<struct ::scene> : common_transfers<struct ::scene, &scene_cudagen_type> {
     static cudagen_status to_device(struct ::scene **device, const struct ::scene *host,
             size_t count, const cudagen_options *options)
     {
         return ::scene_to_device_with(device, host, count, options);
-    }
-    static cudagen_status from_device(struct ::scene *host, const struct ::scene *device,
-            const cudagen_options *options)
-    {
-        return ::scene_from_device_with(host, device, options);
-    }
-    static cudagen_status update_device(struct ::scene *device, const struct ::scene *host,
-            const cudagen_options *options)
-    {
-        return ::scene_update_device_with(device, host, options);
-    }
-    static cudagen_status clone_from_device(struct ::scene **host, const struct ::scene *device,
-            const cudagen_options *options)
-    {
-        return ::scene_clone_from_device_with(host, device, options);
-    }
-    static cudagen_status device_view(struct ::scene *view, const struct ::scene *device,
-            const cudagen_options *options)
-    {
-        return ::scene_device_view_with(view, device, options);
     }
 };
 } /* namespace cudagen */

@@ -373,60 +373,50 @@ namespace cudagen
 {
 template <class T> struct transfers;
 
-template <int Rows, int Columns> struct transfers<::geometry::patch<Rows, Columns>> {
+#ifndef CUDAGEN_COMMON_TRANSFERS
+#define CUDAGEN_COMMON_TRANSFERS
+template <class Object, const cudagen_type *descriptor> struct common_transfers {
+    static cudagen_status from_device(Object *host, const Object *device,
+            const cudagen_options *options)
+    {
+        return cudagen_from_device(descriptor, host, device, options);
+    }
+    static cudagen_status update_device(Object *device, const Object *host,
+            const cudagen_options *options)
+    {
+        return cudagen_update_device(descriptor, device, host, options);
+    }
+    static cudagen_status clone_from_device(Object **host, const Object *device,
+            const cudagen_options *options)
+    {
+        return cudagen_clone_from_device(descriptor, host, device, options);
+    }
+    static cudagen_status device_view(Object *view, const Object *device,
+            const cudagen_options *options)
+    {
+        return cudagen_device_view(descriptor, view, device, options);
+    }
+};
+#endif
+
+template <int Rows, int Columns>
+struct transfers<::geometry::patch<Rows, Columns>> : common_transfers<::geometry::patch<Rows,
+        Columns>, &cudagen::description<::geometry::patch<Rows, Columns>>::patch_cudagen_type> {
     static cudagen_status to_device(::geometry::patch<Rows, Columns> **device,
             const ::geometry::patch<Rows, Columns> *host, size_t count,
             const cudagen_options *options)
     {
         return ::patch_to_device_with(device, host, count, options);
     }
-    static cudagen_status from_device(::geometry::patch<Rows, Columns> *host,
-            const ::geometry::patch<Rows, Columns> *device, const cudagen_options *options)
-    {
-        return ::patch_from_device_with(host, device, options);
-    }
-    static cudagen_status update_device(::geometry::patch<Rows, Columns> *device,
-            const ::geometry::patch<Rows, Columns> *host, const cudagen_options *options)
-    {
-        return ::patch_update_device_with(device, host, options);
-    }
-    static cudagen_status clone_from_device(::geometry::patch<Rows, Columns> **host,
-            const ::geometry::patch<Rows, Columns> *device, const cudagen_options *options)
-    {
-        return ::patch_clone_from_device_with(host, device, options);
-    }
-    static cudagen_status device_view(::geometry::patch<Rows, Columns> *view,
-            const ::geometry::patch<Rows, Columns> *device, const cudagen_options *options)
-    {
-        return ::patch_device_view_with(view, device, options);
-    }
 };
 
-template <int Side> struct transfers<::terrain<Side>> {
+template <int Side>
+struct transfers<::terrain<Side>> : common_transfers<::terrain<Side>,
+        &cudagen::description<::terrain<Side>>::terrain_cudagen_type> {
     static cudagen_status to_device(::terrain<Side> **device, const ::terrain<Side> *host,
             size_t count, const cudagen_options *options)
     {
         return ::terrain_to_device_with(device, host, count, options);
-    }
-    static cudagen_status from_device(::terrain<Side> *host, const ::terrain<Side> *device,
-            const cudagen_options *options)
-    {
-        return ::terrain_from_device_with(host, device, options);
-    }
-    static cudagen_status update_device(::terrain<Side> *device, const ::terrain<Side> *host,
-            const cudagen_options *options)
-    {
-        return ::terrain_update_device_with(device, host, options);
-    }
-    static cudagen_status clone_from_device(::terrain<Side> **host, const ::terrain<Side> *device,
-            const cudagen_options *options)
-    {
-        return ::terrain_clone_from_device_with(host, device, options);
-    }
-    static cudagen_status device_view(::terrain<Side> *view, const ::terrain<Side> *device,
-            const cudagen_options *options)
-    {
-        return ::terrain_device_view_with(view, device, options);
     }
 };
 } /* namespace cudagen */

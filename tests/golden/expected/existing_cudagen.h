@@ -144,59 +144,47 @@ namespace cudagen
 {
 template <class T> struct transfers;
 
-template <> struct transfers<struct ::entry> {
+#ifndef CUDAGEN_COMMON_TRANSFERS
+#define CUDAGEN_COMMON_TRANSFERS
+template <class Object, const cudagen_type *descriptor> struct common_transfers {
+    static cudagen_status from_device(Object *host, const Object *device,
+            const cudagen_options *options)
+    {
+        return cudagen_from_device(descriptor, host, device, options);
+    }
+    static cudagen_status update_device(Object *device, const Object *host,
+            const cudagen_options *options)
+    {
+        return cudagen_update_device(descriptor, device, host, options);
+    }
+    static cudagen_status clone_from_device(Object **host, const Object *device,
+            const cudagen_options *options)
+    {
+        return cudagen_clone_from_device(descriptor, host, device, options);
+    }
+    static cudagen_status device_view(Object *view, const Object *device,
+            const cudagen_options *options)
+    {
+        return cudagen_device_view(descriptor, view, device, options);
+    }
+};
+#endif
+
+template <>
+struct transfers<struct ::entry> : common_transfers<struct ::entry, &entry_cudagen_type> {
     static cudagen_status to_device(struct ::entry **device, const struct ::entry *host,
             size_t count, const cudagen_options *options)
     {
         return ::entry_to_device_with(device, host, count, options);
     }
-    static cudagen_status from_device(struct ::entry *host, const struct ::entry *device,
-            const cudagen_options *options)
-    {
-        return ::entry_from_device_with(host, device, options);
-    }
-    static cudagen_status update_device(struct ::entry *device, const struct ::entry *host,
-            const cudagen_options *options)
-    {
-        return ::entry_update_device_with(device, host, options);
-    }
-    static cudagen_status clone_from_device(struct ::entry **host, const struct ::entry *device,
-            const cudagen_options *options)
-    {
-        return ::entry_clone_from_device_with(host, device, options);
-    }
-    static cudagen_status device_view(struct ::entry *view, const struct ::entry *device,
-            const cudagen_options *options)
-    {
-        return ::entry_device_view_with(view, device, options);
-    }
 };
 
-template <> struct transfers<::problem> {
+template <>
+struct transfers<::problem> : common_transfers<::problem, &problem_cudagen_type> {
     static cudagen_status to_device(::problem **device, const ::problem *host, size_t count,
             const cudagen_options *options)
     {
         return ::problem_to_device_with(device, host, count, options);
-    }
-    static cudagen_status from_device(::problem *host, const ::problem *device,
-            const cudagen_options *options)
-    {
-        return ::problem_from_device_with(host, device, options);
-    }
-    static cudagen_status update_device(::problem *device, const ::problem *host,
-            const cudagen_options *options)
-    {
-        return ::problem_update_device_with(device, host, options);
-    }
-    static cudagen_status clone_from_device(::problem **host, const ::problem *device,
-            const cudagen_options *options)
-    {
-        return ::problem_clone_from_device_with(host, device, options);
-    }
-    static cudagen_status device_view(::problem *view, const ::problem *device,
-            const cudagen_options *options)
-    {
-        return ::problem_device_view_with(view, device, options);
     }
 };
 } /* namespace cudagen */

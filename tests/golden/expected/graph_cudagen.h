@@ -95,31 +95,38 @@ namespace cudagen
 {
 template <class T> struct transfers;
 
-template <> struct transfers<::vertex> {
+#ifndef CUDAGEN_COMMON_TRANSFERS
+#define CUDAGEN_COMMON_TRANSFERS
+template <class Object, const cudagen_type *descriptor> struct common_transfers {
+    static cudagen_status from_device(Object *host, const Object *device,
+            const cudagen_options *options)
+    {
+        return cudagen_from_device(descriptor, host, device, options);
+    }
+    static cudagen_status update_device(Object *device, const Object *host,
+            const cudagen_options *options)
+    {
+        return cudagen_update_device(descriptor, device, host, options);
+    }
+    static cudagen_status clone_from_device(Object **host, const Object *device,
+            const cudagen_options *options)
+    {
+        return cudagen_clone_from_device(descriptor, host, device, options);
+    }
+    static cudagen_status device_view(Object *view, const Object *device,
+            const cudagen_options *options)
+    {
+        return cudagen_device_view(descriptor, view, device, options);
+    }
+};
+#endif
+
+template <>
+struct transfers<::vertex> : common_transfers<::vertex, &vertex_cudagen_type> {
     static cudagen_status to_device(::vertex **device, const ::vertex *host, size_t count,
             const cudagen_options *options)
     {
         return ::vertex_to_device_with(device, host, count, options);
-    }
-    static cudagen_status from_device(::vertex *host, const ::vertex *device,
-            const cudagen_options *options)
-    {
-        return ::vertex_from_device_with(host, device, options);
-    }
-    static cudagen_status update_device(::vertex *device, const ::vertex *host,
-            const cudagen_options *options)
-    {
-        return ::vertex_update_device_with(device, host, options);
-    }
-    static cudagen_status clone_from_device(::vertex **host, const ::vertex *device,
-            const cudagen_options *options)
-    {
-        return ::vertex_clone_from_device_with(host, device, options);
-    }
-    static cudagen_status device_view(::vertex *view, const ::vertex *device,
-            const cudagen_options *options)
-    {
-        return ::vertex_device_view_with(view, device, options);
     }
 };
 } /* namespace cudagen */

@@ -152,31 +152,38 @@ namespace cudagen
 {
 template <class T> struct transfers;
 
-template <> struct transfers<::shapes> {
+#ifndef CUDAGEN_COMMON_TRANSFERS
+#define CUDAGEN_COMMON_TRANSFERS
+template <class Object, const cudagen_type *descriptor> struct common_transfers {
+    static cudagen_status from_device(Object *host, const Object *device,
+            const cudagen_options *options)
+    {
+        return cudagen_from_device(descriptor, host, device, options);
+    }
+    static cudagen_status update_device(Object *device, const Object *host,
+            const cudagen_options *options)
+    {
+        return cudagen_update_device(descriptor, device, host, options);
+    }
+    static cudagen_status clone_from_device(Object **host, const Object *device,
+            const cudagen_options *options)
+    {
+        return cudagen_clone_from_device(descriptor, host, device, options);
+    }
+    static cudagen_status device_view(Object *view, const Object *device,
+            const cudagen_options *options)
+    {
+        return cudagen_device_view(descriptor, view, device, options);
+    }
+};
+#endif
+
+template <>
+struct transfers<::shapes> : common_transfers<::shapes, &shapes_cudagen_type> {
     static cudagen_status to_device(::shapes **device, const ::shapes *host, size_t count, int dim,
             const cudagen_options *options)
     {
         return ::shapes_to_device_with(device, host, count, dim, options);
-    }
-    static cudagen_status from_device(::shapes *host, const ::shapes *device,
-            const cudagen_options *options)
-    {
-        return ::shapes_from_device_with(host, device, options);
-    }
-    static cudagen_status update_device(::shapes *device, const ::shapes *host,
-            const cudagen_options *options)
-    {
-        return ::shapes_update_device_with(device, host, options);
-    }
-    static cudagen_status clone_from_device(::shapes **host, const ::shapes *device,
-            const cudagen_options *options)
-    {
-        return ::shapes_clone_from_device_with(host, device, options);
-    }
-    static cudagen_status device_view(::shapes *view, const ::shapes *device,
-            const cudagen_options *options)
-    {
-        return ::shapes_device_view_with(view, device, options);
     }
 };
 } /* namespace cudagen */
