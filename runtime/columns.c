@@ -76,8 +76,9 @@ static bool fill_columns(transfer *self, copy *record)
         return false;
 
     begin_phase(self, "allocate");
-    if (!cudagen_allocate_block(self, record, offset_of_column(&columns->places, schema->n_columns),
-                                COLUMN_ALIGNMENT))
+    /* Even an empty column at the end has a first entry, which accessors may read. */
+    const size_t size = offset_of_column(&columns->places, schema->n_columns) + COLUMN_ALIGNMENT;
+    if (!cudagen_allocate_block(self, record, size, COLUMN_ALIGNMENT))
         return false;
     record->handle = (range){record->block, record->block + record->block_bytes};
 
@@ -104,9 +105,9 @@ static void fill_view(uint8_t *view, const copy *record)
         store_pointer((uintptr_t)member, address);
         if (is_offsets(&schema->columns[i]))
             memcpy(member,
-                   &(cudagen_array_head){(const uint32_t *)address, (uint32_t)runs->n_rows,
-                                         (uint32_t)start_of_run(runs, 1)},
-                   sizeof(cudagen_array_head));
+                   &(cudagen_level){(const uint32_t *)address, (uint32_t)runs->n_rows,
+                                    (uint32_t)start_of_run(runs, 1)},
+                   sizeof(cudagen_level));
     }
 }
 

@@ -63,15 +63,10 @@ typedef struct cudagen_column_source {
     size_t table, target;
     /* The field's bytes in a row. */
     size_t offset, size;
-    /* Where the view has the column's address: for offsets, at the start of a cudagen_array_head.
+    /* Where the view has the column's address: for offsets, at the start of a cudagen_level.
      */
     size_t in_view;
 } cudagen_column_source;
-
-typedef struct cudagen_array_head {
-    const uint32_t *offsets;
-    uint32_t n_values, first_length;
-} cudagen_array_head;
 
 /* A view starts with the copy's address. */
 typedef struct cudagen_schema {

@@ -1,5 +1,5 @@
-// The accessors behind view[i].field. They hold addresses only, and load when they are used, so a
-// kernel pays for what it reads. None may outlive its view.
+// The accessors behind view[i].field. All are inlined, and the optimiser drops the loads that a
+// kernel does not use. None may outlive its view.
 #ifndef CUDAGEN_VIEW_HPP
 #define CUDAGEN_VIEW_HPP
 
@@ -7,89 +7,61 @@
 
 #define CUDAGEN_ACCESSOR CUDAGEN_HOST_DEVICE inline __attribute__((always_inline))
 
-namespace cudagen
+// Apart from namespace cudagen, where these names would hide the types of users.
+namespace cudagen_view
 {
 
 // Names one of a view's tables. Generated code overloads cudagen_at(view, table<n>(), row).
 template <size_t Number> struct table {
 };
 
-// Links and offsets never change under a kernel. Saying so keeps their loads out of loops that
-// store, or that use atomics.
-CUDAGEN_ACCESSOR uint32_t load_constant(const uint32_t *address)
-{
-#ifdef __CUDA_ARCH__
-    uint32_t value;
-    asm("ld.global.nc.u32 %0, [%1];" : "=r"(value) : "l"(address));
-    return value;
-#else
-    return *address;
-#endif
-}
-
-// Bounds say which rows of a table a range has. resolve() loads them.
-
+// Some rows of a table, as an array of `Depth` dimensions.
 template <size_t Depth> struct box {
     size_t first;
     uint32_t lengths[Depth];
-
-    CUDAGEN_ACCESSOR box resolve() const
-    {
-        return *this;
-    }
 };
 
-struct between_offsets {
-    const uint32_t *offsets;
-    size_t row;
+// A NULL link has a row too, whose arrays are located but never used. Entry 0 can always be read,
+// and a branch here would keep the loads inside the kernel's loops.
+CUDAGEN_ACCESSOR size_t readable(size_t row)
+{
+    return row != CUDAGEN_NO_ROW ? row : 0;
+}
 
-    CUDAGEN_ACCESSOR box<1> resolve() const
-    {
-        const uint32_t first = load_constant(offsets + row);
-        return {first, {load_constant(offsets + row + 1) - first}};
+// These three find the array in `row`.
+
+CUDAGEN_ACCESSOR box<1> between(const uint32_t *offsets, size_t row)
+{
+    const uint32_t *const own = offsets + readable(row);
+    return {own[0], {own[1] - own[0]}};
+}
+
+CUDAGEN_ACCESSOR box<1> objects(const cudagen_row *first_rows, const uint32_t *lengths, size_t row)
+{
+    return {first_rows[readable(row)], {lengths[readable(row)]}};
+}
+
+// The first rectangle's lengths travel in the view, so it needs no loads.
+template <size_t Depth>
+CUDAGEN_ACCESSOR box<Depth> rectangle(const cudagen_level (&levels)[Depth], size_t row)
+{
+    box<Depth> whole = {row, {}};
+    for (size_t i = 0; i < Depth; i++) {
+        const box<1> level = row == 0 ? box<1>{0, {levels[i].first_length}}
+                                      : between(levels[i].offsets, whole.first);
+        whole.first = level.first;
+        whole.lengths[i] = level.lengths[0];
     }
-};
+    return whole;
+}
 
-struct from_first_row {
-    const cudagen_row *first_rows;
-    const uint32_t *lengths;
-    size_t row;
-
-    CUDAGEN_ACCESSOR box<1> resolve() const
-    {
-        return {load_constant(first_rows + row), {load_constant(lengths + row)}};
-    }
-};
-
-// A rectangular array. The first one's lengths travel in the view, so it needs no loads.
-template <size_t Depth> struct rectangle {
-    const uint32_t *offsets[Depth];
-    uint32_t first_lengths[Depth];
-    size_t row;
-
-    CUDAGEN_ACCESSOR box<Depth> resolve() const
-    {
-        box<Depth> whole = {row, {}};
-        for (size_t level = 0; level < Depth; level++) {
-            if (row == 0) {
-                whole.lengths[level] = first_lengths[level];
-            } else {
-                const box<1> step = between_offsets{offsets[level], whole.first}.resolve();
-                whole.first = step.first;
-                whole.lengths[level] = step.lengths[0];
-            }
-        }
-        return whole;
-    }
-};
-
-template <class Range> struct iterator {
-    Range range;
+template <class Array> struct iterator {
+    Array whole;
     size_t position;
 
     CUDAGEN_ACCESSOR decltype(auto) operator*() const
     {
-        return range[position];
+        return whole[position];
     }
     CUDAGEN_ACCESSOR iterator &operator++()
     {
@@ -106,53 +78,46 @@ template <class Range> struct iterator {
     }
 };
 
-// An array: some rows of a table.
-template <class View, size_t Table, class Bounds> struct range {
+template <class View, size_t Table, size_t Depth = 1> struct array {
     const View *view;
-    Bounds bounds;
+    box<Depth> rows;
 
     CUDAGEN_ACCESSOR uint32_t size() const
     {
-        return bounds.resolve().lengths[0];
+        return rows.lengths[0];
     }
     template <class Index> CUDAGEN_ACCESSOR decltype(auto) operator[](Index index) const
     {
-        return element(bounds.resolve(), static_cast<size_t>(index));
+        auto skipped = static_cast<size_t>(index);
+        if constexpr (Depth == 1) {
+            return cudagen_at(*view, table<Table>(), rows.first + skipped);
+        } else {
+            box<Depth - 1> part = {};
+            for (size_t i = 1; i < Depth; i++) {
+                part.lengths[i - 1] = rows.lengths[i];
+                skipped *= rows.lengths[i];
+            }
+            part.first = rows.first + skipped;
+            return array<View, Table, Depth - 1>{view, part};
+        }
     }
     // For an array of numbers.
     CUDAGEN_ACCESSOR auto data() const
     {
-        return &cudagen_at(*view, table<Table>(), bounds.resolve().first);
+        return &cudagen_at(*view, table<Table>(), rows.first);
     }
-    CUDAGEN_ACCESSOR iterator<range> begin() const
+    CUDAGEN_ACCESSOR iterator<array> begin() const
     {
         return {*this, 0};
     }
-    CUDAGEN_ACCESSOR iterator<range> end() const
+    CUDAGEN_ACCESSOR iterator<array> end() const
     {
         return {*this, size()};
-    }
-
-  private:
-    template <size_t Depth>
-    CUDAGEN_ACCESSOR decltype(auto) element(const box<Depth> &whole, size_t index) const
-    {
-        if constexpr (Depth == 1) {
-            return cudagen_at(*view, table<Table>(), whole.first + index);
-        } else {
-            box<Depth - 1> part = {};
-            for (size_t level = 1; level < Depth; level++) {
-                part.lengths[level - 1] = whole.lengths[level];
-                index *= whole.lengths[level];
-            }
-            part.first = whole.first + index;
-            return range<View, Table, box<Depth - 1>>{view, part};
-        }
     }
 };
 
 // What the row of an object has beside its fields. It also stands in for a pointer to the object.
-template <class Row> struct object {
+template <class Row> struct cudagen_object {
     cudagen_row cudagen_own_row;
 
     CUDAGEN_ACCESSOR explicit operator bool() const
@@ -176,11 +141,11 @@ template <class View, size_t Table> struct link {
 
     CUDAGEN_ACCESSOR explicit operator bool() const
     {
-        return load_constant(entry) != CUDAGEN_NO_ROW;
+        return *entry != CUDAGEN_NO_ROW;
     }
     CUDAGEN_ACCESSOR auto operator*() const
     {
-        return cudagen_at(*view, table<Table>(), size_t{load_constant(entry)});
+        return cudagen_at(*view, table<Table>(), size_t{*entry});
     }
     CUDAGEN_ACCESSOR auto operator->() const
     {
@@ -189,7 +154,7 @@ template <class View, size_t Table> struct link {
 };
 
 // The row of an object, or CUDAGEN_NO_ROW.
-template <class Row> CUDAGEN_ACCESSOR cudagen_row row_of(const object<Row> &target)
+template <class Row> CUDAGEN_ACCESSOR cudagen_row row_of(const cudagen_object<Row> &target)
 {
     return target.cudagen_own_row;
 }
@@ -197,9 +162,14 @@ template <class Row> CUDAGEN_ACCESSOR cudagen_row row_of(const object<Row> &targ
 template <class View, size_t Table>
 CUDAGEN_ACCESSOR cudagen_row row_of(const link<View, Table> &pointer)
 {
-    return load_constant(pointer.entry);
+    return *pointer.entry;
 }
 
-} // namespace cudagen
+} // namespace cudagen_view
+
+namespace cudagen
+{
+using cudagen_view::row_of;
+}
 
 #endif
