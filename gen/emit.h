@@ -31,6 +31,7 @@ typedef struct generator {
 
     strings definitions, descriptions, interface, specialisations;
     strings header_globals, source_globals;
+    strings column_constants; /* of the current record */
     bool has_checks, needs_quiet;
     struct {
         bool is_wanted;
@@ -111,6 +112,14 @@ void emit_interface(generator *g);
 
 /* cudagen::transfers<T> for all the records so far. */
 const char *emit_specialisations(const generator *g);
+
+/* columns.c, for a record that is marked @columns */
+
+const char *emit_view(generator *g, const record *root);
+void emit_schema(generator *g);
+
+/* `of_record` as for emit_messages. */
+void emit_column_calls(generator *g, const hole *of_record);
 
 /* messages.c */
 

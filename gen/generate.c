@@ -47,6 +47,11 @@ static const char *banner(const generator *g)
                         FORMAT(g, "%sfrom %s. Do not edit.", &GENERATED_MARK[strlen("/* ")], name));
 }
 
+static bool has_columns(const declaration *declared)
+{
+    return declared->record != NULL && declared->record->columns != NULL;
+}
+
 static const char *own_includes(const generator *g)
 {
     static const char *const headers[] = {[HEADER_BOOL] = "stdbool.h",
@@ -56,6 +61,9 @@ static const char *own_includes(const generator *g)
                                           [HEADER_BFLOAT] = "cuda_bf16.h"};
     strings lines = {0};
     ADD(g, lines, "#include \"cudagen_walk.h\"");
+    for (size_t i = 0; i < g->unit->declarations.count; i++)
+        if (has_columns(g->unit->declarations.items[i]))
+            add_once(g->memory, &lines, "#include \"cudagen_columns.h\"");
     for (size_t i = 0; i < g->unit->builtins.count; i++) {
         const header needed = g->unit->builtins.items[i]->builtin.header;
         if (needed != HEADER_BOOL || !g->is_cpp)
@@ -88,6 +96,8 @@ static void emit_record(generator *g, const record *r)
     g->type = spell_record(g->program, r);
     g->parts = (strings){0};
     emit_descriptor(g, emit_record_checks(g));
+    if (r->columns != NULL)
+        emit_schema(g);
     emit_interface(g);
     if (g->is_cpp)
         APPEND(g->memory, g->descriptions,
@@ -134,6 +144,9 @@ static output_files generate_files(const program *whole, bool with_mpi)
     const char *types = emit_types(g);
     for (size_t i = 0; i < g->unit->declarations.count; i++) {
         const declaration *declared = g->unit->declarations.items[i];
+        if (has_columns(declared))
+            types =
+                FORMAT(g, "%s%s%s", types, *types ? "\n\n" : "", emit_view(g, declared->record));
         if (declared->kind == DECLARED_RECORD)
             emit_record(g, declared->record);
         else if (declared->is_extern)

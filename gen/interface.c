@@ -226,11 +226,12 @@ void emit_interface(generator *g)
     APPEND(g->memory, g->specialisations,
            EXPAND(g, "specialisation", name, {"type", global_type(g)}, descriptor, parameters,
                   passed, {"template_parameters", template_parameters(g)}));
+
+    const hole of_record[] = {
+        storage,     parameters, passed, {"bind", binding_text}, {"bound", bound_arguments(g)},
+        {NULL, NULL}};
+    if (g->record->columns != NULL)
+        emit_column_calls(g, of_record);
     if (g->mpi.is_wanted)
-        emit_messages(g, (const hole[]){storage,
-                                        parameters,
-                                        passed,
-                                        {"bind", binding_text},
-                                        {"bound", bound_arguments(g)},
-                                        {NULL, NULL}});
+        emit_messages(g, of_record);
 }

@@ -1,5 +1,6 @@
 template_files = []
 foreach name : [
+  'accessors', 'column_calls', 'column_transfer', 'row_function', 'view', 'view_members', 'view_table',
   'block', 'checks', 'count_fields.c', 'count_fields.cpp', 'count_flexible_fields.c',
   'description', 'descriptor', 'either_language', 'find', 'forwarder', 'function', 'header.h',
   'header.hpp', 'interface', 'quiet', 'source.c', 'specialisation', 'stand_ins', 'transfer',
@@ -14,6 +15,7 @@ templates = custom_target(input: template_files, output: 'templates.c', capture:
 # All but the command line. A dictionary, because a cross build compiles it for both machines.
 compiler_parts = {
   'sources': idl_sources + [templates] + files(
+    'accessors.c', 'columns.c',
     'assertions.c', 'depfile.c', 'descriptors.c', 'dot.c', 'explain.c', 'expressions.c', 'frame.c',
     'generate.c', 'interface.c', 'layout.c', 'output.c', 'parts.c', 'places.c', 'template.c',
     'types.c', 'walkers.c', 'wrap.c',

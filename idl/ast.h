@@ -123,6 +123,7 @@ struct ast_item {
     ast_field *declared; /* of a typedef or a global */
     bool is_extern;
     ast_tag tag;
+    ast_name layout; /* the attribute after a struct's name, if it has one */
     ast_fields template_parameters, parameters, members;
 };
 

@@ -15,6 +15,8 @@ enum {
     MAX_FIELDS = 4096,
     MAX_PARAMETERS = 64,
     MAX_INPUTS = 256,
+    MAX_COLUMN_PARTS = 16384,
+    MAX_COLUMN_DEPTH = 32,
     MAX_ERRORS = 50
 };
 

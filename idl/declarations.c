@@ -198,4 +198,10 @@ void lower_unit(lowering *l, unit *current, ast_items items)
     }
     pass_inputs(l);
     check_bare_pointers(l);
+
+    const bool is_whole = l->log->count == 0;
+    for (size_t i = first; i < l->symbols.count && is_whole; i++)
+        if (l->symbols.items[i]->declared.record != NULL &&
+            l->symbols.items[i]->syntax->layout.text != NULL)
+            plan_columns(l, l->symbols.items[i]);
 }

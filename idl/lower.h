@@ -125,6 +125,7 @@ const field *find_member(const lowering *l, const group *fields, const char *nam
 const field *find_field(const scope *in, const char *name);
 const variable *find_variable(const scope *in, const char *name);
 void report_duplicate(lowering *l, ast_name name, span earlier);
+bool claim_generated_name(lowering *l, symbol *owner, span place, const char *name);
 void check_generated_names(lowering *l, symbol *owner);
 
 /* suggestions.c */
@@ -222,6 +223,11 @@ bool check_shape(const lowering *l, const draft *member);
 /* Makes an input of each part of a parameter that `e` reads. */
 void need_inputs(lowering *l, symbol *owner, const expression *e, span place);
 void pass_inputs(lowering *l);
+
+/* columns.c */
+
+/* For a struct with an attribute, in a program without errors. */
+void plan_columns(lowering *l, symbol *root);
 
 /* cycles.c */
 

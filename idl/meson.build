@@ -13,7 +13,7 @@ else
 endif
 
 idl_sources = syntax_sources + files(
-  'arena.c', 'arithmetic.c', 'ast.c', 'attributes.c', 'builtins.c', 'checks.c', 'comments.c',
+  'arena.c', 'arithmetic.c', 'ast.c', 'attributes.c', 'builtins.c', 'checks.c', 'columns.c', 'comments.c',
   'compile.c', 'cycles.c', 'declarations.c', 'diagnostics.c', 'expressions.c', 'fields.c',
   'inputs.c', 'literals.c', 'model.c', 'names.c', 'shapes.c', 'slips.c', 'source.c', 'spelling.c',
   'suggestions.c', 'text.c', 'types.c',

@@ -10,6 +10,7 @@
 #include "operators.h"
 #include "source.h"
 
+typedef struct column_plan column_plan;
 typedef struct declaration declaration;
 typedef struct expression expression;
 typedef struct field field;
@@ -237,7 +238,8 @@ struct record {
     LIST(const input *) inputs;
     /* Extern scalars and constants that must be integers, which only the C compiler can check. */
     declarations integers;
-    bool hides_rest; /* `... @host` */
+    const column_plan *columns; /* NULL unless it is marked @columns */
+    bool hides_rest;            /* `... @host` */
     bool has_flexible_member;
     bool is_plain;       /* all its bytes travel both ways as they are */
     bool is_named_early; /* something mentions it before C has seen it */

@@ -186,7 +186,7 @@ const variable *find_variable(const scope *in, const char *name)
                          : find_among(in->owner->declared.record->template_parameters, name);
 }
 
-static bool claim_generated_name(lowering *l, symbol *owner, span place, const char *name)
+bool claim_generated_name(lowering *l, symbol *owner, span place, const char *name)
 {
     const symbol *declared = dictionary_find(l->memory, &l->globals, name);
     const symbol *rival = dictionary_add(l->memory, &l->generated, name, owner);

@@ -61,7 +61,7 @@ static void idl_error(const span *place, syntax *s, const char *message)
 %precedence PREFIX
 %precedence '.' ARROW '['
 
-%type <ast_item *> head record enumerator
+%type <ast_item *> head signature record enumerator
 %type <ast_items> enumerators
 %type <ast_name> name optional_name
 %type <ast_tag> tag
@@ -175,8 +175,14 @@ record:
 ;
 
 head:
-  name parameters { $$ = MAKE(ast_item, AST_RECORD, $1, .parameters = $2); }
-| tag name parameters { $$ = MAKE(ast_item, AST_RECORD, $2, .tag = $1, .parameters = $3); }
+  name signature { $$ = $2; $$->name = $1; }
+| tag name signature { $$ = $3; $$->name = $2; $$->tag = $1; }
+;
+
+signature:
+  parameters { $$ = MAKE(ast_item, AST_RECORD, .parameters = $1); }
+| ATTRIBUTE parameters { $$ = MAKE(ast_item, AST_RECORD, .layout = $1, .parameters = $2); }
+| '(' parameter_list ')' ATTRIBUTE { $$ = MAKE(ast_item, AST_RECORD, .layout = $4, .parameters = $2); }
 ;
 
 tag: STRUCT { $$ = TAG_STRUCT; } | CLASS { $$ = TAG_CLASS; } | UNION { $$ = TAG_UNION; } ;

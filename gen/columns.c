@@ -1,0 +1,303 @@
+/* What @columns adds: the view, a constant for each column, the runtime's schema and the calls. */
+#include "view.h"
+
+/* The view */
+
+static const type *made_const(const generator *g, const type *t)
+{
+    type *result = arena_copy(g->memory, t, sizeof *t);
+    if (t->kind == TYPE_ARRAY)
+        result->inner = made_const(g, t->inner);
+    else
+        result->qualifiers |= QUALIFIER_CONST;
+    return result;
+}
+
+const type *type_of_values(const generator *g, const column_part *part)
+{
+    return part->access & ACCESS_WRITABLE ? part->shape->type : made_const(g, part->shape->type);
+}
+
+array_levels levels_of(const generator *g, const column_part *array, const char *member)
+{
+    array_levels levels = {.element = array->inner};
+    APPEND(g->memory, levels.members,
+           levels.element->is_even ? FORMAT(g, "%s.levels[0]", member) : member);
+    for (; levels.element->is_even; levels.element = levels.element->inner)
+        ADD(g, levels.members, "%s.levels[%zu]", member, levels.members.count);
+    return levels;
+}
+
+static const char *declare_levels(const generator *g, size_t count)
+{
+    return count > 1 ? FORMAT(g, "cudagen_level levels[%zu];", count)
+                     : "const uint32_t *offsets;\nuint32_t n_values, first_length;";
+}
+
+static const char *declare_part(const generator *g, const column_part *part, const char *name)
+{
+    strings lines = {0};
+    switch (part->kind) {
+    case PART_VALUE:
+        return FORMAT(
+            g, "%s;",
+            spell_declaration(g->program, type_of_values(g, part), FORMAT(g, "*%s", name)));
+    case PART_LINK:
+        return FORMAT(g, "const cudagen_row *%s;", name);
+    case PART_INLINE_ARRAY:
+        return declare_part(g, part->inner, name);
+    case PART_OBJECTS:
+        ADD(g, lines, "const cudagen_row *first_rows;\nconst uint32_t *lengths;");
+        break;
+    case PART_ARRAY: {
+        const array_levels levels = levels_of(g, part, name);
+        ADD(g, lines, "%s\n%s", declare_levels(g, levels.members.count),
+            declare_part(g, levels.element, "values"));
+        break;
+    }
+    case PART_STRUCT:
+        for (size_t i = 0; i < part->members.count; i++)
+            APPEND(g->memory, lines,
+                   declare_part(g, part->members.items[i], part->members.items[i]->field->name));
+        break;
+    }
+    return EXPAND(g, "block", {"head", "struct"}, {"lines", join(g->memory, lines, "\n")},
+                  {"tail", FORMAT(g, " %s", name)});
+}
+
+const char *view_name(const generator *g, const record *root)
+{
+    return FORMAT(g, "%s_columns", root->short_name);
+}
+
+const char *emit_view(generator *g, const record *root)
+{
+    strings counts = {0}, tables = {0};
+    for (size_t i = 0; i < root->columns->tables.count; i++) {
+        const object_table *table = root->columns->tables.items[i];
+        APPEND(g->memory, counts, table->name);
+        if (table->body != NULL)
+            APPEND(g->memory, tables, declare_part(g, table->body, table->name));
+    }
+    const accessor_texts accessors = emit_accessors(g, root);
+    return EXPAND(g, "view", {"name", root->declaration->name}, {"view_type", view_name(g, root)},
+                  {"counts", join(g->memory, counts, ", ")},
+                  {"tables", join(g->memory, tables, "\n")}, {"members", accessors.members},
+                  {"accessors", accessors.definitions});
+}
+
+/* The schema */
+
+typedef struct table_entry {
+    const char *name, *kind, *rest;
+    unsigned access;
+} table_entry;
+
+typedef struct schema {
+    generator *g;
+    LIST(table_entry) tables;
+    strings columns, constants;
+} schema;
+
+/* Where a part lies, on the host and in the view. */
+typedef struct site {
+    size_t table;
+    /* The table whose rows hold the part's bytes. */
+    size_t holder;
+    /* From the start of the row; NULL for 0. Fields are measured from the struct `owner`. */
+    const char *offset, *owner, *owner_offset;
+    const char *member;
+} site;
+
+static void add_part(schema *s, const column_part *part, site at);
+
+static const char *spell_access(const generator *g, unsigned access)
+{
+    static const char *const names[] = {"CUDAGEN_SENT", "CUDAGEN_RETURNED", "CUDAGEN_WRITABLE"};
+    strings words = {0};
+    for (size_t i = 0; i < LENGTH(names); i++)
+        if (access & 1u << i)
+            APPEND(g->memory, words, names[i]);
+    return words.count > 0 ? join(g->memory, words, " | ") : "0";
+}
+
+static const char *in_view(const generator *g, const char *member, const char *suffix)
+{
+    return FORMAT(g, "offsetof(%s, %s%s)", view_name(g, g->record), member, suffix);
+}
+
+/* `size` is NULL for a column that the walker fills. */
+static void add_column(schema *s, const column_part *part, const char *kind, site at, size_t target,
+                       const char *size, const char *suffix)
+{
+    const generator *g = s->g;
+    if (part->constant != NULL && !equal(kind, "LENGTHS"))
+        ADD(g, s->constants, "%s = %zu,", part->constant, s->columns.count);
+    ADD(g, s->columns, "{\"%s\", CUDAGEN_%s, %s, %zu, %zu, %s, %s, %s}", part->title, kind,
+        spell_access(g, part->kind == PART_VALUE ? part->access : ACCESS_SENT), at.table, target,
+        at.offset != NULL ? at.offset : "0", size != NULL ? size : "0",
+        in_view(g, at.member, suffix));
+}
+
+static size_t add_elements(schema *s, const column_part *array, site at)
+{
+    const generator *g = s->g;
+    const bool is_inline = array->kind == PART_INLINE_ARRAY;
+    const char *place = is_inline ? FORMAT(g, "%s, %s", at.offset != NULL ? at.offset : "0",
+                                           spell_constant(g->program, array->shape->count))
+                                  : "0, 0";
+    APPEND(g->memory, s->tables,
+           {array->title, is_inline ? "INLINE_ELEMENTS" : "ELEMENTS",
+            .rest = FORMAT(g, "NULL, 0, 0, %s, %zu, %s", size_of(g, array->shape->inner->type),
+                           at.table, place)});
+    return s->tables.count - 1;
+}
+
+/* Inline arrays of links are one column, as those of numbers are. */
+static const column_part *only_links(const column_part *part)
+{
+    while (part->kind == PART_INLINE_ARRAY)
+        part = part->inner;
+    return part->kind == PART_LINK && !part->is_guarded ? part : NULL;
+}
+
+static void add_array(schema *s, const column_part *array, site at)
+{
+    const array_levels levels = levels_of(s->g, array, at.member);
+    const char *values = FORMAT(s->g, "%s.values", at.member);
+    for (size_t i = 0; i < levels.members.count; i++, array = array->inner) {
+        const size_t table = add_elements(s, array, at);
+        at.member = levels.members.items[i];
+        add_column(s, array, i > 0 ? "EVEN_OFFSETS" : "OFFSETS", at, table, NULL, "");
+        at = (site){table, array->is_inside ? at.holder : table, .member = values};
+    }
+    add_part(s, levels.element, at);
+}
+
+static void add_members(schema *s, const column_part *whole, site at)
+{
+    const generator *g = s->g;
+    if (whole->shape->record != NULL) {
+        at.owner = spell_instance(g, whole->shape->type);
+        at.owner_offset = at.offset;
+    }
+    for (size_t i = 0; i < whole->members.count; i++) {
+        const field *member = whole->members.items[i]->field;
+        site inner = at;
+        inner.offset = field_begin(g, at.owner, member);
+        if (at.owner_offset != NULL)
+            inner.offset = FORMAT(g, "%s + %s", at.owner_offset, inner.offset);
+        inner.member = FORMAT(g, "%s.%s", at.member, member->name);
+        add_part(s, whole->members.items[i], inner);
+    }
+}
+
+static void add_part(schema *s, const column_part *part, site at)
+{
+    const column_part *link = only_links(part);
+    if (link != NULL) {
+        add_column(s, link, "LINKS", at, link->target->number,
+                   link == part ? "sizeof(void *)" : size_of(s->g, part->shape->type), "");
+    } else if (part->kind == PART_VALUE) {
+        add_column(s, part, "VALUES", at, 0, size_of(s->g, part->shape->type), "");
+        s->tables.items[at.holder].access |= part->is_scratch ? 0 : part->access;
+    } else if (part->target != NULL) {
+        add_column(s, part, "FIRST_ROWS", at, part->target->number, NULL, "");
+        if (part->kind == PART_OBJECTS)
+            add_column(s, part, "LENGTHS", at, part->target->number, NULL, ".lengths");
+    } else if (part->kind == PART_STRUCT) {
+        add_members(s, part, at);
+    } else if (part->kind == PART_INLINE_ARRAY) {
+        add_part(s, part->inner, (site){add_elements(s, part, at), at.holder, .member = at.member});
+    } else {
+        add_array(s, part, at);
+    }
+}
+
+static const char *define_list(generator *g, const char *type_name, const char *part,
+                               strings entries)
+{
+    const char *name = part_name(g, g->record, part);
+    define_object(g, IN_SOURCE, type_name, FORMAT(g, "%s[%zu]", name, entries.count),
+                  FORMAT(g, "{\n    %s}", join(g->memory, entries, ",\n    ")));
+    return FORMAT(g, "%s, %zu", name, entries.count);
+}
+
+void emit_schema(generator *g)
+{
+    const column_plan *plan = g->record->columns;
+    schema s = {.g = g};
+    for (size_t i = 0; i < plan->tables.count; i++) {
+        const object_table *table = plan->tables.items[i];
+        APPEND(g->memory, s.tables,
+               {table->record->declaration->name, "OBJECTS",
+                .rest = FORMAT(g, "&%s, %s, %s, 0, 0, 0, 0",
+                               part_of(g, table->record->self->type, "type"),
+                               spell_access(g, table->route), in_view(g, "count.", table->name))});
+    }
+    for (size_t i = 0; i < plan->tables.count; i++)
+        if (plan->tables.items[i]->body != NULL)
+            add_part(&s, plan->tables.items[i]->body,
+                     (site){i, i, .member = plan->tables.items[i]->name});
+
+    strings tables = {0};
+    for (const table_entry *each = s.tables.items; each < s.tables.items + s.tables.count; each++)
+        ADD(g, tables, "{\"%s\", CUDAGEN_%s, %s, %s}", each->name, each->kind,
+            spell_access(g, each->access), each->rest);
+    const char *table_list = define_list(g, "cudagen_table", "schema_tables", tables);
+    const char *column_list = define_list(g, "cudagen_column_source", "schema_columns", s.columns);
+    define_object(g, EXPORTED, "cudagen_schema", part_name(g, g->record, "schema"),
+                  FORMAT(g, "{\n    sizeof(%s), %s, %zu, %s}", view_name(g, g->record), table_list,
+                         plan->tables.count, column_list));
+    g->column_constants = s.constants;
+    g->needs_quiet |= g->is_cpp;
+}
+
+/* The calls */
+
+static const char *emit_transfers(const generator *g, hole storage, hole name, hole schema_name)
+{
+    static const struct {
+        const char *verb;
+        bool returns, chooses;
+    } transfers[] = {{"from", true, false},
+                     {"update", false, false},
+                     {"pull", true, true},
+                     {"push", false, true}};
+    const locals *names = &g->names;
+    const char *view = FORMAT(g, "const %s *%s", view_name(g, g->record), names->view);
+    const char *chosen = local_name(g, "chosen");
+    strings texts = {0};
+    for (size_t i = 0; i < LENGTH(transfers); i++) {
+        const bool returns = transfers[i].returns;
+        const char *declared = returns ? FORMAT(g, "%s *%s, %s", g->type, names->host, view)
+                                       : FORMAT(g, "%s, const %s *%s", view, g->type, names->host);
+        const char *passed = FORMAT(g, "%s, %s", returns ? names->host : names->view,
+                                    returns ? names->view : names->host);
+        if (transfers[i].chooses) {
+            declared = FORMAT(g, "%s, const cudagen_column *%s, size_t %s", declared, chosen,
+                              names->count);
+            passed = FORMAT(g, "%s, %s, %s", passed, chosen, names->count);
+        }
+        APPEND(g->memory, texts,
+               EXPAND(g, "column_transfer", storage, name, schema_name, {"verb", transfers[i].verb},
+                      {"declared", declared}, {"passed", passed}));
+    }
+    return join(g->memory, texts, "\n\n");
+}
+
+void emit_column_calls(generator *g, const hole *of_record)
+{
+    const hole name = {"name", g->record->short_name};
+    const hole schema_name = {"schema", part_of(g, g->record->self->type, "schema")};
+    LIST(hole) holes = {0};
+    for (; of_record->name != NULL; of_record++)
+        APPEND(g->memory, holes, *of_record);
+    APPEND(g->memory, holes, name);
+    APPEND(g->memory, holes, schema_name);
+    APPEND(g->memory, holes, {"type", g->type});
+    APPEND(g->memory, holes, {"constants", join(g->memory, g->column_constants, "\n")});
+    APPEND(g->memory, holes, {"others", emit_transfers(g, holes.items[0], name, schema_name)});
+    APPEND(g->memory, holes, {NULL, NULL});
+    APPEND(g->memory, g->interface, expand(g, "column_calls", holes.items));
+}
