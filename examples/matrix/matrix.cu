@@ -23,6 +23,13 @@ static CUDAGEN_HOST_DEVICE void add_in_block(size_t cell, flat_matrix view)
     flat_matrix_m_row(&view, static_cast<int64_t>(y))[x] += increment(y, x);
 }
 
+static CUDAGEN_HOST_DEVICE void add_in_columns(size_t cell, matrix_columns view)
+{
+    const auto m = view[0].m;
+    const size_t y = cell / m[0].size(), x = cell % m[0].size();
+    m[y][x] += increment(y, x);
+}
+
 // Every cell starts as 1.
 static void check_rows(const char *form, int *const *rows, const void *device)
 {
@@ -53,6 +60,17 @@ static void run_row_pointers(const char *form, std::vector<int *> rows)
     check(cudagen_free(device));
 }
 
+static void run_columns(std::vector<int *> rows)
+{
+    matrix host = {height, width, rows.data()};
+    matrix_columns view;
+    check(matrix_to_columns(&view, &host, 1));
+    launch<add_in_columns>(height * width, view);
+    check(matrix_from_columns(&host, &view));
+    check_rows("the same, in columns:", host.m, view.copy);
+    check(cudagen_free(view.copy));
+}
+
 static void run_row_major()
 {
     std::vector<int> block(height * width, 1);
@@ -74,6 +92,10 @@ int main()
     for (size_t y = 0; y < height; y++)
         rows[y] = separate[y].data();
     run_row_pointers("rows allocated one by one:", rows);
+
+    for (std::vector<int> &row : separate)
+        row.assign(width, 1);
+    run_columns(rows);
 
     std::vector<int> block(height * width, 1);
     run_row_pointers("rows cut from one block:", cut_into_rows(block));

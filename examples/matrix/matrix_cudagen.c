@@ -58,6 +58,28 @@ const cudagen_type matrix_cudagen_type = {
     "matrix", sizeof(matrix), CUDAGEN_ALIGNOF(matrix),
     matrix_cudagen_spans, 3, matrix_cudagen_walk, 0, 0};
 
+static const cudagen_table matrix_cudagen_schema_tables[3] = {
+    {"matrix", CUDAGEN_OBJECTS, CUDAGEN_SENT, &matrix_cudagen_type, CUDAGEN_SENT | CUDAGEN_RETURNED,
+            offsetof(matrix_columns, count.matrix), 0, 0, 0, 0},
+    {"matrix.m", CUDAGEN_ELEMENTS, 0, NULL, 0, 0, sizeof(int *), 0, 0, 0},
+    {"matrix.m", CUDAGEN_ELEMENTS, CUDAGEN_SENT | CUDAGEN_RETURNED | CUDAGEN_WRITABLE, NULL, 0, 0,
+            sizeof(int), 1, 0, 0}};
+
+static const cudagen_column_source matrix_cudagen_schema_columns[5] = {
+    {"matrix.height", CUDAGEN_VALUES, CUDAGEN_SENT, 0, 0, offsetof(matrix, height), sizeof(size_t),
+            offsetof(matrix_columns, matrix.height)},
+    {"matrix.width", CUDAGEN_VALUES, CUDAGEN_SENT, 0, 0, offsetof(matrix, width), sizeof(size_t),
+            offsetof(matrix_columns, matrix.width)},
+    {"matrix.m", CUDAGEN_OFFSETS, CUDAGEN_SENT, 0, 1, offsetof(matrix, m), 0,
+            offsetof(matrix_columns, matrix.m.levels[0])},
+    {"matrix.m", CUDAGEN_EVEN_OFFSETS, CUDAGEN_SENT, 1, 2, 0, 0,
+            offsetof(matrix_columns, matrix.m.levels[1])},
+    {"matrix.m", CUDAGEN_VALUES, CUDAGEN_SENT | CUDAGEN_RETURNED | CUDAGEN_WRITABLE, 2, 0, 0,
+            sizeof(int), offsetof(matrix_columns, matrix.m.values)}};
+
+const cudagen_schema matrix_cudagen_schema = {
+    sizeof(matrix_columns), matrix_cudagen_schema_tables, 3, 1, matrix_cudagen_schema_columns, 5};
+
 static const cudagen_span flat_matrix_cudagen_spans[3] = {
     {offsetof(flat_matrix, m), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_INHERIT},
     {offsetof(flat_matrix, height), sizeof(size_t), CUDAGEN_COUNT, CUDAGEN_INHERIT},

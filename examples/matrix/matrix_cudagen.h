@@ -6,6 +6,7 @@
 extern "C++" {
 #endif
 #include "cudagen_walk.h"
+#include "cudagen_columns.h"
 #ifdef __cplusplus
 }
 #endif
@@ -30,6 +31,62 @@ typedef struct flat_matrix {
     int *m;
 } flat_matrix;
 
+/* matrix and all that it reaches, in columns on the device. Kernels take this by value. */
+typedef struct matrix_columns {
+    void *copy; /* for cudagen_free */
+    struct {
+        uint32_t matrix;
+    } count;
+    struct {
+        const size_t *height;
+        const size_t *width;
+        struct {
+            cudagen_level levels[2];
+            int *values;
+        } m;
+    } matrix;
+#ifdef CUDAGEN_HAS_ACCESSORS
+    struct matrix_row;
+    CUDAGEN_ACCESSOR cudagen_view::array<matrix_columns, 0> matrix_rows() const
+    {
+        return {this, {0, {this->count.matrix}}};
+    }
+    template <class cudagen_integer> CUDAGEN_ACCESSOR matrix_row operator[](cudagen_integer) const;
+#endif
+} matrix_columns;
+
+#ifdef CUDAGEN_HAS_ACCESSORS
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow"
+extern "C++" {
+struct matrix_columns::matrix_row : cudagen_view::cudagen_object<matrix_row> {
+    const size_t &height;
+    const size_t &width;
+    cudagen_view::array<matrix_columns, 1, 2> m;
+};
+
+CUDAGEN_ACCESSOR decltype(auto) cudagen_at([[maybe_unused]] const matrix_columns &view,
+        cudagen_view::table<0>, size_t row)
+{
+    return matrix_columns::matrix_row{{static_cast<cudagen_row>(row)}, view.matrix.height[row],
+            view.matrix.width[row], {&view, cudagen_view::rectangle(view.matrix.m.levels, row)}};
+}
+
+CUDAGEN_ACCESSOR decltype(auto) cudagen_at([[maybe_unused]] const matrix_columns &view,
+        cudagen_view::table<1>, size_t row)
+{
+    return view.matrix.m.values[row];
+}
+
+template <class cudagen_integer>
+CUDAGEN_ACCESSOR matrix_columns::matrix_row matrix_columns::operator[](cudagen_integer cudagen_number) const
+{
+    return cudagen_at(*this, cudagen_view::table<0>(), static_cast<size_t>(cudagen_number));
+}
+}
+#pragma GCC diagnostic pop
+#endif
+
 /* Names here avoid all that the IDL mentions, but may hide others, which they do not need. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wshadow"
@@ -41,6 +98,8 @@ extern "C" {
 /* matrix */
 
 extern const cudagen_type matrix_cudagen_type;
+
+extern const cudagen_schema matrix_cudagen_schema;
 
 static inline cudagen_status matrix_to_device_with(matrix **device, const matrix *host,
         size_t count, const cudagen_options *options)
@@ -90,6 +149,67 @@ static inline cudagen_status matrix_device_view_with(matrix *view, const matrix 
 static inline cudagen_status matrix_device_view(matrix *view, const matrix *device)
 {
     return matrix_device_view_with(view, device, NULL);
+}
+
+/* The columns that matrix_pull_columns and matrix_push_columns can choose. */
+enum {
+    matrix_column_height = 0,
+    matrix_column_width = 1,
+    matrix_column_m = 4,
+};
+
+static inline cudagen_status matrix_to_columns_with(matrix_columns *view, const matrix *host,
+        size_t count, const cudagen_options *options)
+{
+    return cudagen_to_columns(&matrix_cudagen_schema, view, host, count, NULL, options);
+}
+static inline cudagen_status matrix_to_columns(matrix_columns *view, const matrix *host,
+        size_t count)
+{
+    return matrix_to_columns_with(view, host, count, NULL);
+}
+
+static inline cudagen_status matrix_from_columns_with(matrix *host, const matrix_columns *view,
+        const cudagen_options *options)
+{
+    return cudagen_from_columns(&matrix_cudagen_schema, host, view, options);
+}
+static inline cudagen_status matrix_from_columns(matrix *host, const matrix_columns *view)
+{
+    return matrix_from_columns_with(host, view, NULL);
+}
+
+static inline cudagen_status matrix_update_columns_with(const matrix_columns *view,
+        const matrix *host, const cudagen_options *options)
+{
+    return cudagen_update_columns(&matrix_cudagen_schema, view, host, options);
+}
+static inline cudagen_status matrix_update_columns(const matrix_columns *view, const matrix *host)
+{
+    return matrix_update_columns_with(view, host, NULL);
+}
+
+static inline cudagen_status matrix_pull_columns_with(matrix *host, const matrix_columns *view,
+        const cudagen_column *chosen, size_t count, const cudagen_options *options)
+{
+    return cudagen_pull_columns(&matrix_cudagen_schema, host, view, chosen, count, options);
+}
+static inline cudagen_status matrix_pull_columns(matrix *host, const matrix_columns *view,
+        const cudagen_column *chosen, size_t count)
+{
+    return matrix_pull_columns_with(host, view, chosen, count, NULL);
+}
+
+static inline cudagen_status matrix_push_columns_with(const matrix_columns *view,
+        const matrix *host, const cudagen_column *chosen, size_t count,
+        const cudagen_options *options)
+{
+    return cudagen_push_columns(&matrix_cudagen_schema, view, host, chosen, count, options);
+}
+static inline cudagen_status matrix_push_columns(const matrix_columns *view, const matrix *host,
+        const cudagen_column *chosen, size_t count)
+{
+    return matrix_push_columns_with(view, host, chosen, count, NULL);
 }
 
 /* flat_matrix */

@@ -43,6 +43,31 @@ const cudagen_type vertex_cudagen_type = {
     "vertex", sizeof(vertex), CUDAGEN_ALIGNOF(vertex),
     vertex_cudagen_spans, 2, vertex_cudagen_walk, 0, 0};
 
+static const cudagen_table vertex_cudagen_schema_tables[2] = {
+    {"vertex", CUDAGEN_OBJECTS, CUDAGEN_SENT | CUDAGEN_RETURNED | CUDAGEN_WRITABLE,
+            &vertex_cudagen_type, CUDAGEN_SENT | CUDAGEN_RETURNED,
+            offsetof(vertex_columns, count.vertex), 0, 0, 0, 0},
+    {"vertex.successors", CUDAGEN_ELEMENTS, 0, NULL, 0, 0, sizeof(struct vertex *), 0, 0, 0}};
+
+static const cudagen_column_source vertex_cudagen_schema_columns[6] = {
+    {"vertex.vertex_id", CUDAGEN_VALUES, CUDAGEN_SENT | CUDAGEN_RETURNED | CUDAGEN_WRITABLE, 0, 0,
+            offsetof(vertex, vertex_id), sizeof(unsigned int),
+            offsetof(vertex_columns, vertex.vertex_id)},
+    {"vertex.pagerank", CUDAGEN_VALUES, CUDAGEN_SENT | CUDAGEN_RETURNED | CUDAGEN_WRITABLE, 0, 0,
+            offsetof(vertex, pagerank), sizeof(float), offsetof(vertex_columns, vertex.pagerank)},
+    {"vertex.pagerank_next", CUDAGEN_VALUES, CUDAGEN_SENT | CUDAGEN_RETURNED | CUDAGEN_WRITABLE, 0,
+            0, offsetof(vertex, pagerank_next), sizeof(float),
+            offsetof(vertex_columns, vertex.pagerank_next)},
+    {"vertex.n_successors", CUDAGEN_VALUES, CUDAGEN_SENT, 0, 0, offsetof(vertex, n_successors),
+            sizeof(unsigned int), offsetof(vertex_columns, vertex.n_successors)},
+    {"vertex.successors", CUDAGEN_OFFSETS, CUDAGEN_SENT, 0, 1, offsetof(vertex, successors), 0,
+            offsetof(vertex_columns, vertex.successors)},
+    {"vertex.successors", CUDAGEN_LINKS, CUDAGEN_SENT, 1, 0, 0, sizeof(void *),
+            offsetof(vertex_columns, vertex.successors.values)}};
+
+const cudagen_schema vertex_cudagen_schema = {
+    sizeof(vertex_columns), vertex_cudagen_schema_tables, 2, 1, vertex_cudagen_schema_columns, 6};
+
 #pragma GCC diagnostic pop
 
 #endif

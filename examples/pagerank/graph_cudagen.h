@@ -6,6 +6,7 @@
 extern "C++" {
 #endif
 #include "cudagen_walk.h"
+#include "cudagen_columns.h"
 #ifdef __cplusplus
 }
 #endif
@@ -25,6 +26,69 @@ typedef struct vertex {
     struct vertex **successors;
 } vertex;
 
+/* vertex and all that it reaches, in columns on the device. Kernels take this by value. */
+typedef struct vertex_columns {
+    void *copy; /* for cudagen_free */
+    struct {
+        uint32_t vertex;
+    } count;
+    struct {
+        unsigned int *vertex_id;
+        float *pagerank;
+        float *pagerank_next;
+        const unsigned int *n_successors;
+        struct {
+            const uint32_t *offsets;
+            uint32_t n_values, first_length;
+            const cudagen_row *values;
+        } successors;
+    } vertex;
+#ifdef CUDAGEN_HAS_ACCESSORS
+    struct vertex_row;
+    CUDAGEN_ACCESSOR cudagen_view::array<vertex_columns, 0> vertex_rows() const
+    {
+        return {this, {0, {this->count.vertex}}};
+    }
+    template <class cudagen_integer> CUDAGEN_ACCESSOR vertex_row operator[](cudagen_integer) const;
+#endif
+} vertex_columns;
+
+#ifdef CUDAGEN_HAS_ACCESSORS
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow"
+extern "C++" {
+struct vertex_columns::vertex_row : cudagen_view::cudagen_object<vertex_row> {
+    unsigned int &vertex_id;
+    float &pagerank;
+    float &pagerank_next;
+    const unsigned int &n_successors;
+    cudagen_view::array<vertex_columns, 1> successors;
+};
+
+CUDAGEN_ACCESSOR decltype(auto) cudagen_at([[maybe_unused]] const vertex_columns &view,
+        cudagen_view::table<0>, size_t row)
+{
+    return vertex_columns::vertex_row{{static_cast<cudagen_row>(row)}, view.vertex.vertex_id[row],
+            view.vertex.pagerank[row], view.vertex.pagerank_next[row],
+            view.vertex.n_successors[row],
+            {&view, cudagen_view::between(view.vertex.successors.offsets, row)}};
+}
+
+CUDAGEN_ACCESSOR decltype(auto) cudagen_at([[maybe_unused]] const vertex_columns &view,
+        cudagen_view::table<1>, size_t row)
+{
+    return *cudagen_view::link<vertex_columns, 0>{&view, view.vertex.successors.values + row};
+}
+
+template <class cudagen_integer>
+CUDAGEN_ACCESSOR vertex_columns::vertex_row vertex_columns::operator[](cudagen_integer cudagen_number) const
+{
+    return cudagen_at(*this, cudagen_view::table<0>(), static_cast<size_t>(cudagen_number));
+}
+}
+#pragma GCC diagnostic pop
+#endif
+
 /* Names here avoid all that the IDL mentions, but may hide others, which they do not need. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wshadow"
@@ -36,6 +100,8 @@ extern "C" {
 /* vertex */
 
 extern const cudagen_type vertex_cudagen_type;
+
+extern const cudagen_schema vertex_cudagen_schema;
 
 static inline cudagen_status vertex_to_device_with(vertex **device, const vertex *host,
         size_t count, const cudagen_options *options)
@@ -85,6 +151,69 @@ static inline cudagen_status vertex_device_view_with(vertex *view, const vertex 
 static inline cudagen_status vertex_device_view(vertex *view, const vertex *device)
 {
     return vertex_device_view_with(view, device, NULL);
+}
+
+/* The columns that vertex_pull_columns and vertex_push_columns can choose. */
+enum {
+    vertex_column_vertex_id = 0,
+    vertex_column_pagerank = 1,
+    vertex_column_pagerank_next = 2,
+    vertex_column_n_successors = 3,
+    vertex_column_successors = 5,
+};
+
+static inline cudagen_status vertex_to_columns_with(vertex_columns *view, const vertex *host,
+        size_t count, const cudagen_options *options)
+{
+    return cudagen_to_columns(&vertex_cudagen_schema, view, host, count, NULL, options);
+}
+static inline cudagen_status vertex_to_columns(vertex_columns *view, const vertex *host,
+        size_t count)
+{
+    return vertex_to_columns_with(view, host, count, NULL);
+}
+
+static inline cudagen_status vertex_from_columns_with(vertex *host, const vertex_columns *view,
+        const cudagen_options *options)
+{
+    return cudagen_from_columns(&vertex_cudagen_schema, host, view, options);
+}
+static inline cudagen_status vertex_from_columns(vertex *host, const vertex_columns *view)
+{
+    return vertex_from_columns_with(host, view, NULL);
+}
+
+static inline cudagen_status vertex_update_columns_with(const vertex_columns *view,
+        const vertex *host, const cudagen_options *options)
+{
+    return cudagen_update_columns(&vertex_cudagen_schema, view, host, options);
+}
+static inline cudagen_status vertex_update_columns(const vertex_columns *view, const vertex *host)
+{
+    return vertex_update_columns_with(view, host, NULL);
+}
+
+static inline cudagen_status vertex_pull_columns_with(vertex *host, const vertex_columns *view,
+        const cudagen_column *chosen, size_t count, const cudagen_options *options)
+{
+    return cudagen_pull_columns(&vertex_cudagen_schema, host, view, chosen, count, options);
+}
+static inline cudagen_status vertex_pull_columns(vertex *host, const vertex_columns *view,
+        const cudagen_column *chosen, size_t count)
+{
+    return vertex_pull_columns_with(host, view, chosen, count, NULL);
+}
+
+static inline cudagen_status vertex_push_columns_with(const vertex_columns *view,
+        const vertex *host, const cudagen_column *chosen, size_t count,
+        const cudagen_options *options)
+{
+    return cudagen_push_columns(&vertex_cudagen_schema, view, host, chosen, count, options);
+}
+static inline cudagen_status vertex_push_columns(const vertex_columns *view, const vertex *host,
+        const cudagen_column *chosen, size_t count)
+{
+    return vertex_push_columns_with(view, host, chosen, count, NULL);
 }
 
 #ifdef __cplusplus
