@@ -22,6 +22,16 @@ bench = executable('cudagen-bench',
 
 test('bench', find_program('smoke-test'), args: bench, suite: 'bench', timeout: 120)
 
+column_kernels = custom_target(input: 'columns/kernels.cu', output: 'column_kernels.o',
+  depends: shapes, kwargs: nvcc_object)
+bench_columns = executable('cudagen-bench-columns', 'columns/by_hand.cpp', 'columns/main.cpp',
+  shapes[1], column_kernels,
+  objects: bench.extract_objects('device.cpp', 'pool.cpp', 'report.cpp', shapes[0]),
+  dependencies: [runtime_dep, cudart_dep, dependency('threads')],
+)
+test('bench of columns', bench_columns, args: ['0.002', '3'], env: 'CUDAGEN_DEVICE=host',
+  suite: ['bench', 'columns'], timeout: 120)
+
 if have_mpi
   bench_mpi = executable('cudagen-bench-mpi', 'mpi.cpp', 'report.cpp', shapes, piecewise,
     dependencies: cudagen_mpi_dep,

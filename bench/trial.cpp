@@ -1,6 +1,5 @@
 #include "trial.hpp"
 
-#include <chrono>
 #include <stdexcept>
 
 static void nothing()
@@ -11,14 +10,6 @@ static void expect(bool holds, const char *failure)
 {
     if (!holds)
         throw std::runtime_error(failure);
-}
-
-double time_once(const Action &action)
-{
-    const auto start = std::chrono::steady_clock::now();
-    action();
-    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
-        .count();
 }
 
 Trial::Trial(const Shape &shape, double scale, size_t samples)

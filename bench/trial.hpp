@@ -2,10 +2,7 @@
 #pragma once
 
 #include "carriers.hpp"
-
-using Action = std::function<void()>;
-
-double time_once(const Action &action);
+#include "timing.hpp"
 
 class Trial
 {
