@@ -29,6 +29,14 @@ static const char *scalar_name(const generator *g, const declaration *scalar)
 void emit_extern_checks(generator *g, const declaration *declared)
 {
     const bool is_scalar = declared->kind == DECLARED_SCALAR;
+    if (declared->is_raw) {
+        APPEND(g->memory, g->definitions,
+               check_text(g, FORMAT(g, "CUDAGEN_IS_BITS(%s)", declared->name),
+                          FORMAT(g, "%s is @raw, but its bits alone are not a copy of it",
+                                 declared->name)));
+        g->has_checks = true;
+        return;
+    }
     if (!is_scalar && declared->kind != DECLARED_CONSTANT)
         return;
     const char *condition = is_scalar
@@ -172,11 +180,9 @@ static void check_fields(checker *c, const group *fields)
 
         if (member->treatment == TREAT_RAW && g->is_cpp && base->kind == TYPE_NAMED &&
             base->named->is_extern)
-            check(
-                c,
-                FORMAT(g, "std::is_trivially_copyable_v<%s>", spell_type(g->program, member->type)),
-                FORMAT(g, "%s is @raw, but its bits alone are not a copy of it: mark it @host",
-                       field_title(g, member)));
+            check(c, FORMAT(g, "CUDAGEN_IS_BITS(%s)", spell_type(g->program, member->type)),
+                  FORMAT(g, "%s is @raw, but its bits alone are not a copy of it: mark it @host",
+                         field_title(g, member)));
         /* A plain template has no walker that would name it, and so compile its checks. */
         if (base->template_arguments.count > 0 && member->treatment == TREAT_DESCRIBED)
             ADD(g, c->lines, "(void)&%s;", part_of(g, base, "type"));

@@ -12,6 +12,11 @@ typedef LIST(const program *) programs;
 
 static const program *compile_input(const options *chosen, const char *path, diagnostics *log)
 {
+    if (is_header(path)) {
+        report_unplaced(log, "'%s' is a header, and cudagen reads IDL files", path);
+        advise(log, "cudagen-import writes a first IDL file from a header");
+        return NULL;
+    }
     const char *problem;
     const source *file = source_read(log->memory, path, &problem);
     if (file == NULL)

@@ -170,3 +170,13 @@ void add_externs(syntax *s, ast_item_kind kind, ast_type *type, ast_fields names
             place);
     }
 }
+
+void add_raw_scalars(syntax *s, ast_type *type, ast_fields names, ast_name attribute, span place)
+{
+    add_externs(s, AST_GLOBAL, type, names, place);
+    if (LAST(s->items)->kind != AST_EXTERN_SCALAR || !equal(attribute.text, "raw"))
+        report(s->log, attribute.place,
+               "outside a struct, only 'extern scalar' takes an attribute, @raw");
+    for (size_t i = s->items.count - names.count; i < s->items.count; i++)
+        s->items.items[i]->is_raw = true;
+}

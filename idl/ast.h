@@ -121,7 +121,7 @@ struct ast_item {
     ast_expression *value;
     ast_items enumerators;
     ast_field *declared; /* of a typedef or a global */
-    bool is_extern;
+    bool is_extern, is_raw;
     ast_tag tag;
     ast_name layout; /* the attribute after a struct's name, if it has one */
     ast_fields template_parameters, parameters, members;

@@ -27,6 +27,10 @@ static const struct attribute_rule *find_rule(lowering *l, const ast_attribute *
 
     report(l->log, given->name.place, "unknown attribute '@%s'", given->name.text);
     advise(l->log, "the attributes are @in, @out, @scratch, @host, @raw, @if, @used and @as");
+    if (equal(given->name.text, "inout")) {
+        advise(l->log, "remove it; a field with no attribute goes both ways");
+        correct(l->log, given->place, "%s", "");
+    }
     for (size_t i = 0; i < LENGTH(rules); i++)
         if ((rules[i].example != NULL) == (given->argument != NULL) &&
             edit_distance(given->name.text, rules[i].name, 1) <= 1)

@@ -144,6 +144,8 @@ static bool find_facts(lowering *l, const char *name, builtin *facts)
 
 symbol *find_builtin(lowering *l, const char *name)
 {
+    if (starts_with(name, "std::") && strstr(name, "_t") != NULL)
+        name += strlen("std::");
     symbol *found = dictionary_find(l->memory, &l->builtins, name);
     builtin facts;
     if (found == NULL && find_facts(l, name, &facts)) {

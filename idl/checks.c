@@ -54,11 +54,28 @@ static bool check_scratch(const lowering *l, const draft *member)
     return true;
 }
 
+/* An extent under @raw would look like a promise to copy that many. */
+static bool check_raw(const lowering *l, const draft *member)
+{
+    for (size_t i = 0; i < member->levels.count; i++) {
+        const level *step = &member->levels.items[i];
+        if (step->kind == LEVEL_POINTER && step->n_extents > 0)
+            return refuse(
+                l, step->extents->place,
+                "@raw sends the pointer's own bits and never follows it, so it takes no extent",
+                "drop the extent for a device pointer; to copy the elements drop @raw, and declare "
+                "a library's plain type with 'extern scalar T @raw;'");
+    }
+    return true;
+}
+
 bool check_attributes_apply(const lowering *l, const draft *member)
 {
     const attributes *given = &member->given;
     const levels steps = member->levels;
     if (!check_function_pointer(l, member) || (given->scratch != NULL && !check_scratch(l, member)))
+        return false;
+    if (member->field.treatment == TREAT_RAW && !check_raw(l, member))
         return false;
     if (given->used != NULL && (steps.count == 0 || steps.items[0].n_extents == 0))
         return refuse(l, given->used->place, "@used needs an extent, which is then the capacity",
@@ -85,6 +102,28 @@ static bool check_scratch_block(const lowering *l, const shape *s, span place)
         return refuse(l, place, "@scratch memory cannot hold pointers",
                       "use a struct without pointers, or allocate it on the host and use @out");
     return true;
+}
+
+static bool has_size_factor(const lowering *l, const expression *e, const type *element)
+{
+    if (e->kind == EXPRESSION_BINARY && e->op == OP_MULTIPLY)
+        return has_size_factor(l, e->left, element) || has_size_factor(l, e->right, element);
+    if (e->kind != EXPRESSION_SIZEOF)
+        return false;
+    type measured = *underlying(e->subject), held = *underlying(element);
+    measured.qualifiers = held.qualifiers = 0;
+    return (measured.kind == TYPE_POINTER && held.kind == TYPE_POINTER) ||
+           equal(spell_type(l->program, &measured), spell_type(l->program, &held));
+}
+
+bool check_not_bytes(const lowering *l, const shape *array, const ast_expression *written)
+{
+    const builtin *facts = builtin_of(array->inner->type);
+    if ((facts != NULL && facts->bits == 8) ||
+        !has_size_factor(l, array->count, array->inner->type))
+        return true;
+    return refuse(l, written->place, "an extent counts elements, and this counts their bytes",
+                  "drop the sizeof");
 }
 
 /* Unions */

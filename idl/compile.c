@@ -24,6 +24,12 @@ typedef struct loader {
 
 static const unit *load(loader *files, const source *file, const loaded_file *importer);
 
+bool is_header(const char *path)
+{
+    const char *extension = strrchr(path, '.');
+    return extension != NULL && is_among(extension, " .h .hpp .hh .cuh ");
+}
+
 bool can_be_included(const char *path)
 {
     return strpbrk(base_name(path), "\"\\\n\r") == NULL && strstr(base_name(path), "??") == NULL;
@@ -64,8 +70,7 @@ static void report_cycle(const lowering *l, span place, const loaded_file *first
 static const unit *import(loader *files, const loaded_file *importer, ast_name name)
 {
     const lowering *l = &files->state;
-    const char *extension = strrchr(name.text, '.');
-    if (extension != NULL && is_among(extension, " .h .hpp .hh .cuh ")) {
+    if (is_header(name.text)) {
         report(l->log, name.place, "import is for IDL files, and this is a header");
         advise(l->log, "write #include \"%s\"", name.text);
         return NULL;

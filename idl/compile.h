@@ -9,6 +9,8 @@
  */
 const program *compile(const source *file, language target, strings folders, diagnostics *log);
 
+bool is_header(const char *path);
+
 /* Whether C can #include a header that is named after `path`, and otherwise why not. */
 bool can_be_included(const char *path);
 #define INCLUDE_PROBLEM                                                                            \

@@ -147,6 +147,10 @@ static const expression *lower_name(const scope *in, ast_name name)
         report_unknown_name(in, name);
         return NULL;
     }
+    if (named == in->owner && name.place.file->text[name.place.end] == '.') {
+        report_own_struct(l, name);
+        return NULL;
+    }
     if (named->declared.kind < DECLARED_CONSTANT)
         return refuse_type(in, name.place);
     if (!require(l, named, name.place))
@@ -273,6 +277,15 @@ static const expression *lower_sizeof(const scope *in, const ast_expression *ope
                .subject = t);
 }
 
+static const expression *refuse_call(lowering *l, const ast_expression *call)
+{
+    report(l->log, call->place, "an expression cannot call a function");
+    advise(l->log, equal(call->name.text, "strlen")
+                       ? "the extent of a C string, with its NUL, is [string]"
+                       : "keep the result in a field, or write it with operators and '?:'");
+    return NULL;
+}
+
 const expression *lower_expression(const scope *in, const ast_expression *written)
 {
     ast_expression *const *operands = written->operands.items;
@@ -286,9 +299,7 @@ const expression *lower_expression(const scope *in, const ast_expression *writte
     case AST_POINTER_TYPE:
         return refuse_type(in, written->place);
     case AST_CALL:
-        report(in->l->log, written->place, "an expression cannot call a function");
-        advise(in->l->log, "keep the result in a field, or write it with operators and '?:'");
-        return NULL;
+        return refuse_call(in->l, written);
     case AST_MEMBER:
     case AST_ARROW:
         return lower_member(in, written);

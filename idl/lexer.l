@@ -190,6 +190,12 @@ static void track_nesting(syntax *s, int kind)
     }
 }
 
+static bool ends_line(int kind)
+{
+    return kind == TOKEN_END || kind == ';' || kind == '{' || kind == TOKEN_OPEN || kind == TOKEN_CLOSE ||
+           kind == TOKEN_INCLUDE;
+}
+
 int idl_lex(IDL_STYPE *value, span *place, syntax *s)
 {
     s->gave_up |= s->log->is_full;
@@ -199,6 +205,8 @@ int idl_lex(IDL_STYPE *value, span *place, syntax *s)
     s->before_previous = s->previous;
     s->previous = s->latest;
     s->latest = (token){kind, *place};
+    if (ends_line(s->previous.kind))
+        s->line_start = s->latest;
 
     track_nesting(s, kind);
     if (s->brackets + s->bodies > MAX_BRACKET_DEPTH && !s->gave_up) {

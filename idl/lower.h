@@ -130,6 +130,7 @@ void check_generated_names(lowering *l, symbol *owner);
 
 /* suggestions.c */
 
+void report_own_struct(const lowering *l, ast_name name);
 void report_unknown_name(const scope *in, ast_name name);
 void report_unknown_member(lowering *l, const group *fields, ast_name name, span whole);
 void report_unknown_type(const scope *in, const ast_type *written);
@@ -217,6 +218,7 @@ void lower_shapes(lowering *l, symbol *owner);
 bool leads_to_pointers(const shape *s);
 bool check_attributes_apply(const lowering *l, const draft *member);
 bool check_shape(const lowering *l, const draft *member);
+bool check_not_bytes(const lowering *l, const shape *array, const ast_expression *written);
 
 /* inputs.c */
 

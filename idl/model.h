@@ -98,6 +98,7 @@ struct declaration {
     span place;
     bool is_extern;
     bool is_tagged; /* C knows it as `struct name` or `enum name` */
+    bool is_raw;    /* an extern scalar that is any plain bits, and no number */
     builtin builtin;
     const type *type;        /* of a typedef or a global */
     const expression *value; /* of a constant; NULL if it is extern, or an enumerator without one */

@@ -28,14 +28,35 @@ static const struct {
      " __forceinline__ __grid_constant__ __launch_bounds__ __align__ ",
      NAMES_FIELD},
     {"a macro in C", " NULL errno linux unix ", NAMES_FIELD},
+    {"a type that generated code uses", " int64_t uint64_t uintptr_t size_t max_align_t ",
+     NAMES_FIELD},
     {"built into CUDA", " threadIdx blockIdx blockDim gridDim warpSize ", NAMES_LOCAL},
-    {"used by generated code", " std offsetof memcpy memset ", NAMES_LOCAL},
+    {"used by generated code", " std offsetof max_align_t memcpy memset ", NAMES_LOCAL},
     {"declared by <string.h>, which generated code includes",
      " basename bcmp bcopy bzero ffs index locale_t memchr memcmp memmove rindex strcat strchr"
      " strcmp strcpy strdup strerror strlen strstr strtok ",
      NAMES_GLOBAL},
     {"the name of a program's entry point", " main ", NAMES_GLOBAL},
 };
+
+/* INT32_MAX and its kin. */
+static bool is_limit_macro(const char *name)
+{
+    static const char *const starts[] = {"INT",    "UINT",  "SIZE_",      "PTRDIFF_",
+                                         "WCHAR_", "WINT_", "SIG_ATOMIC_"};
+    const char *suffix = strrchr(name, '_');
+    if (suffix == NULL || !is_among(suffix, " _MIN _MAX _WIDTH "))
+        return false;
+    for (size_t i = 0; i < LENGTH(starts); i++) {
+        if (!starts_with(name, starts[i]))
+            continue;
+        const char *rest = name + strlen(starts[i]);
+        if (rest >= suffix || strchr("1368_", *rest) || starts_with(rest, "PTR_") ||
+            starts_with(rest, "MAX_"))
+            return true;
+    }
+    return false;
+}
 
 static const char *why_reserved(const char *name, name_role role, bool is_extern)
 {
@@ -45,6 +66,8 @@ static const char *why_reserved(const char *name, name_role role, bool is_extern
     if (starts_with(name, "CUDAGEN_") ||
         (role != NAMES_FIELD && (starts_with(name, "cudagen") || strstr(name, "_cudagen") != NULL)))
         return "reserved for cudagen";
+    if (!is_extern && is_limit_macro(name))
+        return "a macro in C";
     if (!is_extern && starts_with(name, "__"))
         return "reserved for compilers";
     return NULL;
@@ -52,8 +75,11 @@ static const char *why_reserved(const char *name, name_role role, bool is_extern
 
 bool check_name(lowering *l, ast_name name, name_role role, bool is_extern)
 {
-    const char *why = why_reserved(name.text, role, is_extern);
-    if (why == NULL && role != NAMES_FIELD && !is_extern && find_builtin(l, name.text) != NULL)
+    const bool names_type = role != NAMES_FIELD && find_builtin(l, name.text) != NULL;
+    const bool is_own_scalar = role == NAMES_GLOBAL && is_extern &&
+                               (names_type || is_among(name.text, " char8_t char16_t char32_t "));
+    const char *why = is_own_scalar ? NULL : why_reserved(name.text, role, is_extern);
+    if (why == NULL && names_type && !is_own_scalar)
         why = "a built-in type";
     if (why != NULL) {
         report(l->log, name.place, "'%s' is %s, so it cannot be a name here", name.text, why);
@@ -107,7 +133,8 @@ symbol *declare(lowering *l, const ast_item *item, declaration_kind kind)
 {
     const ast_name name = item->name;
     symbol *added = NEW(l->memory, symbol,
-                        {kind, name.text, item->comment, name.place, .is_extern = item->is_extern},
+                        {kind, name.text, item->comment, name.place, .is_extern = item->is_extern,
+                         .is_raw = item->is_raw},
                         .syntax = item, .unit = l->unit);
     APPEND(l->memory, l->symbols, added);
     if (name.text == NULL)

@@ -103,6 +103,7 @@ item:
   }
 | EXTERN CONST names ';' { add_externs(s, AST_EXTERN_CONSTANT, NULL, $3, @$); }
 | EXTERN global_type names ';' { add_externs(s, AST_GLOBAL, $2, $3, @$); }
+| EXTERN global_type names ATTRIBUTE ';' { add_raw_scalars(s, $2, $3, $4, @$); }
 | EXTERN name ENUM name ';' {
     if (!equal($2.text, "scalar"))
         report(s->log, @2, "expected 'scalar' before 'enum', found '%s'", $2.text);

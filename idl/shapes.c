@@ -236,7 +236,7 @@ static bool add_count(builder *b, const scope *in, const level *step, shape *arr
         (array->first = keep(b, lower_integer(in, extent->first, "the first index"))) == NULL)
         return false;
     array->count = lower_count(b, in, extent->value, "an extent");
-    return array->count != NULL;
+    return array->count != NULL && check_not_bytes(b->l, array, extent->value);
 }
 
 static bool add_used(builder *b, const scope *in, const ast_attribute *used, shape *array)

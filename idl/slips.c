@@ -46,20 +46,12 @@ static void correct_look_alikes(syntax *s, span rest_of_line)
     correct(s->log, rest_of_line, "%s", join(s->memory, parts, ""));
 }
 
-static bool line_has_error(const syntax *s, span place)
-{
-    if (s->log->errors.count == 0)
-        return false;
-    const span latest = LAST(s->log->errors).place;
-    return latest.file == s->file && latest.begin <= place.begin &&
-           line_end(s->file, latest.begin) >= place.begin;
-}
-
 void report_stray_character(syntax *s, span place)
 {
     /* Quotes come in pairs, and spaces in runs. */
-    if (line_has_error(s, place))
+    if (place.begin < s->stray_line_end)
         return;
+    s->stray_line_end = line_end(s->file, place.begin);
 
     uint32_t character;
     decode_character(s->file->text + place.begin, &character);
@@ -67,7 +59,7 @@ void report_stray_character(syntax *s, span place)
     if (found != NULL) {
         report(s->log, place, "this is %s (U+%04X)", found->name, (unsigned)character);
         advise(s->log, "retype it in plain text");
-        correct_look_alikes(s, (span){s->file, place.begin, line_end(s->file, place.begin)});
+        correct_look_alikes(s, (span){s->file, place.begin, s->stray_line_end});
     } else if (character >= 0xA0) {
         report(s->log, place, "'%s' (U+%04X) can stand only in a comment or a file name",
                span_text(s->memory, place), (unsigned)character);
@@ -216,28 +208,74 @@ static bool explain_brackets(syntax *s)
     return true;
 }
 
-/* Words that C and C++ put before a member's type. */
+/* Words of C and C++ that the IDL does without. */
 static bool explain_specifier(syntax *s)
 {
-    static const char specifiers[] =
-        " static mutable inline virtual constexpr friend using __device__ __host__ ";
-    const token suspects[] = {s->before_previous, s->previous};
-    for (size_t i = 0; i < LENGTH(suspects); i++) {
-        const char *word =
-            suspects[i].kind == TOKEN_NAME ? span_text(s->memory, suspects[i].place) : "";
-        if (is_among(word, specifiers)) {
-            report(s->log, suspects[i].place, "'%s' has no place in a description", word);
-            advise(s->log, "list only the fields that each object holds, each with its plain type");
+    static const struct {
+        const char *words, *advice;
+    } specifiers[] = {
+        {" static mutable inline virtual constexpr friend using __device__ __host__ ",
+         "list only the fields that each object holds, each with its plain type"},
+        {" alignas _Alignas __align__ __attribute__ ",
+         "define the struct in a header with its alignment or packing, and describe it as extern"},
+    };
+    for (size_t i = 0; i < LENGTH(specifiers); i++) {
+        const char *word = span_text(s->memory, s->line_start.place);
+        const token *suspect = is_among(word, specifiers[i].words) ? &s->line_start : &s->latest;
+        word = span_text(s->memory, suspect->place);
+        if (suspect->kind == TOKEN_NAME && is_among(word, specifiers[i].words)) {
+            report(s->log, suspect->place, "'%s' has no place in a description", word);
+            advise(s->log, "%s", specifiers[i].advice);
             return true;
         }
     }
     return false;
 }
 
+/* Habits from C++ and other languages. */
+static bool explain_habit(syntax *s, expectation wanted)
+{
+    const token found = s->latest, previous = s->previous;
+    const char *first_word = span_text(s->memory, s->line_start.place);
+    if (s->bodies > 0 && s->brackets == 0 && previous.kind == ')' &&
+        (found.kind == TOKEN_CONST || found.kind == '{')) {
+        report(s->log, found.place, "this is a method, and only fields are listed");
+        advise(s->log, "leave it out");
+    } else if (s->bodies == 0 && found.kind == ':' && previous.kind == TOKEN_NAME &&
+               !s->after_equals) {
+        report(s->log, found.place, "a description has no base class or underlying type");
+        advise(s->log, s->line_start.kind == TOKEN_ENUM
+                           ? "define the enum in a header, and declare it with 'extern scalar'"
+                           : "list the base's fields first, as if they were the class's own");
+    } else if (previous.kind == TOKEN_ENUM && found.kind == TOKEN_CLASS) {
+        report(s->log, found.place, "the IDL's own enums are C's");
+        advise(s->log, "define an enum class in a header, and declare it with 'extern scalar'");
+    } else if (found.kind == TOKEN_ATTRIBUTE && s->bodies > 0 && !wanted.expression) {
+        report(s->log, found.place, "an attribute goes after the field's name and extents");
+        advise(s->log, "write it as in 'float *x[n] %s;'", span_text(s->memory, found.place));
+    } else if (found.kind == ',' && equal(wanted.words, "']'")) {
+        report(s->log, found.place, "each extent has brackets of its own");
+        advise(s->log, "write it like this");
+        correct(s->log,
+                (span){s->file, found.place.begin,
+                       found.place.end + strspn(s->file->text + found.place.end, " ")},
+                "][");
+    } else if (s->bodies == 0 && equal(first_word, "import") &&
+               previous.place.begin == s->line_start.place.begin) {
+        const char *name = s->file->text + found.place.begin;
+        const size_t length = strcspn(name, " \t\n;");
+        report(s->log, found.place, "an imported file's name goes between quotes");
+        advise(s->log, "write import \"%.*s\";", (int)length, name);
+    } else {
+        return false;
+    }
+    return true;
+}
+
 void report_unexpected(syntax *s, expectation wanted)
 {
     const token found = s->latest;
-    if (s->gave_up || explain_brackets(s) || explain_specifier(s) ||
+    if (s->gave_up || explain_brackets(s) || explain_specifier(s) || explain_habit(s, wanted) ||
         (s->brackets > 0 && explain_expression(s, wanted.expression)))
         return;
 

@@ -3,6 +3,7 @@
 
 #include "spelling.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -62,6 +63,15 @@ static bool suggest(const lowering *l, nearest best, span place)
     return best.name != NULL;
 }
 
+void report_own_struct(const lowering *l, ast_name name)
+{
+    const char *after = name.place.file->text + name.place.end;
+    report(l->log, name.place, "a struct's own fields are named without '%s'", name.text);
+    advise(l->log, "write the field's name alone");
+    name.place.end += starts_with(after, "->") ? 2 : *after == '.';
+    correct(l->log, name.place, "%s", "");
+}
+
 /* A declaration that is missing is one mistake, however often its name is used. */
 static bool is_first_mention(const lowering *l, const void *within, const char *name)
 {
@@ -71,6 +81,10 @@ static bool is_first_mention(const lowering *l, const void *within, const char *
 void report_unknown_name(const scope *in, ast_name name)
 {
     const lowering *l = in->l;
+    if (is_among(name.text, " this self ")) {
+        report_own_struct(l, name);
+        return;
+    }
     if (equal(name.text, "it")) {
         report(l->log, name.place, "'it' has a meaning only after 'until' and in @as");
         return;
@@ -117,13 +131,34 @@ void report_unknown_member(lowering *l, const group *fields, ast_name name, span
     suggest(l, best, name.place);
 }
 
+static const char *const nicknames[][2] = {{"uchar", "unsigned char"}, {"ushort", "unsigned short"},
+                                           {"uint", "unsigned int"},   {"ulong", "unsigned long"},
+                                           {"byte", "unsigned char"},  {"ssize_t", "ptrdiff_t"}};
+
+/* A built-in type of another sign or width is a near miss in spelling only. */
+static bool keeps_meaning(const char *written, const char *candidate)
+{
+    const char *digits = written + strcspn(written, "0123456789");
+    const char *other_digits = candidate + strcspn(candidate, "0123456789");
+    return (*written == 'u') == (*candidate == 'u') &&
+           strtol(digits, NULL, 10) == strtol(other_digits, NULL, 10);
+}
+
 void report_unknown_type(const scope *in, const ast_type *written)
 {
     const lowering *l = in->l;
     const ast_name name = written->name;
-    if (starts_with(name.text, "std::") && find_builtin(in->l, name.text + strlen("std::"))) {
-        report(l->log, name.place, "unknown type '%s'", name.text);
-        suggest(l, (nearest){.name = name.text + strlen("std::")}, name.place);
+    if (is_among(name.text, " typename class ")) {
+        report(l->log, name.place, "a template's parameters must be integers");
+        advise(l->log, "name the instance, as in 'using floats = vec<float>;', and describe that");
+        return;
+    }
+    if (written->angle_arguments.text != NULL && strstr(name.text, "complex") != NULL) {
+        report(l->log, written->place, "'%s' needs a name of its own",
+               span_text(l->memory, written->place));
+        advise(l->log,
+               "add 'using number = %s;' to a header, and 'extern scalar number @raw;' here",
+               span_text(l->memory, written->place));
         return;
     }
     if (written->angle_arguments.text != NULL || starts_with(name.text, "std::")) {
@@ -135,15 +170,24 @@ void report_unknown_type(const scope *in, const ast_type *written)
 
     if (!is_first_mention(l, &l->unit->declarations, name.text))
         return;
+    report(l->log, name.place, "unknown type '%s'", name.text);
+    if (equal(name.text, "string")) {
+        advise(l->log,
+               "a C string is written 'char *name[string];', and a std::string needs @host");
+        return;
+    }
     nearest best = start_search(name.text);
+    for (size_t i = 0; i < LENGTH(nicknames); i++)
+        if (equal(nicknames[i][0], name.text))
+            best = (nearest){name.text, nicknames[i][1], 0};
     consider_symbols(&best, l, true);
     for (size_t i = 0; builtin_name(i) != NULL; i++)
-        consider(&best, builtin_name(i));
-    report(l->log, name.place, "unknown type '%s'", name.text);
+        if (keeps_meaning(name.text, builtin_name(i)))
+            consider(&best, builtin_name(i));
     if (!suggest(l, best, name.place))
         advise(l->log,
-               "describe it, import it, write 'extern scalar %s;' if it is a number, "
-               "or mark the field @host",
+               "describe or import it; or declare 'extern scalar %s;' for a number, with @raw for "
+               "other plain bits; or mark the field @host",
                name.text);
 }
 

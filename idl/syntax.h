@@ -25,10 +25,12 @@ typedef struct syntax {
     void *scanner;
     size_t offset;
     token latest, previous, before_previous;
+    token line_start; /* the first of the latest field or declaration */
     /* Where the lexer is decides whether < and > are operators or enclose fields. */
     int bodies, braces, brackets;
     bool after_equals;
     bool gave_up;
+    size_t stray_line_end; /* of the latest line with a stray character */
     LIST(span) comments;
     LIST(wanted_comment) wanted_comments;
     ast_items items;
@@ -57,6 +59,7 @@ ast_fields add_members(syntax *s, ast_fields members, ast_type *type, ast_fields
                        span place);
 void add_item(syntax *s, ast_item *item, span place);
 void add_externs(syntax *s, ast_item_kind kind, ast_type *type, ast_fields names, span place);
+void add_raw_scalars(syntax *s, ast_type *type, ast_fields names, ast_name attribute, span place);
 
 /* Comments: comments.c */
 

@@ -12,7 +12,7 @@ value_kind value_of(const type *t)
     if (t->kind != TYPE_NAMED)
         return t->kind == TYPE_POINTER ? VALUE_POINTER : VALUE_NONE;
     if (t->named->kind == DECLARED_SCALAR)
-        return VALUE_FOREIGN;
+        return t->named->is_raw ? VALUE_NONE : VALUE_FOREIGN;
     return t->named->kind == DECLARED_ENUM ? VALUE_SIGNED : t->named->builtin.value;
 }
 

@@ -16,6 +16,10 @@ extern "C++" {
 #error "This file is too old for this cudagen runtime: generate it again"
 #endif
 
+} /* extern "C++" */
+
+extern "C++" {
+
 /* Names here avoid all that the IDL mentions, but may hide others, which they do not need. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wshadow"
@@ -70,6 +74,8 @@ extern "C++" {
 #define CUDAGEN_CHECK static_assert
 #define CUDAGEN_HAS_TYPE(field, ...) \
     std::is_same<const volatile __typeof__(field), std::add_cv_t<__VA_ARGS__>>::value
+#define CUDAGEN_IS_BITS(...) \
+    (std::is_trivially_destructible<__VA_ARGS__>::value && !std::is_polymorphic<__VA_ARGS__>::value)
 #define CUDAGEN_IS_INTEGER(T) (std::is_integral<T>::value || std::is_enum<T>::value)
 #define CUDAGEN_IS_NUMBERS(T) \
     (CUDAGEN_IS_INTEGER(std::remove_all_extents_t<T>) || \
@@ -78,6 +84,7 @@ extern "C++" {
 #else
 #define CUDAGEN_CHECK _Static_assert
 #define CUDAGEN_HAS_TYPE(field, ...) __builtin_types_compatible_p(__typeof__(field), __VA_ARGS__)
+#define CUDAGEN_IS_BITS(T) (sizeof(T) > 0)
 /* The element of an array type; any other type as it is. */
 #define CUDAGEN_ELEMENT(T) \
     __typeof__(**__builtin_choose_expr(CUDAGEN_HAS_TYPE(((void)0, *(T *)0), T), (T **)0, (T *)0))

@@ -13,6 +13,13 @@
 typedef float triple[3];
 typedef uint64_t identifier;
 enum colour { red, green };
+typedef struct {
+    unsigned seed[2];
+} generator;
+
+#ifdef __cplusplus
+extern "C" int shared_with_c;
+#endif
 
 struct __attribute__((packed)) packed {
     char tag;
