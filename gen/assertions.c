@@ -6,6 +6,8 @@
  */
 #include "emit.h"
 
+#include <string.h>
+
 typedef struct checker {
     generator *g;
     strings lines;
@@ -60,12 +62,18 @@ static const char *member_of_self(const generator *g, const field *member)
 static void check_type(checker *c, const field *member)
 {
     generator *g = c->g;
-    const char *title = field_title(g, member), *type_name = spell_type(g->program, member->type);
-    if (member->width != NULL)
-        ADD(g, c->lines, "(void)sizeof((int)%s);", member_of_self(g, member));
-    else
-        check(c, FORMAT(g, "CUDAGEN_HAS_TYPE(%s, %s)", member_of_self(g, member), type_name),
-              FORMAT(g, "%s is not of the type %s, as in the IDL", title, type_name));
+    const char *place = member_of_self(g, member),
+               *type_name = spell_type(g->program, member->type);
+    if (member->width != NULL) {
+        ADD(g, c->lines, "(void)sizeof((int)%s);", place);
+        return;
+    }
+    /* Older code gives a flexible array the length 1 or 0. */
+    check(c,
+          is_flexible(member) ? FORMAT(g, "CUDAGEN_IS_ARRAY(%s) && CUDAGEN_HAS_TYPE(%s[0], %s)",
+                                       place, place, spell_type(g->program, member->type->inner))
+                              : FORMAT(g, "CUDAGEN_HAS_TYPE(%s, %s)", place, type_name),
+          FORMAT(g, "%s is not of the type %s, as in the IDL", field_title(g, member), type_name));
 }
 
 static const char *reaches(const generator *g, const group *fields, const char *offset,
@@ -220,21 +228,42 @@ static void add_values(const generator *g, const group *fields, bool designates,
     }
 }
 
-static const char *count_in_c(const generator *g, const group *fields)
+/* An array of such structs cannot be initialised, but a compiler can tell that a value is missing.
+ */
+static const char *count_flexible_in_c(const generator *g)
 {
-    const field *holder = fields->holder;
-    const bool is_flexible_struct = holder == NULL && g->record->has_flexible_member;
-    strings values = {0};
-    add_values(g, fields, !is_flexible_struct, &values);
+    const group *fields = &g->record->body;
+    strings values = {0}, stand_ins = {0};
+    add_values(g, fields, false, &values);
     if (values.count == 0)
         return "";
     /* Compilers take a lone 0 for "all the rest too". */
     const type *first = underlying(fields->fields.items[0]->type);
-    if (is_flexible_struct && values.count == 1 && first->kind == TYPE_NAMED &&
-        first->named->record == NULL && first->named->kind != DECLARED_OPAQUE)
+    if (values.count == 1 && first->kind == TYPE_NAMED && first->named->record == NULL &&
+        first->named->kind != DECLARED_OPAQUE && !first->named->is_raw)
         values.items[0] = "1";
+
+    for (size_t i = 0; i < values.count; i++) {
+        const char *any = strchr(values.items[i], '(');
+        ADD(g, stand_ins, "%s%s field%zu%s;", any != NULL ? "__typeof__" : "int",
+            any != NULL ? any : "", i, equal(values.items[i], "{0}") ? "[1]" : "");
+    }
+    return EXPAND(g, "count_flexible_fields.c", {"last", member_of_self(g, LAST(fields->fields))},
+                  {"stand_ins", join(g->memory, stand_ins, "\n")},
+                  {"values", join(g->memory, values, ", ")});
+}
+
+static const char *count_in_c(const generator *g, const group *fields)
+{
+    const field *holder = fields->holder;
+    if (holder == NULL && g->record->has_flexible_member)
+        return count_flexible_in_c(g);
+    strings values = {0};
+    add_values(g, fields, true, &values);
+    if (values.count == 0)
+        return "";
     return EXPAND(
-        g, is_flexible_struct ? "count_flexible_fields.c" : "count_fields.c",
+        g, "count_fields.c",
         {"type", holder != NULL ? FORMAT(g, "__typeof__(%s)", member_of_self(g, holder)) : g->type},
         {"name", holder != NULL ? field_title(g, holder) : g->record->declaration->name},
         {"values", join(g->memory, values, ", ")});

@@ -139,7 +139,7 @@ const char *emit_types(generator *g)
         const declaration *declared = g->unit->declarations.items[i];
         if (declared->is_extern)
             continue;
-        if (declared->record != NULL && declared->record->is_named_early)
+        if (declared->kind == DECLARED_RECORD && declared->record->is_named_early)
             ADD(g, forward, "struct %s;", declared->name);
         APPEND(g->memory, texts, commented(g, declared->comment, emit_declaration(g, declared)));
     }

@@ -73,6 +73,8 @@ extern "C++" {
 #define CUDAGEN_CHECK static_assert
 #define CUDAGEN_HAS_TYPE(field, ...) \
     std::is_same<const volatile __typeof__(field), std::add_cv_t<__VA_ARGS__>>::value
+#define CUDAGEN_IS_ARRAY(field) \
+    (!std::is_class<__typeof__(field)>::value && !std::is_pointer<__typeof__(field)>::value)
 #define CUDAGEN_IS_BITS(...) \
     (std::is_trivially_destructible<__VA_ARGS__>::value && !std::is_polymorphic<__VA_ARGS__>::value)
 #define CUDAGEN_IS_INTEGER(T) (std::is_integral<T>::value || std::is_enum<T>::value)
@@ -83,10 +85,11 @@ extern "C++" {
 #else
 #define CUDAGEN_CHECK _Static_assert
 #define CUDAGEN_HAS_TYPE(field, ...) __builtin_types_compatible_p(__typeof__(field), __VA_ARGS__)
+#define CUDAGEN_IS_ARRAY(field) (!CUDAGEN_HAS_TYPE(((void)0, field), __typeof__(field)))
 #define CUDAGEN_IS_BITS(T) (sizeof(T) > 0)
 /* The element of an array type; any other type as it is. */
 #define CUDAGEN_ELEMENT(T) \
-    __typeof__(**__builtin_choose_expr(CUDAGEN_HAS_TYPE(((void)0, *(T *)0), T), (T **)0, (T *)0))
+    __typeof__(**__builtin_choose_expr(CUDAGEN_IS_ARRAY(*(T *)0), (T *)0, (T **)0))
 #define CUDAGEN_CLASS(T) __builtin_classify_type(*(T *)0)
 #define CUDAGEN_IS_INTEGER(T) (CUDAGEN_CLASS(T) >= 1 && CUDAGEN_CLASS(T) <= 4)
 #define CUDAGEN_IS_NUMBER(T) \
@@ -94,11 +97,13 @@ extern "C++" {
      (CUDAGEN_CLASS(T) == 9 && sizeof(T) <= 16))
 #define CUDAGEN_IS_NUMBERS(T) \
     CUDAGEN_IS_NUMBER(CUDAGEN_ELEMENT(CUDAGEN_ELEMENT(CUDAGEN_ELEMENT(T))))
-/* An initializer for a field of any type. */
+/* An initializer for a field of any type, and whether an array has no length. */
 #ifdef __clang__
 #define CUDAGEN_ANY(field) {0}
+#define CUDAGEN_IS_FLEXIBLE(field) CUDAGEN_HAS_TYPE(field, __typeof__(field[0])[12345])
 #else
 #define CUDAGEN_ANY(field) (__typeof__(field)){0}
+#define CUDAGEN_IS_FLEXIBLE(field) CUDAGEN_HAS_TYPE(field, __typeof__(field[0])[0])
 #endif
 #endif
 #endif
