@@ -4,47 +4,109 @@
 #include "spin.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
-enum { CACHE_LINE = 64, CHUNK_BYTES = 32 << 10, MOST_SPARE_CHUNKS = 2048 };
+enum {
+    CACHE_LINE = 64,
+    CHUNK_BYTES = 32 << 10,
+    /* Chunks are cut from huge pages: look-ups in the shadow and the layout go all over them. */
+    BLOCK_BYTES = 2 << 20,
+    BLOCK_CHUNKS = BLOCK_BYTES / CHUNK_BYTES,
+    SPARE_CHUNKS_KEPT = 2048
+};
 
 typedef struct chunk {
     _Alignas(CACHE_LINE) struct chunk *next;
     size_t bytes;
+    /* In a block's first chunk, while spare blocks are looked for. */
+    size_t spare_in_block;
 } chunk;
 
-/* An array, since following links would touch every chunk under the lock. */
 static struct {
     spin_lock lock;
-    size_t count;
-    chunk *chunks[MOST_SPARE_CHUNKS];
+    chunk *list;
+    size_t count, count_after_trim, n_blocks;
+    /* The part of the newest block that is still untouched. */
+    uintptr_t fresh, fresh_end;
 } spare;
 
-static chunk *take_spare_chunk(void)
+static void add_block(void)
+{
+    void *const block = aligned_alloc(BLOCK_BYTES, BLOCK_BYTES);
+    if (block == NULL)
+        return;
+    /* A program with only small copies does not pay for a huge page. */
+    if (spare.n_blocks++ > 0)
+        madvise(block, BLOCK_BYTES, MADV_HUGEPAGE);
+    spare.fresh = (uintptr_t)block;
+    spare.fresh_end = spare.fresh + BLOCK_BYTES;
+}
+
+static chunk *take_chunk(void)
 {
     spin_acquire(&spare.lock);
-    chunk *const taken = spare.count > 0 ? spare.chunks[--spare.count] : NULL;
-    spare.chunks[spare.count] = NULL;
+    chunk *taken = spare.list;
+    if (taken != NULL) {
+        spare.list = taken->next;
+        spare.count--;
+    } else {
+        if (spare.fresh == spare.fresh_end)
+            add_block();
+        if (spare.fresh != spare.fresh_end) {
+            taken = (chunk *)spare.fresh;
+            spare.fresh += CHUNK_BYTES;
+        }
+    }
     spin_release(&spare.lock);
     return taken;
 }
 
-static bool keep_spare_chunk(chunk *kept)
+static void put_chunk(chunk *unused)
 {
-    spin_acquire(&spare.lock);
-    const bool fits = spare.count + 1 < MOST_SPARE_CHUNKS;
-    if (fits)
-        spare.chunks[spare.count++] = kept;
-    spin_release(&spare.lock);
-    return fits;
+    unused->next = spare.list;
+    spare.list = unused;
+    spare.count++;
+}
+
+static chunk *block_of(const chunk *part)
+{
+    return (chunk *)((uintptr_t)part & ~(uintptr_t)(BLOCK_BYTES - 1));
+}
+
+static void free_spare_blocks(void)
+{
+    for (; spare.fresh != spare.fresh_end; spare.fresh += CHUNK_BYTES)
+        put_chunk((chunk *)spare.fresh);
+    for (chunk *each = spare.list; each != NULL; each = each->next)
+        block_of(each)->spare_in_block = 0;
+    for (chunk *each = spare.list; each != NULL; each = each->next)
+        block_of(each)->spare_in_block++;
+
+    chunk *rest = spare.list, *blocks = NULL;
+    spare.list = NULL;
+    spare.count = 0;
+    for (chunk *next; rest != NULL; rest = next) {
+        next = rest->next;
+        if (block_of(rest)->spare_in_block < BLOCK_CHUNKS) {
+            put_chunk(rest);
+        } else if (rest == block_of(rest)) {
+            rest->next = blocks;
+            blocks = rest;
+        }
+    }
+    for (chunk *next; blocks != NULL; blocks = next, spare.n_blocks--) {
+        next = blocks->next;
+        free(blocks);
+    }
+    spare.count_after_trim = spare.count;
 }
 
 static chunk *add_chunk(arena *owner, size_t bytes)
 {
-    chunk *added = bytes == CHUNK_BYTES ? take_spare_chunk() : NULL;
-    if (added == NULL)
-        added = aligned_alloc(CACHE_LINE, bytes);
+    chunk *const added = bytes == CHUNK_BYTES ? take_chunk() : aligned_alloc(CACHE_LINE, bytes);
     if (added != NULL) {
-        *added = (chunk){owner->chunks, bytes};
+        added->next = owner->chunks;
+        added->bytes = bytes;
         owner->chunks = added;
     }
     return added;
@@ -81,16 +143,25 @@ void cudagen_adopt_arena(arena *owner, arena *other)
 
 void cudagen_release_arena(arena *released)
 {
+    if (released->chunks == NULL)
+        return;
+    spin_acquire(&spare.lock);
     for (chunk *each = released->chunks, *next; each != NULL; each = next) {
         next = each->next;
-        if (each->bytes != CHUNK_BYTES || !keep_spare_chunk(each))
+        if (each->bytes == CHUNK_BYTES)
+            put_chunk(each);
+        else
             free(each);
     }
+    if (spare.count > SPARE_CHUNKS_KEPT + spare.count_after_trim)
+        free_spare_blocks();
+    spin_release(&spare.lock);
     *released = (arena){0};
 }
 
 void cudagen_release_spare_chunks(void)
 {
-    for (chunk *each; (each = take_spare_chunk()) != NULL;)
-        free(each);
+    spin_acquire(&spare.lock);
+    free_spare_blocks();
+    spin_release(&spare.lock);
 }

@@ -104,9 +104,11 @@ bool cudagen_enter_default_device(transfer *self)
     if (!on_host && strcmp(setting, "cuda") != 0)
         return cudagen_fail(&self->call.failure, CUDAGEN_ERROR_ARGUMENT,
                             "CUDAGEN_DEVICE is \"%s\", but must be cuda or host", setting);
+    /* Earlier work in a stream may still be writing the host's data. */
     return cudagen_enter_device(self, on_host ? &cudagen_host_device : &cudagen_cuda_device,
                                 CURRENT_DEVICE) &&
-           borrow_lane(self);
+           borrow_lane(self) &&
+           (self->options.stream == NULL || self->device->synchronize(&self->visit));
 }
 
 bool cudagen_open_copy_around(transfer *self, const cudagen_type *type, const void *device)
@@ -137,9 +139,7 @@ bool cudagen_open_copy_around(transfer *self, const cudagen_type *type, const vo
                             "the copy at %p is gone: its GPU has been reset, or another context is "
                             "current",
                             device);
-    /* In a stream, the copies themselves are ordered behind earlier work. */
-    return borrow_lane(self) &&
-           (self->visit.stream != NULL || self->device->synchronize(&self->visit));
+    return borrow_lane(self) && self->device->synchronize(&self->visit);
 }
 
 bool cudagen_open_copy(transfer *self, const cudagen_type *type, const void *device)

@@ -15,7 +15,8 @@ plane_set cudagen_planes_of_role(cudagen_role role, route way)
     case CUDAGEN_POINTERS:
         return COUNT_PLANES | back | IN_PLANE(POINTER);
     case CUDAGEN_GUARDED_POINTERS:
-        return OBJECT_PLANES | back | IN_PLANE(SHAPE) | IN_PLANE(UPDATE) | IN_PLANE(GUARDED);
+        return OBJECT_PLANES | back | IN_PLANE(SHAPE) | IN_PLANE(EXACT) | IN_PLANE(UPDATE) |
+               IN_PLANE(GUARDED);
     case CUDAGEN_COUNT:
         return COUNT_PLANES;
     case CUDAGEN_ROOM:
@@ -121,6 +122,9 @@ static mark_class *add_class(class_table *table, class_key key)
     } else {
         added->size = key.planes & START_PLANES ? POINTER_BYTES : (size_t)1 << key.grain;
     }
+    added->is_solid = added->size == (size_t)1 << key.grain;
+    added->word_mask = UINTPTR_MAX << 6 << key.grain;
+    added->sheet_tag = (added->id + 1) * ((UINT64_C(1) << 43) + 97);
     return describe_class(table, added) ? added : NULL;
 }
 

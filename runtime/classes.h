@@ -25,6 +25,8 @@ typedef enum plane {
     PLANE_RETURNABLE,
     /* Decides what is reached: a pointer, a count, a tag or a terminator. */
     PLANE_SHAPE,
+    /* SHAPE by its whole value. In a string, only whether a byte is zero matters. */
+    PLANE_EXACT,
     /* SEND, or a pointer whose @if does not hold, which is sent as NULL. */
     PLANE_UPDATE,
     /* The rest hold for a pointer's first byte only. */
@@ -41,7 +43,8 @@ typedef unsigned plane_set;
 #define IN_PLANE(name) (1u << PLANE_##name)
 #define OBJECT_PLANES (IN_PLANE(ROOM) | IN_PLANE(HELD))
 #define SENT_PLANES (IN_PLANE(SEND) | IN_PLANE(UPDATE))
-#define COUNT_PLANES (OBJECT_PLANES | SENT_PLANES | IN_PLANE(SHAPE))
+#define TEXT_PLANES (OBJECT_PLANES | SENT_PLANES | IN_PLANE(SHAPE))
+#define COUNT_PLANES (TEXT_PLANES | IN_PLANE(EXACT))
 #define START_PLANES (IN_PLANE(POINTER) | IN_PLANE(GUARDED) | IN_PLANE(IDLE))
 
 /* The attributes met on the way to an object: a set of these. */
@@ -64,12 +67,35 @@ typedef struct segment {
     plane_set planes;
 } segment;
 
-/* An array of a class that is certain to be walked, so that pointers into it need no marks. */
-typedef struct bulk {
-    /* As the walk's pointers see it. */
-    uintptr_t pointer;
-    size_t count;
-} bulk;
+/* Tells whether a pointer leads to one of `count` elements, by one multiplication. */
+typedef struct element_test {
+    uintptr_t first;
+    uint64_t inverse, count;
+    unsigned rotation;
+} element_test;
+
+static inline element_test test_for_elements(uintptr_t first, size_t count, size_t size)
+{
+    const unsigned rotation = lowest_bit(size);
+    const uint64_t odd = size >> rotation;
+    /* Newton's method: each step doubles the number of correct bits, from three. */
+    uint64_t inverse = odd;
+    for (int step = 0; step < 5; step++)
+        inverse *= 2 - odd * inverse;
+    return (element_test){first, inverse, count, rotation};
+}
+
+/* An element's index. For any other pointer, no less than the count. */
+static ALWAYS_INLINE uint64_t element_number(const element_test *test, uintptr_t pointer)
+{
+    const uint64_t product = (pointer - test->first) * test->inverse;
+    return product >> test->rotation | product << (-test->rotation & 63);
+}
+
+static ALWAYS_INLINE bool is_element(const element_test *test, uintptr_t pointer)
+{
+    return element_number(test, pointer) < test->count;
+}
 
 typedef struct class_key {
     /* NULL for bytes or pointer slots that are all in `planes`. */
@@ -85,6 +111,12 @@ typedef struct class_key {
 typedef struct mark_class {
     class_key key;
     size_t id, size;
+    /* Rounds an address down to the first that its word of the shadow stands for. */
+    uintptr_t word_mask;
+    /* Plus a region's number, this is unique to the class and the region, and never 0. */
+    uintptr_t sheet_tag;
+    /* Whether an object is one grain, so that an array is a run of set bits. */
+    bool is_solid;
     /* Whether a newly marked object has to be walked, or is too large to have patterns. */
     bool needs_visit;
     /* Whether some of an object is HELD but not in PLANE_UPDATE. */
@@ -101,8 +133,8 @@ typedef struct mark_class {
     bool mixes_arguments;
     _Atomic(struct mark_class *) next_variant;
 
-    /* The largest in the current walk, or NULL. */
-    _Atomic(const bulk *) bulk;
+    /* The largest array of the current walk, or NULL. Pointers into it need no marks. */
+    _Atomic(const element_test *) bulk;
     struct mark_class *next;
 } mark_class;
 

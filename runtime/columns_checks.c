@@ -89,7 +89,7 @@ typedef struct claims {
 static _Atomic(uint64_t *) *page_entry(surveyor *self, claims *state, uintptr_t address)
 {
     const uintptr_t region = address >> REGION_BITS;
-    sheet **const cached = &self->base.sheets[region % CACHED_SHEETS];
+    sheet **const cached = &self->base.sheets[region % CACHED_SHEETS].found;
     if (UNLIKELY(*cached == NULL || (*cached)->region != region)) {
         bool added;
         *cached =

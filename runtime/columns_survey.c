@@ -35,7 +35,9 @@ static void join_steps(void *job, unsigned worker)
 {
     (void)worker;
     shared_steps *const steps = job;
-    surveyor self = {.base.shared = &steps->shared, .whole = steps->whole};
+    surveyor self = {.base.shared = &steps->shared,
+                     .base.inspected_from = cudagen_inspected_from(NULL),
+                     .whole = steps->whole};
     self.memory = steps->threads > 1 ? &self.base.kept : &steps->whole->memory;
     take_steps_until_refused(steps, &self);
     spin_acquire(&steps->whole->lock);

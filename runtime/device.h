@@ -24,7 +24,7 @@ typedef struct device_visit {
     bool had_error;
 } device_visit;
 
-/* Runs copies in order and behind the caller's back, with one event for each slot. */
+/* Runs copies behind the caller's back. A slot's event covers those queued since the last event. */
 typedef struct device_queue device_queue;
 
 /* A function that returns false has reported why in the visit's failure. */
@@ -45,7 +45,7 @@ typedef struct device_table {
     bool (*open_queue)(device_visit *visit, device_queue **queue);
     /* A queue from before a reset is not `alive`. */
     void (*close_queue)(device_queue *queue, bool alive);
-    /* With a stream in the visit, these are ordered in it. */
+
     bool (*upload)(device_visit *visit, device_queue *queue, uintptr_t to, const void *from,
                    size_t bytes);
     bool (*download)(device_visit *visit, device_queue *queue, void *to, uintptr_t from,

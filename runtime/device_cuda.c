@@ -25,7 +25,10 @@ const device_table cudagen_cuda_device = {.enter = cuda_enter};
 #endif
 
 typedef struct cuda_queue {
-    cudaStream_t stream;
+    /* Slabs take turns, so that one copy starts while the one before it ends. */
+    cudaStream_t streams[2];
+    bool is_used[2];
+    unsigned turn;
     cudaEvent_t events[MOST_SLOTS];
     /* While one small block lives, cudaMalloc and cudaFree of others need no new mapping. */
     void *small_block;
@@ -150,8 +153,9 @@ static void cuda_close_queue(device_queue *handle, bool alive)
     for (size_t i = 0; alive && i < MOST_SLOTS; i++)
         if (queue->events[i] != NULL)
             cudaEventDestroy(queue->events[i]);
-    if (alive && queue->stream != NULL)
-        cudaStreamDestroy(queue->stream);
+    for (size_t i = 0; alive && i < 2; i++)
+        if (queue->streams[i] != NULL)
+            cudaStreamDestroy(queue->streams[i]);
     if (alive && queue->small_block != NULL)
         cudaFree(queue->small_block);
     free(queue);
@@ -162,10 +166,12 @@ static bool cuda_open_queue(device_visit *visit, device_queue **handle)
     cuda_queue *const queue = calloc(1, sizeof *queue);
     if (queue == NULL)
         return cudagen_fail_for_memory(visit->failure);
-    if (!succeeded(visit, cudaStreamCreateWithFlags(&queue->stream, cudaStreamNonBlocking),
-                   "create a stream")) {
-        free(queue);
-        return false;
+    for (size_t i = 0; i < 2; i++) {
+        if (!succeeded(visit, cudaStreamCreateWithFlags(&queue->streams[i], cudaStreamNonBlocking),
+                       "create a stream")) {
+            cuda_close_queue((device_queue *)queue, true);
+            return false;
+        }
     }
     if (cudaMalloc(&queue->small_block, 1) != cudaSuccess)
         queue->small_block = NULL;
@@ -173,43 +179,46 @@ static bool cuda_open_queue(device_visit *visit, device_queue **handle)
     return true;
 }
 
-static cudaStream_t stream_of(const device_visit *visit, const device_queue *queue)
+static cudaStream_t use_stream(device_queue *handle)
 {
-    return visit->stream != NULL ? visit->stream : ((const cuda_queue *)queue)->stream;
+    cuda_queue *const queue = (cuda_queue *)handle;
+    queue->is_used[queue->turn] = true;
+    return queue->streams[queue->turn];
 }
 
 static bool cuda_upload(device_visit *visit, device_queue *queue, uintptr_t to, const void *from,
                         size_t bytes)
 {
     return succeeded(
-        visit,
-        cudaMemcpyAsync((void *)to, from, bytes, cudaMemcpyHostToDevice, stream_of(visit, queue)),
+        visit, cudaMemcpyAsync((void *)to, from, bytes, cudaMemcpyHostToDevice, use_stream(queue)),
         "copy to the device");
 }
 
 static bool cuda_download(device_visit *visit, device_queue *queue, void *to, uintptr_t from,
                           size_t bytes)
 {
-    return succeeded(visit,
-                     cudaMemcpyAsync(to, (const void *)from, bytes, cudaMemcpyDeviceToHost,
-                                     stream_of(visit, queue)),
-                     "copy from the device");
+    return succeeded(
+        visit,
+        cudaMemcpyAsync(to, (const void *)from, bytes, cudaMemcpyDeviceToHost, use_stream(queue)),
+        "copy from the device");
 }
 
 static bool cuda_zero(device_visit *visit, device_queue *queue, uintptr_t to, size_t bytes)
 {
-    return succeeded(visit, cudaMemsetAsync((void *)to, 0, bytes, stream_of(visit, queue)),
+    return succeeded(visit, cudaMemsetAsync((void *)to, 0, bytes, use_stream(queue)),
                      "clear device memory");
 }
 
-static bool cuda_record(device_visit *visit, device_queue *queue, size_t slot)
+static bool cuda_record(device_visit *visit, device_queue *handle, size_t slot)
 {
-    cudaEvent_t *const event = &((cuda_queue *)queue)->events[slot];
-    if (*event == NULL && !succeeded(visit, cudaEventCreateWithFlags(event, cudaEventDisableTiming),
-                                     "create an event"))
-        return false;
-    return succeeded(visit, cudaEventRecord(*event, stream_of(visit, queue)),
-                     "record an event in the stream, which must belong to the copy's GPU");
+    cuda_queue *const queue = (cuda_queue *)handle;
+    cudaEvent_t *const event = &queue->events[slot];
+    cudaError_t error =
+        *event != NULL ? cudaSuccess : cudaEventCreateWithFlags(event, cudaEventDisableTiming);
+    if (error == cudaSuccess)
+        error = cudaEventRecord(*event, use_stream(handle));
+    queue->turn ^= 1;
+    return succeeded(visit, error, "record an event");
 }
 
 static bool cuda_query(device_visit *visit, device_queue *queue, size_t slot, bool *done)
@@ -219,9 +228,16 @@ static bool cuda_query(device_visit *visit, device_queue *queue, size_t slot, bo
     return error == cudaErrorNotReady || succeeded(visit, error, "finish a copy");
 }
 
-static bool cuda_drain(device_visit *visit, device_queue *queue)
+static bool cuda_drain(device_visit *visit, device_queue *handle)
 {
-    return succeeded(visit, cudaStreamSynchronize(stream_of(visit, queue)), "finish a copy");
+    cuda_queue *const queue = (cuda_queue *)handle;
+    bool drained = true;
+    for (size_t i = 0; i < 2; i++) {
+        if (queue->is_used[i])
+            drained &= succeeded(visit, cudaStreamSynchronize(queue->streams[i]), "finish a copy");
+        queue->is_used[i] = false;
+    }
+    return drained;
 }
 
 static void cuda_mark_phase(const char *name)

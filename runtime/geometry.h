@@ -79,7 +79,13 @@ static inline unsigned highest_bit(uint64_t word)
 
 static inline unsigned count_bits(uint64_t word)
 {
+#if defined(__x86_64__) && !defined(__POPCNT__)
+    /* Every processor since 2008 has it, but the builtin would call a library. */
+    __asm__("popcnt %0, %0" : "+r"(word) : : "cc");
+    return (unsigned)word;
+#else
     return (unsigned)__builtin_popcountll(word);
+#endif
 }
 
 /* `count` is from 1 to 64. */

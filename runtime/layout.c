@@ -29,18 +29,21 @@ size_t cudagen_first_scratch_from(const shadow *marks, uintptr_t slot)
 
 uintptr_t cudagen_host_at_offset(const layout *placed, size_t offset)
 {
-    const size_t page =
-        count_below(placed->offsets, placed->n_pages, sizeof offset, offset + 1) - 1;
+    const size_t *const bounds = &placed->page_at_offset[offset / PAGE_BYTES];
+    const size_t page = bounds[0] + count_below(placed->offsets + bounds[0] + 1,
+                                                bounds[1] - bounds[0], sizeof offset, offset + 1);
     const cell *const cells = placed->cells[page];
     const size_t granules = (offset - placed->offsets[page]) / GRANULE;
     size_t index = 0;
     for (size_t step = PAGE_CELLS / 2; step > 0; step /= 2)
         index += cells[index + step].before <= granules ? step : 0;
-    uint32_t room = cells[index].room;
-    for (size_t skipped = cells[index].before; skipped < granules; skipped++)
-        room &= room - 1;
-    return placed->addresses[page] + index * CELL_BYTES + lowest_bit(room) * GRANULE +
-           offset % GRANULE;
+    size_t granule = 0;
+    for (unsigned step = CELL_GRANULES / 2; step > 0; step /= 2)
+        granule += cells[index].before + count_bits(cells[index].room & low_bits(granule + step)) <=
+                           granules
+                       ? step
+                       : 0;
+    return placed->addresses[page] + index * CELL_BYTES + granule * GRANULE + offset % GRANULE;
 }
 
 static bool has_room(const layout *placed, uintptr_t host)

@@ -40,6 +40,8 @@ typedef struct layout {
     uintptr_t *addresses;
     size_t *offsets;
     const cell **cells;
+    /* For each PAGE_BYTES of the image and one more, the page that holds its first byte. */
+    size_t *page_at_offset;
     /* A hash table of 1 << (64 - directory_shift) regions. */
     directory_entry *directory;
     unsigned directory_shift;
@@ -63,25 +65,35 @@ static ALWAYS_INLINE directory_entry *directory_entry_for(const layout *placed, 
     return &placed->directory[i];
 }
 
-/* The offset, from its page's own, of a position that has room. */
+static ALWAYS_INLINE placed_page placed_page_at(const layout *placed, uintptr_t address)
+{
+    const placed_page *const pages = directory_entry_for(placed, address)->pages;
+    return LIKELY(pages != NULL) ? pages[page_in_region(address)] : (placed_page){0};
+}
+
+static ALWAYS_INLINE bool cell_has_room(cell holder, uintptr_t address)
+{
+    return (holder.room >> address / GRANULE % CELL_GRANULES & 1) != 0;
+}
+
+/* The offset, from its page's own, of an address that has room. */
+static ALWAYS_INLINE size_t offset_from_cell(cell holder, uintptr_t address)
+{
+    const uint32_t earlier = holder.room & ((1u << address / GRANULE % CELL_GRANULES) - 1);
+    return (size_t)(holder.before + count_bits(earlier)) * GRANULE + address % GRANULE;
+}
+
 static ALWAYS_INLINE size_t offset_in_page(const cell *cells, size_t position)
 {
-    const cell holder = cells[position / CELL_BYTES];
-    const uint32_t earlier = holder.room & ((1u << position / GRANULE % CELL_GRANULES) - 1);
-    return (size_t)(holder.before + count_bits(earlier)) * GRANULE + position % GRANULE;
+    return offset_from_cell(cells[position / CELL_BYTES], position);
 }
 
 /* The offset in the image of a host address whose granule has room, or NOT_PLACED. */
 static ALWAYS_INLINE size_t offset_of_host(const layout *placed, uintptr_t address)
 {
-    const placed_page *const pages = directory_entry_for(placed, address)->pages;
-    if (UNLIKELY(pages == NULL))
-        return NOT_PLACED;
-    const placed_page page = pages[page_in_region(address)];
+    const placed_page page = placed_page_at(placed, address);
     const size_t position = address % PAGE_BYTES;
-    if (UNLIKELY(
-            page.cells == NULL ||
-            !(page.cells[position / CELL_BYTES].room >> position / GRANULE % CELL_GRANULES & 1)))
+    if (page.cells == NULL || !cell_has_room(page.cells[position / CELL_BYTES], position))
         return NOT_PLACED;
     return page.offset + offset_in_page(page.cells, position);
 }

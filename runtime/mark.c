@@ -9,7 +9,9 @@ enum {
     BLOCK_TASKS = 128,
     PREFETCH_TASKS = 8,
     PREFETCHED_BYTES = 256,
-    PIECE_OBJECTS = 512,
+    /* A thread takes a share of a large array, and marks and walks that a bite at a time. */
+    BITE_OBJECTS = 128,
+    MOST_PIECE_OBJECTS = 16384,
     PIECE_BYTES = 4 << 20,
     /* Other threads are called in only for this much work, done and waiting. */
     VISITS_ALONE = 2048,
@@ -46,7 +48,8 @@ static ALWAYS_INLINE void visit_objects(marker *self, const task *objects)
                                             : objects->bytes / kind->size;
     self->way = kind->key.way;
     cudagen_enter(&self->walk, kind->key.type->name, CUDAGEN_INHERIT);
-    self->visits += count;
+    self->in_table = kind->is_solid;
+    self->n_walked += count;
     kind->key.type->walker(&self->walk, (const void *)(objects->host + objects->shift), count,
                            objects->arguments);
 }
@@ -64,6 +67,8 @@ static void visit_block(marker *self)
 {
     task block[BLOCK_TASKS];
     const size_t count = smaller(self->stack.count, BLOCK_TASKS);
+    /* That also checks the addresses of tables, which are queued at once. */
+    cudagen_settle_marks(self);
     self->stack.count -= count;
     for (size_t i = 0; i < count; i++) {
         block[i] = self->stack.tasks[self->stack.count + i];
@@ -75,13 +80,14 @@ static void visit_block(marker *self)
             prefetch_objects(&block[i + PREFETCH_TASKS]);
         visit_objects(self, &block[i]);
     }
-    cudagen_settle(self);
+    if (self->stack.count < BLOCK_TASKS)
+        cudagen_settle(self);
 }
 
 static bool move_tasks(task_stack *to, task_stack *from, size_t first, size_t count)
 {
     for (size_t i = first; i < first + count; i++)
-        if (!cudagen_push_task(to, &from->tasks[i]))
+        if (!push_task(to, from->tasks[i]))
             return false;
     from->count -= count;
     memmove(from->tasks + first, from->tasks + first + count, (from->count - first) * sizeof(task));
@@ -99,20 +105,39 @@ static void share_tasks(marker *self)
     cudagen_need_memory(self, moved);
 }
 
-static task cut_piece(task_stack *arrays)
+static task cut_from(task *rest, size_t most_bytes)
+{
+    task piece = *rest;
+    piece.bytes = smaller(rest->bytes, most_bytes);
+    rest->host += piece.bytes;
+    rest->bytes -= piece.bytes;
+    return piece;
+}
+
+/* Pieces shrink towards an array's end, so that all threads finish together. */
+static task cut_piece(task_stack *arrays, size_t threads, bool alone)
 {
     task *const rest = &arrays->tasks[arrays->count - 1];
     const size_t size = rest->kind->size;
-    const size_t most = rest->kind->key.type != NULL ? PIECE_OBJECTS * size : PIECE_BYTES;
-    task piece = *rest;
-    /* Pieces of plain bytes end on a page where they can, so that every page is full. */
-    piece.bytes = smaller(rest->bytes, rest->kind->key.type == NULL && rest->host % size == 0
-                                           ? most - rest->host % PAGE_BYTES
-                                           : most);
-    rest->host += piece.bytes;
-    rest->bytes -= piece.bytes;
+    const size_t share =
+        alone ? 0 : smaller(rest->bytes / size / (2 * threads), MOST_PIECE_OBJECTS);
+    /* Pieces of plain bytes end on a page, so that every page is full. */
+    const bool is_plain = rest->kind->key.type == NULL && rest->kind->is_solid;
+    const task piece = cut_from(rest, is_plain ? PIECE_BYTES - rest->host % PAGE_BYTES
+                                               : larger(share, BITE_OBJECTS) * size);
     arrays->count -= rest->bytes == 0;
     return piece;
+}
+
+static void take_bite(marker *self)
+{
+    const mark_class *const kind = self->piece.kind;
+    const task bite =
+        cut_from(&self->piece, kind->needs_visit ? BITE_OBJECTS * kind->size : SIZE_MAX);
+    self->walk.field = kind->key.type != NULL ? kind->key.type->name : "an array";
+    cudagen_mark_piece(self, &bite);
+    if (kind->needs_visit)
+        visit_objects(self, &bite);
 }
 
 /* Called with no work left. Returns whether it found more; if not, the marker is no longer busy. */
@@ -120,7 +145,7 @@ static bool take_work(marker *self, bool was_busy)
 {
     marking *const shared = self->shared;
     task_stack *const offered = &shared->offered;
-    task piece = {0};
+
     bool moved = true;
 
     spin_acquire(&shared->lock);
@@ -129,7 +154,7 @@ static bool take_work(marker *self, bool was_busy)
         const size_t share = larger(offered->count / larger(shared->hungry, 1), 1);
         moved = move_tasks(&self->stack, offered, offered->count - share, share);
     } else if (found) {
-        piece = cut_piece(&shared->arrays);
+        self->piece = cut_piece(&shared->arrays, shared->call->threads, self->alone);
     }
     if (offered->count == 0 && shared->arrays.count == 0)
         shared->has_work = false;
@@ -141,13 +166,6 @@ static bool take_work(marker *self, bool was_busy)
     cudagen_need_memory(self, moved);
     if (found && !was_busy)
         shared->hungry--;
-    if (piece.kind != NULL) {
-        self->walk.field = piece.kind->key.type != NULL ? piece.kind->key.type->name : "an array";
-        cudagen_mark_piece(self, &piece);
-        if (piece.kind->needs_visit)
-            visit_objects(self, &piece);
-        cudagen_settle(self);
-    }
     return found;
 }
 
@@ -164,7 +182,7 @@ static bool await_work(marker *self)
 
 static bool needs_help(const marker *self)
 {
-    return self->shared->call->threads > 1 && self->visits >= VISITS_ALONE &&
+    return self->shared->call->threads > 1 && self->n_walked >= VISITS_ALONE &&
            (self->stack.count >= BACKLOG_ALONE || self->shared->has_work);
 }
 
@@ -173,14 +191,17 @@ static void work_through(marker *self)
 {
     marking *const shared = self->shared;
     while (!has_failed(&shared->call->failure) && !(self->alone && needs_help(self))) {
-        if (self->stack.count == 0) {
-            if (!take_work(self, true) && !await_work(self))
-                return;
-            continue;
+        if (self->stack.count > 0) {
+            if (self->stack.count > 1 && shared->hungry > 0 && !shared->has_work)
+                share_tasks(self);
+            visit_block(self);
+        } else if (self->piece.bytes > 0) {
+            take_bite(self);
+        } else if (self->n_marks + self->n_visits > 0) {
+            cudagen_settle(self);
+        } else if (!take_work(self, true) && !await_work(self)) {
+            return;
         }
-        if (self->stack.count > 1 && !shared->has_work && shared->hungry > 0)
-            share_tasks(self);
-        visit_block(self);
     }
 }
 
@@ -193,7 +214,8 @@ static marker *new_marker(marking *shared)
     const walk_request *const request = shared->request;
     self->temporary = temporary;
     self->shared = shared;
-    self->wire = request->wire;
+    self->vector = shared->call->vector;
+    self->inspected_from = cudagen_inspected_from(request->wire);
     if (request->image != NULL) {
         self->walk.image = (uintptr_t)request->image;
         self->walk.image_size = request->placed->image_size;
@@ -224,7 +246,6 @@ static void start_walk(marker *self)
     cudagen_enter(&self->walk, "the root array", CUDAGEN_INHERIT);
     cudagen_follow(&self->walk, &pointer, 0, cudagen_signed(&self->walk, start->count), start->type,
                    start->arguments);
-    cudagen_settle(self);
     work_through(self);
 }
 

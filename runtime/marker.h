@@ -1,6 +1,6 @@
 /*
- * One thread's part in a walk. Walkers call walk.c, which checks each reference; reach.c marks it
- * and queues what is new; mark.c runs the queues and shares them between threads.
+ * One thread's part in a walk. Walkers call walk.c, which checks each reference; reach.h notes its
+ * bits; settle.c writes them and queues what is new; mark.c runs the queues and shares them out.
  */
 #ifndef CUDAGEN_MARKER_H
 #define CUDAGEN_MARKER_H
@@ -26,15 +26,30 @@ typedef struct task_stack {
     size_t count, capacity;
 } task_stack;
 
-/* Bits for one word of the shadow. They wait in a batch while that word is prefetched. */
+bool cudagen_grow_stack(task_stack *stack);
+
+static inline bool push_task(task_stack *stack, task pushed)
+{
+    if (stack->count == stack->capacity && !cudagen_grow_stack(stack))
+        return false;
+    stack->tasks[stack->count++] = pushed;
+    return true;
+}
+
+/* Bits for the word of the shadow whose bit 0 stands for `base`. */
 typedef struct pending_bits {
-    uint64_t *word;
+    uintptr_t base;
     uint64_t bits;
-    /* `host` is the address of the word's bit 0. `kind` is NULL if nothing is to be visited. */
     mark_class *kind;
-    const void *arguments;
-    uintptr_t host, shift;
+    const char *field;
 } pending_bits;
+
+/* The same, for objects that are to be walked if their bits are new. */
+typedef struct pending_visit {
+    pending_bits marked;
+    const void *arguments;
+    uintptr_t shift;
+} pending_visit;
 
 typedef struct scratch_note {
     scratch_block block;
@@ -58,7 +73,7 @@ typedef struct marking {
     atomic_uint hungry;
 } marking;
 
-enum { PENDING_BATCH = 64, CACHED_CLASSES = 64, CACHED_SHEETS = 256, CACHED_EXTENTS = 16 };
+enum { PENDING_BATCH = 128, CACHED_CLASSES = 128, CACHED_SHEETS = 256, CACHED_EXTENTS = 16 };
 
 typedef struct cached_class {
     const cudagen_type *type;
@@ -79,30 +94,44 @@ typedef struct reference {
     bool is_member;
 } reference;
 
+typedef struct cached_sheet {
+    uintptr_t tag;
+    sheet *found;
+} cached_sheet;
+
 typedef struct marker {
     /* First, so that a walker's cudagen_walk is its marker. */
     cudagen_walk walk;
     marking *shared;
-    const tripwire *wire;
+    const vector_steps *vector;
     /* If this is set, the host's references go to it, and nothing is marked or queued. */
     void (*listener)(struct marker *self, const reference *heard);
-    /* The route to the objects being walked. */
+    /* The route to the objects being walked, and whether they are a table of pointers. */
     route way;
-    bool alone, met_cursor;
-    size_t n_pending, visits, uncounted_first_visits;
+    bool in_table;
+    bool alone, met_cursor, mostly_revisits;
+    /* Extents from this size on go through cudagen_inspect_extent. */
+    size_t inspected_from;
+    size_t n_walked, uncounted_first_visits;
     task_stack stack;
+    /* What is left of this marker's part of a large array. */
+    task piece;
     /* For the shadow, and for the length of the walk. */
     arena kept, temporary;
     scratch_note *scratch;
     const void *last_arguments;
     size_t last_arguments_size;
-    uintptr_t readable_regions[CACHED_SHEETS];
-    const bulk *tested_bulk;
-    element_test bulk_test;
+
+    size_t n_marks, n_visits;
+    /* For a class, by the low bits of its id: where its last entry in `marks` is. */
+    uint8_t latest_marks[16];
+    pending_bits marks[PENDING_BATCH];
+    pending_visit visits[PENDING_BATCH];
+
     cached_class classes[CACHED_CLASSES];
-    sheet *sheets[CACHED_SHEETS];
+    cached_sheet sheets[CACHED_SHEETS];
     task extents[CACHED_EXTENTS];
-    pending_bits pending[PENDING_BATCH];
+    uintptr_t readable_regions[CACHED_SHEETS];
     jmp_buf escape;
 } marker;
 
@@ -127,50 +156,47 @@ _Noreturn void cudagen_refuse(cudagen_walk *walk, const char *format, ...)
 /* Ends the walk if `allocated` is false. */
 void cudagen_need_memory(marker *self, bool allocated);
 
-/* For marks that have no type of their own. */
-extern const cudagen_type cudagen_bytes, cudagen_words;
+/* reach.c */
 
+extern const cudagen_type cudagen_bytes;
+
+size_t cudagen_inspected_from(const tripwire *wire);
 mark_class *cudagen_look_up_class(marker *self, cached_class *entry, const cudagen_type *type,
                                   route way, plane_set planes, uintptr_t address);
 
-static ALWAYS_INLINE uint64_t use_of_class(route way, plane_set planes, uintptr_t address)
-{
-    return (uint64_t)planes << 5 | way << 3 | address % POINTER_BYTES;
-}
+/* For a variant that mixes arguments, the marker's `last_arguments` are then a lasting copy. */
+mark_class *cudagen_choose_variant(marker *self, mark_class *base, const void *arguments);
 
-/* As cudagen_class_of. */
-static ALWAYS_INLINE mark_class *class_for(marker *self, const cudagen_type *type, route way,
-                                           plane_set planes, uintptr_t address)
-{
-    const uint64_t use = use_of_class(way, planes, address);
-    cached_class *const entry = &self->classes[scramble((uintptr_t)type + (use << 8)) >> 58];
-    if (LIKELY(entry->type == type && entry->use == use))
-        return entry->kind;
-    return cudagen_look_up_class(self, entry, type, way, planes, address);
-}
+/* Runs the checks that need a whole extent. Returns true if it has dealt with the extent too. */
+bool cudagen_inspect_extent(marker *self, const task *objects);
 
-/* Gives `objects` the class and the lasting arguments that stand for `arguments`. */
-void cudagen_bind_arguments(marker *self, task *objects, const void *arguments);
+void cudagen_check_mapped(marker *self, const task *objects);
+void cudagen_check_not_poisoned(marker *self, const task *objects);
 
-/* Marks the objects, and sees to it that those which are new get walked. */
+/* Both checks, for bytes that must be read before their extent is known. */
+void cudagen_check_readable(marker *self, uintptr_t host, size_t bytes);
+
+/* `reach`, not inline. */
 void cudagen_reach(marker *self, const task *objects);
-
-/* The same for single host objects of one aligned class, whose pointers start at `slots`. Stops at
- * a pointer that needs a closer look, and returns its index or `count`. */
-size_t cudagen_reach_each(marker *self, const task *model, uintptr_t slots, size_t count);
 
 /* Puts bytes in planes. With a start plane, they are pointers. */
 void cudagen_reach_bytes(marker *self, uintptr_t host, size_t bytes, plane_set planes);
 
-/* The checks that marking makes, for bytes that must be read before their extent is known. */
-void cudagen_check_readable(marker *self, uintptr_t host, size_t bytes);
+/* extents.c */
 
-/* Marks a piece of a large array, which the caller then walks. */
+/* Returns false if the caller has still to mark the objects. */
+bool cudagen_reach_long_extent(marker *self, const task *objects);
+
+/* Queues those of the objects that have not been walked with these arguments. */
+void cudagen_repeat_visit(marker *self, const task *objects);
+
+/* settle.c */
+
+/* Marks objects without queueing any. */
 void cudagen_mark_piece(marker *self, const task *piece);
 
 /* Writes the pending bits, and queues the objects that they show to be new. */
 void cudagen_settle(marker *self);
-
-bool cudagen_push_task(task_stack *stack, const task *pushed);
+void cudagen_settle_marks(marker *self);
 
 #endif

@@ -102,19 +102,30 @@ outcome cudagen_merge_page(const page_at_hand *page, byte_mask *written)
     return found | page->marked.vector->merge(page->pair, &read, written);
 }
 
+bool cudagen_has_same_shape(const page_at_hand *page, byte_mask *bytes)
+{
+    byte_mask compared;
+    if (page->marked.some & IN_PLANE(EXACT)) {
+        cudagen_render(&compared, &page->marked, PLANE_EXACT);
+        mask_keep(&compared, bytes);
+        mask_remove(bytes, &compared);
+        if (cudagen_merge_page(page, &compared) != 0)
+            return false;
+    }
+    if (!page->marked.has_text)
+        return true;
+    cudagen_render(&compared, &page->marked, PLANE_SHAPE);
+    mask_keep(&compared, bytes);
+    return page->marked.vector->same_zeros(page->pair, &compared);
+}
+
 bool cudagen_unpack_page(const page_at_hand *page, range window)
 {
     byte_mask data;
     cudagen_render(&data, &page->marked, PLANE_BACK);
     mask_clip(&data, page->pair.host, window);
-    if (page->marked.some & IN_PLANE(SHAPE)) {
-        byte_mask shape;
-        cudagen_render(&shape, &page->marked, PLANE_SHAPE);
-        mask_keep(&shape, &data);
-        mask_remove(&data, &shape);
-        if (cudagen_merge_page(page, &shape) != 0)
-            return false;
-    }
+    if (!cudagen_has_same_shape(page, &data))
+        return false;
     if (!mask_is_empty(&data))
         page->marked.vector->scatter(page->pair, &data);
     return true;

@@ -23,6 +23,10 @@ outcome cudagen_pack_page(const page_at_hand *page);
 /* Writes only the bytes in `written`, as they would be sent. Uses the mask up. */
 outcome cudagen_merge_page(const page_at_hand *page, byte_mask *written);
 
+/* Whether the image has the host's shape in `bytes`, of which it leaves only those that may differ.
+ * If it does not, the image is spoilt. */
+bool cudagen_has_same_shape(const page_at_hand *page, byte_mask *bytes);
+
 /*
  * Stores the image's data in the host, if the image has the host's pointers, counts and tags.
  * Otherwise returns false, having stored nothing and spoilt the image.

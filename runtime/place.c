@@ -144,6 +144,19 @@ static bool index_pages(placing *state)
     return true;
 }
 
+static bool index_offsets(layout *placed)
+{
+    const size_t entries = placed->image_size / PAGE_BYTES + 2;
+    placed->page_at_offset =
+        cudagen_allocate(&placed->memory, entries * sizeof *placed->page_at_offset);
+    for (size_t i = 0, page = 0; placed->page_at_offset != NULL && i < entries; i++) {
+        while (page + 1 < placed->n_pages && placed->offsets[page + 1] <= i * PAGE_BYTES)
+            page++;
+        placed->page_at_offset[i] = page;
+    }
+    return placed->page_at_offset != NULL;
+}
+
 static bool place_scratch(context *call, layout *placed, shadow *marks)
 {
     placed->size = placed->image_size;
@@ -208,7 +221,7 @@ bool cudagen_place(context *call, layout *placed, shadow *marks)
         return false;
     if (state.has_anchors)
         align_anchors(&state);
-    if (!index_pages(&state))
+    if (!index_pages(&state) || !index_offsets(placed))
         return cudagen_fail_for_memory(&call->failure);
     return (!state.has_anchors || check_anchors(call, placed)) &&
            place_scratch(call, placed, marks);

@@ -31,7 +31,7 @@ static layer layer_of(const sheet *marks, uintptr_t address)
 {
     const size_t index = page_in_region(address);
     layer found = {marks->kind, marks->pages[index], NULL};
-    if (marks->kind->size > (size_t)1 << marks->kind->key.grain) {
+    if (!marks->kind->is_solid) {
         if (index > 0)
             found.earlier = marks->pages[index - 1];
         else if (marks->before != NULL)
@@ -42,13 +42,16 @@ static layer layer_of(const sheet *marks, uintptr_t address)
 
 marked_page cudagen_marked_page(const context *call, const shadow *marks, uintptr_t address)
 {
-    marked_page page = {address, find_region(marks, address), call->vector, 0, 0, false, false};
+    marked_page page = {
+        .address = address, .region = find_region(marks, address), .vector = call->vector};
     for (size_t i = 0; i < page.region->n_sheets; i++) {
         const layer each = layer_of(page.region->sheets[i], address);
         if (each.starts == NULL && each.earlier == NULL)
             continue;
         page.some |= each.kind->pattern_planes;
         page.may_keep_bytes |= each.kind->has_kept_bytes;
+        page.has_text |=
+            (each.kind->pattern_planes & (IN_PLANE(SHAPE) | IN_PLANE(EXACT))) == IN_PLANE(SHAPE);
         page.has_anchors |= each.kind->key.anchor_alignment != 0;
         if (each.starts == cudagen_full_page && each.kind->n_segments == 1)
             page.all |= each.kind->pattern_planes & ~START_PLANES;

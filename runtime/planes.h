@@ -12,7 +12,7 @@ typedef struct marked_page {
     const struct vector_steps *vector;
     /* Bounds: no byte is in a plane outside `some`, and every byte is in those of `all`. */
     plane_set some, all;
-    bool may_keep_bytes, has_anchors;
+    bool may_keep_bytes, has_anchors, has_text;
 } marked_page;
 
 marked_page cudagen_marked_page(const context *call, const shadow *marks, uintptr_t address);

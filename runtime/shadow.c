@@ -48,11 +48,11 @@ sheet *cudagen_sheet_for(shadow *marks, arena *memory, const mark_class *kind, u
     }
 }
 
-uint64_t *cudagen_add_page(sheet *owner, arena *memory, size_t index)
+uint64_t *cudagen_add_page(_Atomic(uint64_t *) *link, arena *memory, const mark_class *kind)
 {
-    uint64_t *const mine = cudagen_allocate(memory, words_in_page(owner->kind) * sizeof *mine);
+    uint64_t *const mine = cudagen_allocate(memory, words_in_page(kind) * sizeof *mine);
     uint64_t *other = NULL;
-    if (mine == NULL || atomic_compare_exchange_strong(&owner->pages[index], &other, mine))
+    if (mine == NULL || atomic_compare_exchange_strong(link, &other, mine))
         return mine;
     return other;
 }

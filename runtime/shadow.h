@@ -63,7 +63,7 @@ static inline size_t words_in_page(const mark_class *kind)
 shadow *cudagen_new_shadow(void);
 sheet *cudagen_sheet_for(shadow *marks, arena *memory, const mark_class *kind, uintptr_t region,
                          bool *added);
-uint64_t *cudagen_add_page(sheet *owner, arena *memory, size_t index);
+uint64_t *cudagen_add_page(_Atomic(uint64_t *) *link, arena *memory, const mark_class *kind);
 
 bool cudagen_seal_shadow(shadow *marks);
 

@@ -23,7 +23,7 @@ static bool allocate_from_user(transfer *self, copy *record)
         return cudagen_fail(&self->call.failure, CUDAGEN_ERROR_ARGUMENT,
                             "the allocator's block at %p is not aligned to %zu",
                             (void *)record->block, record->block_alignment);
-    return self->options.stream != NULL || self->device->synchronize(&in_stream);
+    return self->device->synchronize(&in_stream);
 }
 
 bool cudagen_allocate_block(transfer *self, copy *record, size_t size, size_t alignment)

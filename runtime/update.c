@@ -149,7 +149,9 @@ static traffic traffic_for_shape(void *job, const page_at_hand *page)
 static bool page_has_same_shape(void *job, const page_at_hand *page, traffic needed)
 {
     (void)needed;
-    return merge_plane(page, PLANE_SHAPE, *(const range *)job) == 0;
+    byte_mask bytes;
+    mask_of_window(&bytes, page->pair.host, *(const range *)job);
+    return cudagen_has_same_shape(page, &bytes);
 }
 
 /* Whether the last walk still describes the window, as far as the window itself can tell. */

@@ -111,13 +111,55 @@ static ALWAYS_INLINE outcome merge_granules(page_pair page, const byte_mask *rea
 static ALWAYS_INLINE outcome translate_all(page_pair page, const byte_mask *starts,
                                            const layout *placed)
 {
-    /* A copy that the stores below cannot alias. */
-    const layout tables = *placed;
+    const uintptr_t begin = placed->shortcut_begin, size = placed->shortcut_size,
+                    delta = placed->shortcut_delta;
+    far_pointers far;
+    size_t n_far = 0;
+    uintptr_t changed = 0;
     outcome found = 0;
-    for (size_t word = 0; word < PAGE_WORDS; word++)
-        for (uint64_t rest = starts->words[word]; rest != 0; rest &= rest - 1)
-            found |= translate_one(page, word * 64 + lowest_bit(rest), &tables);
-    return found;
+    for (size_t i = 0; i < PAGE_CELLS; i++) {
+        uint64_t pointers = 0;
+        for (size_t part = 0; part < CELL_BYTES / 64; part++)
+            pointers |=
+                starts->words[i * (CELL_BYTES / 64) + part] * UINT64_C(0x0102040810204080) >>
+                56 << 8 * part;
+        for (; pointers != 0; pointers &= pointers - 1) {
+            const size_t position = i * CELL_BYTES + lowest_bit(pointers) * POINTER_BYTES;
+            const uintptr_t host = load_pointer(page.host + position);
+            const uintptr_t slot =
+                (uintptr_t)page.image + offset_from_cell(page.cells[i], position);
+            /* Masks, since branches on NULL would be mispredicted. */
+            const uintptr_t near = -(uintptr_t)(host - begin < size);
+            const uintptr_t settled = near | -(uintptr_t)(host == 0);
+            const uintptr_t before = load_pointer(slot),
+                            change = (before ^ ((host + delta) & near)) & settled;
+            store_pointer(slot, before ^ change);
+            changed |= change;
+            far.values[n_far] = host;
+            far.slots[n_far] = slot;
+            n_far += settled + 1;
+        }
+        if (n_far > FAR_BATCH || i + 1 == PAGE_CELLS) {
+            found |= translate_far(&far, n_far, placed);
+            n_far = 0;
+        }
+    }
+    return found | (changed != 0);
+}
+
+static ALWAYS_INLINE bool compare_zeros(page_pair page, const byte_mask *text)
+{
+    bool differ = false;
+    FOR_EACH_GRANULE(granule, page)
+    {
+        uint8_t host[GRANULE];
+        memcpy(host, page.image, GRANULE);
+        copy_some(host, (const uint8_t *)(page.host + granule * GRANULE),
+                  bytes_of_granule(text, granule));
+        for (size_t i = 0; i < GRANULE; i++)
+            differ |= (host[i] == 0) != (page.image[i] == 0);
+    }
+    return !differ;
 }
 
 static ALWAYS_INLINE void scatter_granules(page_pair page, const byte_mask *written)
@@ -174,6 +216,10 @@ static ALWAYS_INLINE size_t count_elements(uintptr_t slots, size_t count, const 
     {                                                                                              \
         return translate_all(page, starts, placed);                                                \
     }                                                                                              \
+    attributes static bool form##_same_zeros(page_pair page, const byte_mask *text)                \
+    {                                                                                              \
+        return compare_zeros(page, text);                                                          \
+    }                                                                                              \
     attributes static void form##_scatter(page_pair page, const byte_mask *written)                \
     {                                                                                              \
         scatter_granules(page, written);                                                           \
@@ -183,8 +229,8 @@ static ALWAYS_INLINE size_t count_elements(uintptr_t slots, size_t count, const 
         return count_elements(slots, count, test);                                                 \
     }                                                                                              \
     static const vector_steps form##_steps = {                                                     \
-        #form,        form##_expand,    form##_spread,  form##_find_room, form##_gather,           \
-        form##_merge, form##_translate, form##_scatter, form##_skip}
+        #form,        form##_expand,    form##_spread,     form##_find_room, form##_gather,        \
+        form##_merge, form##_translate, form##_same_zeros, form##_scatter,   form##_skip}
 
 DEFINE_STEPS(portable, );
 #ifdef __x86_64__

@@ -18,36 +18,6 @@ typedef struct page_pair {
 typedef unsigned outcome;
 enum { OUTCOME_CHANGED = 1, OUTCOME_LOST_POINTER = 2 };
 
-/* Tells whether a pointer leads to one of `count` elements, by one multiplication. */
-typedef struct element_test {
-    uintptr_t first;
-    uint64_t inverse, count;
-    unsigned rotation;
-} element_test;
-
-static inline element_test test_for_elements(uintptr_t first, size_t count, size_t size)
-{
-    const unsigned rotation = lowest_bit(size);
-    const uint64_t odd = size >> rotation;
-    /* Newton's method: each step doubles the number of correct bits, from three. */
-    uint64_t inverse = odd;
-    for (int step = 0; step < 5; step++)
-        inverse *= 2 - odd * inverse;
-    return (element_test){first, inverse, count, rotation};
-}
-
-/* An element's index. For any other pointer, no less than the count. */
-static ALWAYS_INLINE uint64_t element_number(const element_test *test, uintptr_t pointer)
-{
-    const uint64_t product = (pointer - test->first) * test->inverse;
-    return product >> test->rotation | product << (-test->rotation & 63);
-}
-
-static ALWAYS_INLINE bool is_element(const element_test *test, uintptr_t pointer)
-{
-    return element_number(test, pointer) < test->count;
-}
-
 typedef struct vector_steps {
     const char *name;
     /* Adds `digit`, of 1 << grain bits, to the mask for each of `bits`. */
@@ -62,6 +32,8 @@ typedef struct vector_steps {
     outcome (*merge)(page_pair page, const byte_mask *read, const byte_mask *written);
     /* Writes the device's values of the aligned pointers in `starts`. A lost one becomes NULL. */
     outcome (*translate)(page_pair page, const byte_mask *starts, const layout *placed);
+    /* Whether the image has a zero wherever the host has one in `text`, and nowhere else there. */
+    bool (*same_zeros)(page_pair page, const byte_mask *text);
     /* Copies the image's bytes in `written` to the host, storing only where they differ. */
     void (*scatter)(page_pair page, const byte_mask *written);
     /* How many pointers from `slots` on are NULL or elements, before one that is neither. */
@@ -88,22 +60,42 @@ static ALWAYS_INLINE void spread_bits(uint64_t *restrict result, const uint64_t 
     }
 }
 
-static ALWAYS_INLINE outcome translate_one(page_pair page, size_t position, const layout *placed)
+enum { FAR_BATCH = 256 };
+
+/* Pointers that need the layout's tables. A batch is looked up together, so its misses overlap. */
+typedef struct far_pointers {
+    /* With room for one more cell's. */
+    uintptr_t values[FAR_BATCH + CELL_BYTES / POINTER_BYTES];
+    uintptr_t slots[FAR_BATCH + CELL_BYTES / POINTER_BYTES];
+} far_pointers;
+
+static ALWAYS_INLINE outcome translate_far(const far_pointers *far, size_t count,
+                                           const layout *placed)
 {
-    const uintptr_t host = load_pointer(page.host + position);
-    const uintptr_t slot = (uintptr_t)page.image + offset_in_page(page.cells, position);
-    outcome found = 0;
-    uintptr_t device = 0;
-    if (host - placed->shortcut_begin < placed->shortcut_size) {
-        device = host + placed->shortcut_delta;
-    } else if (host != 0) {
-        const size_t offset = offset_of_host(placed, host);
-        device = LIKELY(offset != NOT_PLACED) ? placed->device + offset : 0;
-        found = offset == NOT_PLACED ? OUTCOME_LOST_POINTER : 0;
+    static const cell no_room;
+    const cell *cells[sizeof far->values / sizeof *far->values];
+    size_t offsets[sizeof far->values / sizeof *far->values];
+    for (size_t i = 0; i < count; i++) {
+        const placed_page page = placed_page_at(placed, far->values[i]);
+        cells[i] = LIKELY(page.cells != NULL)
+                       ? &page.cells[far->values[i] % PAGE_BYTES / CELL_BYTES]
+                       : &no_room;
+        offsets[i] = page.offset;
+        __builtin_prefetch(cells[i]);
     }
-    found |= load_pointer(slot) != device;
-    store_pointer(slot, device);
-    return found;
+    const uintptr_t base = placed->device;
+    uintptr_t changed = 0;
+    outcome found = 0;
+    for (size_t i = 0; i < count; i++) {
+        uintptr_t device = base + offsets[i] + offset_from_cell(*cells[i], far->values[i]);
+        if (UNLIKELY(!cell_has_room(*cells[i], far->values[i]))) {
+            device = 0;
+            found = OUTCOME_LOST_POINTER;
+        }
+        changed |= load_pointer(far->slots[i]) ^ device;
+        store_pointer(far->slots[i], device);
+    }
+    return found | (changed != 0);
 }
 
 #endif

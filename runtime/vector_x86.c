@@ -114,62 +114,60 @@ AVX512 static outcome avx512_merge(page_pair page, const byte_mask *read, const 
     return found;
 }
 
-/* Translates the pointers that are NULL or take the shortcut, and returns false at any other. */
-AVX512 static ALWAYS_INLINE bool translate_near(page_pair page, size_t line, uint64_t lanes,
-                                                uint64_t starts, const layout *placed,
-                                                outcome *found)
-{
-    const __mmask8 pointers = (__mmask8)_pext_u64(starts, ALIGNED_STARTS);
-    const __m512i host = load_line(page, line, starts * 255);
-    const __mmask8 near =
-        _mm512_cmplt_epu64_mask(host - _mm512_set1_epi64((long long)placed->shortcut_begin),
-                                _mm512_set1_epi64((long long)placed->shortcut_size));
-    if (near != _mm512_test_epi64_mask(host, host))
-        return false;
-    const __m512i device = _mm512_maskz_compress_epi64(
-        (__mmask8)lanes,
-        _mm512_maskz_add_epi64(near, host, _mm512_set1_epi64((long long)placed->shortcut_delta)));
-    const __mmask8 slots = (__mmask8)_pext_u64(pointers, lanes);
-    const __mmask8 differing =
-        _mm512_mask_cmpneq_epi64_mask(slots, _mm512_maskz_loadu_epi64(slots, page.image), device);
-    if (differing != 0) {
-        _mm512_mask_storeu_epi64(page.image, slots, device);
-        *found |= OUTCOME_CHANGED;
-    }
-    return true;
-}
-
 AVX512 static outcome avx512_translate(page_pair page, const byte_mask *starts,
                                        const layout *placed)
 {
-    const layout tables = *placed;
+    const __m512i begin = _mm512_set1_epi64((long long)placed->shortcut_begin);
+    const __m512i size = _mm512_set1_epi64((long long)placed->shortcut_size);
+    const __m512i delta = _mm512_set1_epi64((long long)placed->shortcut_delta);
+    const __m512i lane_offsets = _mm512_setr_epi64(0, 8, 16, 24, 32, 40, 48, 56);
+    far_pointers far;
+    size_t n_far = 0;
+    __m512i changed = _mm512_setzero_si512();
     outcome found = 0;
-    /* One bit for each pointer left over, so that the loop below has few branches to mispredict. */
-    uint64_t far[PAGE_CELLS];
-    for (size_t i = 0; i < PAGE_CELLS; i++) {
-        const __m512i line = ((const __m512i *)starts->words)[i];
-        far[i] = _mm512_test_epi8_mask(line, line);
-    }
-
-    page_pair cursor = page;
-    size_t misses = tables.shortcut_size != 0 ? 0 : PAGE_WORDS;
-    FOR_EACH_LINE(line, lanes, cursor)
+    FOR_EACH_LINE(line, lanes, page)
     {
-        if (misses > CELL_LINES)
-            break;
-        if (starts->words[line] == 0)
+        const __mmask8 pointers = (__mmask8)_pext_u64(starts->words[line], ALIGNED_STARTS);
+        if (pointers == 0)
             continue;
-        if (translate_near(cursor, line, lanes, starts->words[line], &tables, &found))
-            ((uint8_t *)far)[line] = 0;
-        else
-            misses++;
-    }
+        __builtin_prefetch((const void *)(page.host + line * 64 + PREFETCH_BYTES));
+        const __m512i host = _mm512_maskz_compress_epi64(
+            (__mmask8)lanes,
+            _mm512_maskz_loadu_epi64(pointers, (const void *)(page.host + line * 64)));
+        const __mmask8 near = _mm512_cmplt_epu64_mask(host - begin, size);
+        const __mmask8 others = _mm512_mask_test_epi64_mask((__mmask8)~near, host, host);
+        const __mmask8 settled = (__mmask8)(_pext_u64(pointers, lanes) & ~(uint64_t)others);
+        const __m512i device = _mm512_maskz_add_epi64(near, host, delta);
 
-    for (size_t i = 0; i < PAGE_CELLS; i++)
-        for (uint64_t left = far[i]; left != 0; left &= left - 1)
-            found |=
-                translate_one(page, i * CELL_BYTES + lowest_bit(left) * POINTER_BYTES, &tables);
-    return found;
+        changed |= _mm512_maskz_loadu_epi64(settled, page.image) ^ device;
+        _mm512_mask_storeu_epi64(page.image, settled, device);
+        if (others == 0 && n_far == 0)
+            continue;
+        _mm512_storeu_si512(far.values + n_far, _mm512_maskz_compress_epi64(others, host));
+        _mm512_storeu_si512(far.slots + n_far,
+                            _mm512_maskz_compress_epi64(
+                                others, _mm512_set1_epi64((long long)page.image) + lane_offsets));
+        n_far += count_bits(others);
+        if (n_far > FAR_BATCH) {
+            found |= translate_far(&far, n_far, placed);
+            n_far = 0;
+        }
+    }
+    return found | translate_far(&far, n_far, placed) |
+           (_mm512_test_epi64_mask(changed, changed) != 0);
+}
+
+AVX512 static bool avx512_same_zeros(page_pair page, const byte_mask *text)
+{
+    uint64_t differing = 0;
+    FOR_EACH_LINE(line, lanes, page)
+    {
+        const __m512i host = load_line(page, line, text->words[line]),
+                      image = load_image(page, lanes);
+        differing |= (_mm512_test_epi8_mask(host, host) ^ _mm512_test_epi8_mask(image, image)) &
+                     text->words[line];
+    }
+    return differing == 0;
 }
 
 AVX512 static void avx512_scatter(page_pair page, const byte_mask *written)
@@ -206,7 +204,7 @@ AVX512 static size_t avx512_skip(uintptr_t slots, size_t count, const element_te
     return count;
 }
 
-const vector_steps cudagen_avx512_steps = {"avx512",         avx512_expand,  avx512_spread,
-                                           avx512_find_room, avx512_gather,  avx512_merge,
-                                           avx512_translate, avx512_scatter, avx512_skip};
+const vector_steps cudagen_avx512_steps = {
+    "avx512",     avx512_expand,    avx512_spread,     avx512_find_room, avx512_gather,
+    avx512_merge, avx512_translate, avx512_same_zeros, avx512_scatter,   avx512_skip};
 #endif

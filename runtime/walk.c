@@ -1,5 +1,5 @@
 /* What walkers call: checks each reference, and finds its host address if it is in an image. */
-#include "marker.h"
+#include "reach.h"
 
 #include "planes.h"
 
@@ -27,9 +27,11 @@ void cudagen_refuse(cudagen_walk *walk, const char *format, ...)
         cudagen_fail(&self->shared->call->failure, CUDAGEN_ERROR_DEVICE_DATA,
                      "%s, on the device: %s", walk->field, reason);
         /* The marks so far may show an earlier cause. */
-        for (size_t i = 0; i < self->n_pending; i++)
-            if (self->pending[i].bits & ~__atomic_load_n(self->pending[i].word, __ATOMIC_RELAXED))
-                __atomic_fetch_or(self->pending[i].word, self->pending[i].bits, __ATOMIC_RELAXED);
+        for (size_t i = 0; i < self->n_visits; i++) {
+            cudagen_settle_marks(self);
+            self->marks[self->n_marks++] = self->visits[i].marked;
+        }
+        cudagen_settle_marks(self);
     }
     longjmp(self->escape, 1);
 }
@@ -81,7 +83,7 @@ static task locate_in_image(marker *self, uintptr_t device, size_t bytes)
     const size_t offset = offset_in_copy(self, device, self->walk.image_size - 1);
     const uintptr_t host = cudagen_host_at_offset(layout_of(self), offset);
     if (bytes > self->walk.image_size - offset ||
-        cudagen_host_at_offset(layout_of(self), offset + bytes - 1) != host + bytes - 1)
+        offset_of_host(layout_of(self), host + bytes - 1) != offset + bytes - 1)
         cudagen_refuse(&self->walk, "the %zu bytes at %p run past the end of what was copied there",
                        bytes, (void *)device);
     return (task){.host = host, .bytes = bytes, .shift = self->walk.image + offset - host};
@@ -123,7 +125,7 @@ static ALWAYS_INLINE void classify(marker *self, task *objects, const cudagen_ty
 {
     objects->kind = class_for(self, element, route_here(self), planes, objects->host);
     if (element->arguments_size != 0 && element->walker != NULL)
-        cudagen_bind_arguments(self, objects, arguments);
+        bind_arguments(self, objects, arguments, element->arguments_size);
 }
 
 static ALWAYS_INLINE void reach_elements(marker *self, task objects, const cudagen_type *element,
@@ -135,7 +137,13 @@ static ALWAYS_INLINE void reach_elements(marker *self, task objects, const cudag
         cudagen_refuse(&self->walk, "%s ends in a flexible array, so it cannot be an array itself",
                        element->name);
     classify(self, &objects, element, arguments, planes);
-    cudagen_reach(self, &objects);
+    reach(self, objects);
+}
+
+static void reach_any_elements(marker *self, task objects, const cudagen_type *element,
+                               const void *arguments)
+{
+    reach_elements(self, objects, element, arguments, 0);
 }
 
 /* Passes the elements to a listener, if there is one. */
@@ -211,7 +219,7 @@ static void reach_used(marker *self, const void *slot, task all, int64_t capacit
                         OBJECT_PLANES | IN_PLANE(SPARE) | returnable);
     all.bytes = used_bytes;
     if (used_bytes > 0)
-        reach_elements(self, all, element, arguments, 0);
+        reach_any_elements(self, all, element, arguments);
 }
 
 /* A junk pointer to no elements went over as NULL. Whether it stays depends on its count now. */
@@ -228,16 +236,40 @@ int cudagen_present_in_image(cudagen_walk *walk, const void *slot)
            cudagen_device_address(layout_of(self), load_pointer(host)) == 0;
 }
 
-void cudagen_follow(cudagen_walk *walk, const void *slot, int64_t first, int64_t count,
-                    const cudagen_type *element, const void *arguments)
+static __attribute__((noinline)) void follow_any(marker *self, const void *slot, int64_t first,
+                                                 int64_t count, const cudagen_type *element,
+                                                 const void *arguments)
 {
-    marker *const self = marker_of(walk);
     task target;
     if (locate_target(self, &target, slot, first, bytes_of(self, count, element->size),
                       element->size) &&
         !was_heard(self, (reference){(uintptr_t)slot, target.host, (size_t)count, element,
                                      arguments, false}))
-        reach_elements(self, target, element, arguments, 0);
+        reach_any_elements(self, target, element, arguments);
+}
+
+/* Whether a pointer on the host to a modest number of these needs none of the rarer steps. */
+static ALWAYS_INLINE bool is_ordinary(const marker *self, const cudagen_type *element)
+{
+    return (self->walk.image | (uintptr_t)element->has_flexible_member |
+            (element->alignment - 1) / GRANULE | element->size >> 24) == 0;
+}
+
+void cudagen_follow(cudagen_walk *walk, const void *slot, int64_t first, int64_t count,
+                    const cudagen_type *element, const void *arguments)
+{
+    marker *const self = marker_of(walk);
+    task target = {.host = load_pointer((uintptr_t)slot), .bytes = (size_t)count * element->size};
+    if (UNLIKELY(first != 0 || (uint64_t)count > UINT32_MAX || target.bytes == 0 ||
+                 !is_ordinary(self, element) || !is_possible_address(target.host))) {
+        follow_any(self, slot, first, count, element, arguments);
+        return;
+    }
+    if (was_heard(self, (reference){(uintptr_t)slot, target.host, (size_t)count, element, arguments,
+                                    false}))
+        return;
+    classify(self, &target, element, arguments, 0);
+    reach(self, target);
 }
 
 void cudagen_follow_used(cudagen_walk *walk, const void *slot, int64_t first, int64_t capacity,
@@ -248,6 +280,28 @@ void cudagen_follow_used(cudagen_walk *walk, const void *slot, int64_t first, in
     task target = {0};
     if (locate_target(self, &target, slot, first, bytes, element->size) || bytes == 0)
         reach_used(self, slot, target, capacity, used, element, arguments);
+}
+
+static __attribute__((noinline)) void follow_one_by_one(marker *self, uintptr_t slots, size_t count,
+                                                        const cudagen_type *element,
+                                                        const void *arguments, task target)
+{
+    const element_test *const bulk = target.kind->bulk;
+    const bool ordinary = is_ordinary(self, element);
+    const uintptr_t misaligned = (UINT64_C(1) << target.kind->key.grain) - 1;
+    for (uintptr_t slot = slots; slot < slots + count * POINTER_BYTES; slot += POINTER_BYTES) {
+        target.host = load_pointer(slot);
+        if (target.host == 0 ||
+            (bulk != NULL && target.kind->size == element->size && is_element(bulk, target.host)))
+            continue;
+        if (UNLIKELY(!ordinary || target.host & misaligned || !is_possible_address(target.host)))
+            follow_any(self, (const void *)slot, 0, 1, element, arguments);
+        else if (target.kind->needs_visit && !target.kind->is_solid &&
+                 target.bytes < self->inspected_from)
+            add_start(self, &target);
+        else
+            reach(self, target);
+    }
 }
 
 void cudagen_follow_each(cudagen_walk *walk, const void *slots, size_t count,
@@ -261,16 +315,13 @@ void cudagen_follow_each(cudagen_walk *walk, const void *slots, size_t count,
     }
     task model = {.bytes = element->size};
     classify(self, &model, element, arguments, 0);
-    const bool one_bit_each = element->alignment <= GRANULE && model.kind->size == element->size;
-    for (size_t i = 0; i < count; i++) {
-        if (LIKELY(one_bit_each))
-            i += cudagen_reach_each(self, &model, (uintptr_t)slots + i * POINTER_BYTES, count - i);
-        if (i == count)
-            return;
-        const uintptr_t pointer = load_pointer((uintptr_t)slots + i * POINTER_BYTES);
-        if (pointer != 0)
-            reach_elements(self, locate(self, pointer, element->size), element, arguments, 0);
-    }
+    const element_test *const bulk = model.kind->bulk;
+    size_t done = 0;
+    if (bulk != NULL && model.kind->size == element->size)
+        done = self->vector->skip_elements((uintptr_t)slots, count, bulk);
+    if (done < count)
+        follow_one_by_one(self, (uintptr_t)slots + done * POINTER_BYTES, count - done, element,
+                          arguments, model);
 }
 
 static size_t find_nul(cudagen_walk *walk, const void *elements, size_t limit,
@@ -335,10 +386,10 @@ void cudagen_follow_until(cudagen_walk *walk, const void *slot, const cudagen_te
         cudagen_follow(walk, slot, 0, (int64_t)(target.bytes / element->size), element, arguments);
     } else if (end == &cudagen_string) {
         const plane_set data = cudagen_planes_of_role(CUDAGEN_DATA, route_here(self));
-        reach_elements(self, target, &cudagen_bytes, NULL, data | COUNT_PLANES);
+        reach_elements(self, target, &cudagen_bytes, NULL, data | TEXT_PLANES);
     } else {
-        reach_elements(self, target, element, arguments, 0);
-        reach_elements(self, target, &end->reads, NULL, 0);
+        reach_any_elements(self, target, element, arguments);
+        reach_any_elements(self, target, &end->reads, NULL);
     }
 }
 
@@ -362,7 +413,7 @@ void cudagen_embed(cudagen_walk *walk, const void *member, int64_t count,
     const task members = locate_member(self, member, count, element->size);
     if (members.bytes > 0 && !was_heard(self, (reference){members.host, members.host, (size_t)count,
                                                           element, arguments, true}))
-        reach_elements(self, members, element, arguments, 0);
+        reach_any_elements(self, members, element, arguments);
 }
 
 void cudagen_embed_used(cudagen_walk *walk, const void *member, int64_t capacity, int64_t used,
@@ -410,9 +461,8 @@ const void *cudagen_read(cudagen_walk *walk, const void *pointer, int64_t index,
         cudagen_refuse(walk, "its extent reads through a NULL pointer");
     const task read =
         locate(self, step_pointer(self, (uintptr_t)pointer, index, stride) + offset, size);
-    if (UNLIKELY(self->listener != NULL))
-        cudagen_check_readable(self, read.host, size);
-    else
+    cudagen_check_readable(self, read.host, size);
+    if (LIKELY(self->listener == NULL))
         cudagen_reach_bytes(self, read.host, size, COUNT_PLANES);
     return (const void *)(read.host + read.shift - offset);
 }

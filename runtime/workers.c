@@ -99,13 +99,15 @@ static void start_threads(unsigned wanted)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_for_fork);
 
+    /* Whoever holds the lock may be waiting for a worker that is waiting for this caller. */
+    if (pthread_mutex_trylock(&pool.membership) != 0)
+        return;
     /* The program's signals are not for our threads, which inherit this mask. */
     sigset_t all, before;
     sigfillset(&all);
     sigdelset(&all, SIGSEGV);
     sigdelset(&all, SIGBUS);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    pthread_mutex_lock(&pool.membership);
     while (pool.n_threads < wanted &&
            pthread_create(&pool.threads[pool.n_threads], NULL, serve, NULL) == 0)
         pool.n_threads++;

@@ -68,6 +68,14 @@ static void test_translation(const vector_steps *steps, sample *out, const byte_
     assert_false(out->results[3] & OUTCOME_CHANGED);
 }
 
+static void test_scatter(const vector_steps *steps, sample *out, const byte_mask *written)
+{
+    const page_pair pair = {(uintptr_t)out->host, out->cells, out->image};
+    out->results[4] = steps->same_zeros(pair, written);
+    steps->scatter(pair, written);
+    assert_true(steps->same_zeros(pair, written));
+}
+
 static void run_steps(const vector_steps *steps, sample *out, uint64_t seed, unsigned last_step)
 {
     byte_mask room, written, read;
@@ -93,7 +101,7 @@ static void run_steps(const vector_steps *steps, sample *out, uint64_t seed, uns
     else if (last_step == 1)
         out->results[1] = steps->merge(pair, &read, &written);
     else if (last_step == 2)
-        steps->scatter(pair, &written);
+        test_scatter(steps, out, &written);
     else
         test_translation(steps, out, &room, &seed);
 }

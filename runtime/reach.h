@@ -1,0 +1,157 @@
+/* The path that every reference takes. It is inline, and only notes bits for settle.c. */
+#ifndef CUDAGEN_REACH_H
+#define CUDAGEN_REACH_H
+
+#include "marker.h"
+
+enum {
+    /* From this size on, an extent may be one that is shared or large. */
+    LONG_EXTENT_BYTES = 2048,
+    /* A pointer table up to this size costs less to walk again than to look up. */
+    SHORT_TABLE_BYTES = 512,
+    /* Adjacent objects become one task, up to a size that is still worth sharing. */
+    MOST_TASK_BYTES = 8192
+};
+
+static ALWAYS_INLINE uint64_t use_of_class(route way, plane_set planes, uintptr_t address)
+{
+    return (uint64_t)planes << 5 | way << 3 | address % POINTER_BYTES;
+}
+
+/* As cudagen_class_of. */
+static ALWAYS_INLINE mark_class *class_for(marker *self, const cudagen_type *type, route way,
+                                           plane_set planes, uintptr_t address)
+{
+    const uint64_t use = use_of_class(way, planes, address);
+    cached_class *const entry = &self->classes[scramble((uintptr_t)type + (use << 8)) >> 57];
+    if (LIKELY(entry->type == type && entry->use == use))
+        return entry->kind;
+    return cudagen_look_up_class(self, entry, type, way, planes, address);
+}
+
+static ALWAYS_INLINE bool same_arguments(const void *a, const void *b, size_t bytes)
+{
+    if (bytes == 4)
+        return memcmp(a, b, 4) == 0;
+    return bytes == 8 ? memcmp(a, b, 8) == 0 : memcmp(a, b, bytes) == 0;
+}
+
+/* Gives `objects` the class and the lasting arguments that stand for `arguments`. */
+static ALWAYS_INLINE void bind_arguments(marker *self, task *objects, const void *arguments,
+                                         size_t bytes)
+{
+    mark_class *const first = objects->kind->next_variant;
+    if (LIKELY(first != NULL && same_arguments(first->arguments, arguments, bytes))) {
+        objects->kind = first;
+        objects->arguments = first->arguments;
+    } else {
+        objects->kind = cudagen_choose_variant(self, objects->kind, arguments);
+        objects->arguments =
+            objects->kind->mixes_arguments ? self->last_arguments : objects->kind->arguments;
+    }
+}
+
+static ALWAYS_INLINE void queue_task(marker *self, task found)
+{
+    task_stack *const stack = &self->stack;
+    if (UNLIKELY(stack->count == stack->capacity))
+        cudagen_need_memory(self, cudagen_grow_stack(stack));
+    task *const next = &stack->tasks[stack->count];
+    if (stack->count > 0 && next[-1].host + next[-1].bytes == found.host &&
+        next[-1].kind == found.kind && next[-1].arguments == found.arguments &&
+        next[-1].bytes < MOST_TASK_BYTES) {
+        next[-1].bytes += found.bytes;
+    } else {
+        *next = found;
+        stack->count++;
+    }
+}
+
+/* Notes `bits` for the word of the shadow that holds `address`. */
+static ALWAYS_INLINE void add_pending(marker *self, const task *objects, uintptr_t address,
+                                      uint64_t bits, bool visit)
+{
+    mark_class *const kind = objects->kind;
+    const uintptr_t base = address & kind->word_mask;
+    if (visit) {
+        self->visits[self->n_visits] = (pending_visit){
+            {base, bits, kind, self->walk.field}, objects->arguments, objects->shift};
+        if (UNLIKELY(++self->n_visits == PENDING_BATCH))
+            cudagen_settle(self);
+        return;
+    }
+    /* Blocks that were allocated in turn often share a word. */
+    uint8_t *const latest = &self->latest_marks[kind->id % sizeof self->latest_marks];
+    pending_bits *const earlier = &self->marks[*latest];
+    if (earlier->base == base && earlier->kind == kind && *latest < self->n_marks) {
+        earlier->bits |= bits;
+        return;
+    }
+    self->marks[self->n_marks] = (pending_bits){base, bits, kind, self->walk.field};
+    *latest = (uint8_t)self->n_marks;
+    if (UNLIKELY(++self->n_marks == PENDING_BATCH))
+        cudagen_settle(self);
+}
+
+/* For a solid class, which has a bit for every grain. */
+static ALWAYS_INLINE void add_solid(marker *self, const task *objects, bool visit)
+{
+    const unsigned grain = objects->kind->key.grain;
+    uintptr_t bit = objects->host >> grain;
+    size_t count = objects->bytes >> grain;
+    while (UNLIKELY(bit % 64 + count > 64)) {
+        add_pending(self, objects, bit << grain, UINT64_MAX << bit % 64, visit);
+        count -= 64 - bit % 64;
+        bit += 64 - bit % 64;
+    }
+    add_pending(self, objects, bit << grain, low_bits(count) << bit % 64, visit);
+}
+
+/* For one object that needs a visit. */
+static ALWAYS_INLINE void add_start(marker *self, const task *object)
+{
+    add_pending(self, object, object->host,
+                UINT64_C(1) << (object->host >> object->kind->key.grain) % 64, true);
+}
+
+static ALWAYS_INLINE void add_starts(marker *self, const task *objects, bool visit)
+{
+    const mark_class *const kind = objects->kind;
+    const unsigned grain = kind->key.grain;
+    const size_t size = kind->size;
+    const uintptr_t end = objects->host + objects->bytes;
+    for (uintptr_t at = objects->host; at < end;) {
+        const uintptr_t first = at, last = smaller(end - 1, at | ~kind->word_mask);
+        uint64_t bits = 0;
+        for (; at <= last; at += size)
+            bits |= UINT64_C(1) << (at >> grain) % 64;
+        add_pending(self, objects, first, bits, visit);
+    }
+}
+
+/* Marks the objects, and sees to it that those which are new get walked. */
+static ALWAYS_INLINE void reach(marker *self, task objects)
+{
+    const mark_class *const kind = objects.kind;
+    if (UNLIKELY(objects.bytes >= self->inspected_from)) {
+        const task inspected = objects;
+        if (cudagen_inspect_extent(self, &inspected))
+            return;
+    }
+    if (kind->is_solid && !kind->needs_visit) {
+        add_solid(self, &objects, false);
+    } else if (kind->is_solid) {
+        /* What a table leads to is always looked up, so a cycle still ends. */
+        const bool unasked = !self->in_table && objects.bytes <= SHORT_TABLE_BYTES;
+        if (unasked)
+            queue_task(self, objects);
+        add_solid(self, &objects, !unasked);
+    } else if (objects.bytes == kind->size && kind->needs_visit) {
+        __builtin_prefetch((const void *)(objects.host + objects.shift));
+        add_start(self, &objects);
+    } else {
+        add_starts(self, &objects, kind->needs_visit);
+    }
+}
+
+#endif
