@@ -109,6 +109,15 @@ static void a_new_struct_holds_classes(UNUSED_STATE)
     COME_BACK(curve_set);
 }
 
+static void an_alias_names_a_template_over_types(UNUSED_STATE)
+{
+    ShortBuffer buffer = {11, nullptr}, *host = &buffer;
+    NEW(host->data, 11);
+    SEND(ShortBuffer, 1);
+    EXPECT(BOTH_WAYS, data, 11);
+    COME_BACK(ShortBuffer);
+}
+
 int main()
 {
     const CMUnitTest classes[] = {
@@ -120,6 +129,7 @@ int main()
         ROUND_TRIP(containers_may_stay_behind),
         ROUND_TRIP(unlisted_members_may_stay_behind),
         ROUND_TRIP(a_new_struct_holds_classes),
+        ROUND_TRIP(an_alias_names_a_template_over_types),
     };
     return cmocka_run_group_tests(classes, nullptr, nullptr) != 0;
 }

@@ -4,6 +4,7 @@
 
 #include <cudagen.h>
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -90,6 +91,12 @@ struct Counted {
 struct Weighted : Counted {
     double *weights;
 };
+
+template <class T> struct Buffer {
+    std::size_t n;
+    T *data;
+};
+using ShortBuffer = Buffer<std::int16_t>;
 
 struct Partial {
     std::string label;

@@ -41,5 +41,8 @@ done <rows
 for idl in *.idl; do
     if grep -q '\.hpp"' "$idl"; then "$cudagen" --lang=c++ "$idl"; else "$cudagen" "$idl"; fi
 done
+for comment in 'This comment appears in the header' 'So does this one'; do
+    grep -qF "$comment" ./*_cudagen.h || fail "the header lacks the comment: $comment"
+done
 gcc -std=c11 "${includes[@]}" "${strict[@]}" -fsyntax-only ./*.c
 g++ -std=c++17 "${includes[@]}" "${strict[@]}" -fsyntax-only ./*.cpp

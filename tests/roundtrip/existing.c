@@ -93,6 +93,28 @@ static void a_union_an_aligned_target_and_a_flexible_member(UNUSED_STATE)
     COME_BACK(message);
 }
 
+static void a_last_array_of_one_may_be_flexible(UNUSED_STATE)
+{
+    struct old_style *host = new_block(offsetof(struct old_style, text) + 30);
+    host->n = 30;
+    SEND(old_style, 1);
+    EXPECT(BOTH_WAYS, text, 30);
+    COME_BACK(old_style);
+}
+
+static void a_raw_type_travels_without_its_fields(UNUSED_STATE)
+{
+    sampler *host;
+    NEW(host, 1);
+    host->n = 3;
+    NEW(host->others, 3);
+    SEND(sampler, 1);
+    assert_int_equal(device->spares[2].state[4], 0);
+    EXPECT_FIELD(BOTH_WAYS, first);
+    EXPECT(BOTH_WAYS, others, 3);
+    COME_BACK(sampler);
+}
+
 struct local {
     int n;
     double *x;
@@ -119,6 +141,8 @@ int test_existing(void)
         ROUND_TRIP(a_packed_struct_has_unaligned_pointers),
         ROUND_TRIP(a_union_an_aligned_target_and_a_flexible_member),
         ROUND_TRIP(a_struct_defined_in_a_source_file),
+        ROUND_TRIP(a_last_array_of_one_may_be_flexible),
+        ROUND_TRIP(a_raw_type_travels_without_its_fields),
     };
     return cmocka_run_group_tests(existing, NULL, NULL);
 }

@@ -58,4 +58,15 @@ __extension__ struct message {
     short payload[];
 };
 
+struct old_style {
+    int n;
+    char text[1];
+};
+
+/* As from a library, whose fields are not ours to list. */
+typedef struct {
+    unsigned state[5];
+    double spare;
+} generator;
+
 #endif
