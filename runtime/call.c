@@ -152,6 +152,16 @@ bool cudagen_open_copy(transfer *self, const cudagen_type *type, const void *dev
                         (void *)self->record->handle.begin);
 }
 
+bool cudagen_open_pair(transfer *self, const cudagen_type *type, const void *device,
+                       const void *host)
+{
+    if (cudagen_find_copy(device) == NULL && cudagen_find_copy(host) != NULL &&
+        cudagen_find_copy(host)->device != NULL)
+        return cudagen_refuse_argument(
+            self, "the host and device pointers are swapped; the destination comes first");
+    return cudagen_open_copy(self, type, device) && cudagen_check_host(self, host);
+}
+
 bool cudagen_check_host(transfer *self, const void *host)
 {
     const roots *const start = &self->record->start;

@@ -51,6 +51,10 @@ bool cudagen_allocate_block(transfer *self, copy *record, size_t size, size_t al
 /* `host` must be where the copy's roots came from. */
 bool cudagen_check_host(transfer *self, const void *host);
 
+/* cudagen_open_copy, then cudagen_check_host. */
+bool cudagen_open_pair(transfer *self, const cudagen_type *type, const void *device,
+                       const void *host);
+
 static inline void begin_phase(transfer *self, const char *name)
 {
     cudagen_trace_phase(&self->timing, self->device, name);

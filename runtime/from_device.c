@@ -101,7 +101,7 @@ cudagen_status cudagen_from_device(const cudagen_type *type, void *host, const v
 {
     transfer self;
     if (cudagen_begin_call(&self, type, "from_device", options) &&
-        cudagen_open_copy(&self, type, device) && cudagen_check_host(&self, host))
+        cudagen_open_pair(&self, type, device, host))
         return_all(&self);
     return cudagen_end_call(&self);
 }

@@ -35,6 +35,11 @@ static void fetch_view(transfer *self, void *view, uintptr_t device)
                      "%p is not one of the copy's %zu roots", (void *)device, start->count);
         return;
     }
+    if ((uintptr_t)view - start->host < start->count * start->type->size) {
+        cudagen_refuse_argument(self, "the view would overwrite the host's own roots with device "
+                                      "pointers; pass a separate struct");
+        return;
+    }
     begin_phase(self, "fetch");
     self->timing.bytes = start->type->size;
     self->device->download(&self->visit, self->lane->queue, view, device, start->type->size);

@@ -18,10 +18,8 @@ enum {
     BACKLOG_ALONE = 16
 };
 
-void cudagen_need_memory(marker *self, bool allocated)
+void cudagen_abandon_for_memory(marker *self)
 {
-    if (LIKELY(allocated))
-        return;
     cudagen_fail_for_memory(&self->shared->call->failure);
     longjmp(self->escape, 1);
 }

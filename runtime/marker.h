@@ -153,8 +153,14 @@ static inline bool is_possible_address(uintptr_t address)
 _Noreturn void cudagen_refuse(cudagen_walk *walk, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+_Noreturn void cudagen_abandon_for_memory(marker *self);
+
 /* Ends the walk if `allocated` is false. */
-void cudagen_need_memory(marker *self, bool allocated);
+static inline void cudagen_need_memory(marker *self, bool allocated)
+{
+    if (UNLIKELY(!allocated))
+        cudagen_abandon_for_memory(self);
+}
 
 /* reach.c */
 

@@ -23,20 +23,6 @@ static marked_page same_page_in(const reshaping *state, const shadow *marks,
     return cudagen_marked_page(&state->self->call, marks, page->address);
 }
 
-static void restore_shape_that_stays(const void *job, const page_at_hand *page)
-{
-    const reshaping *const state = job;
-    if (!(page->marked.some & IN_PLANE(SHAPE)))
-        return;
-    byte_mask stays, returns;
-    cudagen_render(&stays, &page->marked, PLANE_SHAPE);
-    cudagen_render(&returns, &page->marked, PLANE_BACK);
-    mask_clip(&returns, page->pair.host, state->window);
-    mask_remove(&stays, &returns);
-    if (!mask_is_empty(&stays))
-        cudagen_merge_page(page, &stays);
-}
-
 static void render_returnable(byte_mask *mask, const reshaping *state, const marked_page *page)
 {
     const copy *const record = state->self->record;
@@ -46,6 +32,20 @@ static void render_returnable(byte_mask *mask, const reshaping *state, const mar
         const marked_page last = same_page_in(state, record->reach, page);
         cudagen_render_onto(mask, &last, PLANE_RETURNABLE);
     }
+}
+
+static void restore_shape_that_stays(const void *job, const page_at_hand *page)
+{
+    const reshaping *const state = job;
+    if (!(page->marked.some & IN_PLANE(SHAPE)))
+        return;
+    byte_mask stays, returns;
+    cudagen_render(&stays, &page->marked, PLANE_SHAPE);
+    render_returnable(&returns, state, &page->marked);
+    mask_clip(&returns, page->pair.host, state->window);
+    mask_remove(&stays, &returns);
+    if (!mask_is_empty(&stays))
+        cudagen_merge_page(page, &stays);
 }
 
 /*

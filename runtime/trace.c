@@ -39,15 +39,16 @@ void cudagen_end_trace(trace *timing, const char *type, const char *function, bo
     if (timing->n_phases == 0)
         return;
     const double end = milliseconds();
-    flockfile(stderr);
-    fprintf(stderr, "cudagen: %s_%s%s: %zu bytes in %.3f ms, %.2f GB/s (", type, function,
-            failed ? " failed" : "", timing->bytes, end - timing->start,
-            (double)timing->bytes / (end - timing->start) * 1e-6);
-    for (size_t i = 0; i < timing->n_phases; i++) {
-        const bool last = i + 1 == timing->n_phases;
-        fprintf(stderr, "%s %.3f%s", timing->phases[i].name,
-                (last ? end : timing->phases[i + 1].start) - timing->phases[i].start,
-                last ? ")\n" : ", ");
+    char phases[MOST_PHASES * 40];
+    size_t length = 0;
+    for (size_t i = 0; i < timing->n_phases && length < sizeof phases; i++) {
+        const double stop = i + 1 < timing->n_phases ? timing->phases[i + 1].start : end;
+        length += (size_t)snprintf(phases + length, sizeof phases - length, "%s%s %.3f",
+                                   i > 0 ? ", " : "", timing->phases[i].name,
+                                   stop - timing->phases[i].start);
     }
-    funlockfile(stderr);
+    /* One write, so that the lines of several processes do not mix. */
+    fprintf(stderr, "cudagen: %s_%s%s: %zu bytes in %.3f ms, %.2f GB/s (%s)\n", type, function,
+            failed ? " failed" : "", timing->bytes, end - timing->start,
+            (double)timing->bytes / (end - timing->start) * 1e-6, phases);
 }

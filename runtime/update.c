@@ -134,8 +134,7 @@ cudagen_status cudagen_update_device(const cudagen_type *type, void *device, con
     transfer self;
     shadow *marks;
     if (cudagen_begin_call(&self, type, "update_device", options) &&
-        cudagen_open_copy(&self, type, device) && cudagen_check_host(&self, host) &&
-        (marks = mark_for_update(&self)) != NULL)
+        cudagen_open_pair(&self, type, device, host) && (marks = mark_for_update(&self)) != NULL)
         send_again((update){&self, EVERYWHERE, PLANE_UPDATE}, marks);
     return cudagen_end_call(&self);
 }

@@ -124,7 +124,7 @@ static ALWAYS_INLINE void classify(marker *self, task *objects, const cudagen_ty
                                    const void *arguments, plane_set planes)
 {
     objects->kind = class_for(self, element, route_here(self), planes, objects->host);
-    if (element->arguments_size != 0 && element->walker != NULL)
+    if (arguments != NULL && element->arguments_size != 0 && element->walker != NULL)
         bind_arguments(self, objects, arguments, element->arguments_size);
 }
 
@@ -230,9 +230,11 @@ int cudagen_present_in_image(cudagen_walk *walk, const void *slot)
     if (host_marks == NULL)
         return false;
     const uintptr_t host = host_of_slot(self, slot);
-    return (cudagen_is_in_plane(host_marks, host, PLANE_IDLE) ||
-            cudagen_is_in_plane(layout_of(self)->marks, host, PLANE_IDLE)) &&
-           load_pointer(host) != 0 &&
+    /* The first marks know of objects that a kernel unlinked and has now linked again. */
+    const bool may_be_junk = cudagen_is_in_plane(host_marks, host, PLANE_SHAPE)
+                                 ? cudagen_is_in_plane(host_marks, host, PLANE_IDLE)
+                                 : cudagen_is_in_plane(layout_of(self)->marks, host, PLANE_POINTER);
+    return may_be_junk && load_pointer(host) != 0 &&
            cudagen_device_address(layout_of(self), load_pointer(host)) == 0;
 }
 

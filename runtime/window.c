@@ -58,13 +58,13 @@ bool cudagen_check_window(transfer *self, const shadow *marks, range window, win
     const char *complaint = NULL;
     if (survey.unreached != 0)
         complaint = survey.unreached == window.begin
-                        ? "are not in the copy"
-                        : "run past the end of what the copy has there";
+                        ? "is not in the copy"
+                        : "runs past the end of what the copy has there";
     else if (survey.planes & IN_PLANE(SHAPE) &&
              (cudagen_pointer_overhang(marks, window.begin, PLANE_POINTER) != 0 ||
               cudagen_pointer_overhang(marks, window.end, PLANE_POINTER) != 0))
-        complaint = "hold only part of a pointer";
+        complaint = "holds only part of a pointer";
     return complaint == NULL ||
-           cudagen_fail(&self->call.failure, CUDAGEN_ERROR_ARGUMENT, "the %zu bytes at %p %s",
+           cudagen_fail(&self->call.failure, CUDAGEN_ERROR_ARGUMENT, "the %zu-byte range at %p %s",
                         (size_t)(window.end - window.begin), (void *)window.begin, complaint);
 }

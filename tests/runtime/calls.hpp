@@ -68,6 +68,7 @@ TEST(unknown_and_wrongly_typed_copies_are_refused)
     assert_fails(chain_to_device(&d, nullptr, 1), CUDAGEN_ERROR_ARGUMENT, "NULL");
     assert_ok(chain_to_device(&d, host, 2));
     assert_fails(chain_from_device(host, host), CUDAGEN_ERROR_ARGUMENT, "not a copy");
+    assert_fails(chain_from_device(d, host), CUDAGEN_ERROR_ARGUMENT, "swapped");
     assert_fails(chain_from_device(host, d + 1), CUDAGEN_ERROR_ARGUMENT, "pass its first root");
     assert_fails(node_update_device(reinterpret_cast<node *>(d), nullptr), CUDAGEN_ERROR_ARGUMENT,
                  "a copy of chain, not of node");

@@ -87,9 +87,9 @@ TEST(bad_ranges_are_refused)
     heap memory;
     slice host = {3, memory.array<int>(4)};
     SEND(slice, d, &host);
-    assert_fails(cudagen_push(d, host.values, 13), CUDAGEN_ERROR_ARGUMENT, "run past the end");
+    assert_fails(cudagen_push(d, host.values, 13), CUDAGEN_ERROR_ARGUMENT, "runs past the end");
     assert_fails(cudagen_pull(d, host.values, size_t(1) << 50), CUDAGEN_ERROR_ARGUMENT,
-                 "run past the end");
+                 "runs past the end");
     assert_fails(cudagen_pull(d, &memory, 1), CUDAGEN_ERROR_ARGUMENT, "not in the copy");
     assert_fails(cudagen_pull(d, nullptr, 1), CUDAGEN_ERROR_ARGUMENT, "cannot be in the copy");
     assert_fails(cudagen_push(d, &host, 12), CUDAGEN_ERROR_ARGUMENT, "part of a pointer");
@@ -133,11 +133,12 @@ TEST(a_clone_has_no_device_pointers)
 TEST(a_view_has_device_pointers)
 {
     heap memory;
-    const slice host[] = {{1, memory.of({4})}, {2, memory.of({5, 6})}};
+    slice host[] = {{1, memory.of({4})}, {2, memory.of({5, 6})}};
     SEND(slice, d, host, 2);
     slice view;
     assert_ok(slice_device_view(&view, d + 1));
     assert_on_device(view.n == 2 && view.values[1] == 6 && view.values == d[1].values);
+    assert_fails(slice_device_view(host, d), CUDAGEN_ERROR_ARGUMENT, "separate struct");
     assert_fails(slice_device_view(&view, d + 2), CUDAGEN_ERROR_ARGUMENT, "not a copy");
 }
 
