@@ -4,7 +4,13 @@
 
 #include "cudagen.h"
 
+#include <assert.h>
+#include <stdalign.h>
 #include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
 
 typedef struct binding {
     cudagen_status (*to_device)(void **device, const void *host, size_t count,
@@ -19,16 +25,24 @@ typedef struct binding {
 extern const binding *const bindings[];
 extern const size_t n_schemas;
 
+#ifdef __cplusplus
+}
+#define PAIR_OF(low, high) (pair{low, high})
+#else
+#define PAIR_OF(low, high) ((pair){low, high})
+#endif
+
 /* A `pair` travels as its four bytes. */
-#define PAIR(bits) ((pair){(unsigned short)(bits), (unsigned short)((bits) >> 16)})
+#define PAIR(bits) PAIR_OF((unsigned short)(bits), (unsigned short)((bits) >> 16))
 
 /* The arguments after `T` are those that follow `host` in T_to_device. */
 #define DEFINE_BINDING(T, ...)                                                                     \
     static cudagen_status send_##T(void **device, const void *host, size_t count,                  \
                                    const int64_t *arguments, const cudagen_options *options)       \
     {                                                                                              \
-        struct T *typed = *device;                                                                 \
-        const cudagen_status status = T##_to_device_with(&typed, host, __VA_ARGS__, options);      \
+        struct T *typed = (struct T *)*device;                                                     \
+        const cudagen_status status =                                                              \
+            T##_to_device_with(&typed, (const struct T *)host, __VA_ARGS__, options);              \
         (void)arguments;                                                                           \
         *device = typed;                                                                           \
         return status;                                                                             \
@@ -36,18 +50,19 @@ extern const size_t n_schemas;
     static cudagen_status return_##T(void *host, const void *device,                               \
                                      const cudagen_options *options)                               \
     {                                                                                              \
-        return T##_from_device_with(host, device, options);                                        \
+        return T##_from_device_with((struct T *)host, (const struct T *)device, options);          \
     }                                                                                              \
     static cudagen_status update_##T(void *device, const void *host,                               \
                                      const cudagen_options *options)                               \
     {                                                                                              \
-        return T##_update_device_with(device, host, options);                                      \
+        return T##_update_device_with((struct T *)device, (const struct T *)host, options);        \
     }                                                                                              \
     static cudagen_status clone_##T(void **host, const void *device,                               \
                                     const cudagen_options *options)                                \
     {                                                                                              \
-        struct T *typed = *host;                                                                   \
-        const cudagen_status status = T##_clone_from_device_with(&typed, device, options);         \
+        struct T *typed = (struct T *)*host;                                                       \
+        const cudagen_status status =                                                              \
+            T##_clone_from_device_with(&typed, (const struct T *)device, options);                 \
         *host = typed;                                                                             \
         return status;                                                                             \
     }

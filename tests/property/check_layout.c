@@ -82,12 +82,16 @@ static void check_lookups(const trial *t)
     }
 }
 
-static void check_biased_pointers(const trial *t)
+static void check_equality(const trial *t)
 {
     EACH (const slot, view, t->sent.slots) {
         if (view->kind == FOLLOWED && run_at_host(&t->layout, view->value) != NULL &&
             device_address(&t->layout, view->value) != translation(t, view))
             fail(t, view->cell, "pointers that are equal on the host differ on the device");
+        if (view->kind == EMPTY && view->is_cursor &&
+            run_at_host(&t->layout, view->value) == NULL &&
+            run_at_device(&t->layout, translation(t, view)) != NULL)
+            fail(t, view->cell, "an end pointer leads into another array on the device");
     }
 }
 
@@ -156,9 +160,7 @@ static void check_size(const trial *t)
             most += round_up(MAX(view->count * size_of(view->element), 1), GRANULE);
         else if (bias != 0)
             most += bias + 2 * MAX(GRANULE, alignment_of(view->element));
-        if (view->kind != FOLLOWED && view->kind != SCRATCH_BLOCK && view->counter.size == 0)
-            guard = GRANULE;
-        if (view->kind == EMPTY)
+        if (view->is_cursor)
             guard = GRANULE;
     }
     EACH (const run, part, t->layout.runs) {
@@ -176,7 +178,7 @@ void check_layout(trial *t)
     t->layout = place_runs(t, &t->sent,
                            (window){(uintptr_t)t->device, t->base, t->size, (uintptr_t)t->image});
     check_lookups(t);
-    check_biased_pointers(t);
+    check_equality(t);
     find_scratch(t);
     check_size(t);
 }

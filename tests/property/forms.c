@@ -471,6 +471,12 @@ static void add_table(maker *m)
     add_with_direction(m, one_in(8) ? guarded(whole, any_test(m, any_variable(m), 0)) : whole);
 }
 
+static void add_successors(maker *m)
+{
+    const declaration successor = single(m, record_of(m, m->record));
+    add(m, counted(successor, any_variable(m)));
+}
+
 static void add_null_terminated(maker *m)
 {
     const shape model = {.key = unary(LOAD_POINTER, &it), .last_key = constant(0)};
@@ -483,8 +489,11 @@ static void add_ragged(maker *m)
     const size_t length = one_in(4) ? 1 + below(4) : 0;
     const expression *const rows = any_count(m, 1);
     const expression *const shifted = binary(&index_i, ADD, any_variable(m));
-    const declaration element = any_element(m, fits_in_array);
     declaration row = {.shape = NULL};
+    /* The elements' arguments may use the index too. */
+    maker indexed = *m;
+    offer(&indexed, binary(&index_i, BIT_AND, constant(3)));
+    const declaration element = any_element(&indexed, fits_in_array);
     if (one_in(2)) {
         const declaration number = any_number();
         const field *const lengths =
@@ -617,13 +626,20 @@ static void add_union(maker *m)
     shape model = {UNION, .size = n_words * sizeof(double), .alignment = sizeof(double)};
     for (size_t i = 1; i <= n_pointers; i++) {
         const char *const name = format("m%zu", i);
-        const declaration member = guarded(
-            last_pointer(m), binary(member_value(&self, "", tag), EQUAL, constant((int64_t)i)));
+        const expression *const guard =
+            binary(member_value(&self, "", tag), EQUAL, constant((int64_t)i));
+        const declaration pointer = last_pointer(m), member = guarded(pointer, guard);
         shape linked = *member.shape;
         linked.next_member = model.next_member;
         model.next_member = new_shape(linked);
-        idl = format("%s %s;", idl, idl_text(member, name));
-        c = format("%s %s;", c, c_text(member, name));
+        if (one_in(4)) {
+            idl = format("%s struct < %s; > in_%s @if(%s);", idl, idl_text(pointer, name), name,
+                         guard->text);
+            c = format("%s struct { %s; } in_%s;", c, c_text(pointer, name), name);
+        } else {
+            idl = format("%s %s;", idl, idl_text(member, name));
+            c = format("%s %s;", c, c_text(member, name));
+        }
     }
     add(m, declare(model, format("union < %s >", idl), format("union { %s }", c)));
 }
@@ -668,12 +684,15 @@ static void add_host_or_raw(maker *m)
 static void add_tail(maker *m)
 {
     const field *const length = add(m, number_of(&ANY_OF(number_types), 0, MAX_TAIL));
-    declaration whole = any_element(m, can_embed);
+    const bool has_pointers = one_in(3);
+    declaration whole = has_pointers ? any_single(m) : any_element(m, can_embed);
     const expression *const count = member_value(&self, "", length);
     whole.shape = new_shape((shape){ARRAY, .element = whole.shape, .count = count});
-    whole.extents = format("[%s]", count->text);
+    whole.extents = format("[%s]%s%s", count->text, has_pointers ? ")" : "", whole.extents);
     whole.c_extents = "[]";
-    add_with_direction(m, whole);
+    const char *const in_c = c_text(whole, next_name(m));
+    whole.stars = has_pointers ? "*(" : "";
+    add_with_direction(m, whole)->c = in_c;
 }
 
 static void offer_pair(maker *m, const expression *pair, const expression *low,
@@ -751,6 +770,8 @@ void add_other_fields(maker *m)
     const bool is_plain = m->record == m->schema->records && one_in(3);
     for (size_t i = 1 + below(6); i > 0; i--)
         (is_plain ? add_data : ANY_OF(forms))(m);
+    if (!is_plain && one_in(3))
+        add_successors(m);
     if (one_in(30))
         add_huge_array(m);
     if (m->record->has_tail)

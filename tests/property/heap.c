@@ -122,7 +122,9 @@ static uintptr_t shared(builder *b, const request *wanted)
             element->kind == BITS && one_in(3) ? below(FIRST_RECORD_TYPE) : element->type;
         if (b->heap->pools[type].count == 0)
             continue;
-        const pool *const old = &ANY_IN(b->heap->pools[type]);
+        /* In a graph, most pointers lead into the oldest pool: the roots. */
+        const pool *const old =
+            one_in(2) ? b->heap->pools[type].items : &ANY_IN(b->heap->pools[type]);
         if (old->bytes < bytes || !can_share(old, wanted))
             continue;
         const size_t slack = (old->bytes - bytes) / stride;
@@ -295,8 +297,8 @@ void build_heap(heap *made, const record *root, size_t budget, unsigned char *st
         made->root_names.arguments[root->n_parameters - 1] |= (int64_t)below(4) << 16;
     made->roots = create(&b, &(request){&plain_pointer, &made->root, &made->root_names,
                                         made->root_names, made->n_roots, made->n_roots});
-    if (!root->has_tail && one_in(4))
-        made->n_roots = below(made->n_roots + 1);
+    if (!root->has_tail && one_in(3))
+        made->n_roots -= below(made->n_roots / (1 + below(4)) + 1);
 
     for (size_t next = 0; next < b.queue.count; next++)
         link_elements(&b, b.queue.items[next]);

@@ -93,5 +93,7 @@ int main(int argc, char **argv)
     cudagen_release_caches();
     if (!report(count, work.largest_copy))
         errx(EXIT_FAILURE, "some kind of step was never tried");
+    if (work.largest_copy < budget / 2)
+        errx(EXIT_FAILURE, "no copy came near the budget; try more heaps, or other seeds");
     return EXIT_SUCCESS;
 }

@@ -152,8 +152,11 @@ void close_memory(memory *host)
 
 size_t cell_of(const memory *host, uintptr_t address, size_t size)
 {
-    size_t last;
-    FIND_LAST(last, host->regions.count, (uintptr_t)host->by_address[last]->bytes <= address);
+    /* The answer is most often in the same region as the one before. */
+    static _Thread_local size_t last;
+    if (last >= host->regions.count ||
+        address - (uintptr_t)host->by_address[last]->bytes >= host->by_address[last]->size)
+        FIND_LAST(last, host->regions.count, (uintptr_t)host->by_address[last]->bytes <= address);
     const region *const part = host->by_address[last];
     const size_t offset = address - (uintptr_t)part->bytes;
     return offset <= part->size && size <= part->size - offset ? part->cell + offset : NO_CELL;

@@ -16,26 +16,45 @@ trials = static_library('trials',
 
 write_schemas = executable('write_schemas', 'write_schemas.c', link_with: random_schemas)
 
-prelude = files('prelude.idl')
+# Each set of schemas: how many, and in which language. Only the first is part of every build.
+schema_sets = {'few': [24, 'c'], 'many': [400, 'c']}
+if have_cpp
+  schema_sets += {'cpp': [100, 'cpp']}
+endif
+
 compile_idl = [cudagen, '-I', meson.current_source_dir(), '-o', '@OUTDIR@', '@INPUT0@']
-prelude_code = custom_target('prelude_code',
-  input: prelude,
-  output: ['prelude_cudagen.h', 'prelude_cudagen.c'],
-  command: compile_idl,
-)
+languages = {
+  'c': {'flag': '--lang=c', 'endings': ['_cudagen.h', '_cudagen.c']},
+  'cpp': {'flag': '--lang=c++', 'endings': ['_cudagen.hpp']},
+}
+preludes = {}
+foreach extension, language : languages
+  outputs = []
+  foreach ending : language['endings']
+    outputs += 'prelude' + ending
+  endforeach
+  preludes += {extension: custom_target(input: 'prelude.idl', output: outputs,
+    command: [compile_idl, language['flag']])}
+endforeach
 
 trial_deps = {}
-foreach name, n_schemas : {'few': 24, 'many': 400}
-  text = custom_target(name + '_schemas',
-    output: [name + '.idl', name + '_structs.h', name + '_bindings.c'],
-    command: [write_schemas, n_schemas.to_string(), '@OUTDIR@', name],
+random_heaps = {}
+foreach name, set : schema_sets
+  extension = set[1]
+  text = custom_target(
+    output: [name + '.idl', name + '_structs.h', name + '_bindings.' + extension],
+    command: [write_schemas, set[0].to_string(), '@OUTDIR@', name, extension],
   )
-  code = custom_target(name + '_code',
-    input: [text[0], prelude],
-    output: [name + '_cudagen.h', name + '_cudagen.c'],
-    command: compile_idl,
-  )
-  compiled = static_library(name + '_schemas', text[1], text[2], code, prelude_code,
+  outputs = []
+  foreach ending : languages[extension]['endings']
+    outputs += name + ending
+  endforeach
+  code = custom_target(input: [text[0], 'prelude.idl'], output: outputs,
+    command: [compile_idl, languages[extension]['flag']])
+  # C++ has flexible array members only as an extension.
+  compiled = static_library(name + '_schemas', text[1], text[2], code, preludes[extension],
+    cpp_args: '-Wno-pedantic',
+    override_options: name == 'few' ? ['optimization=0'] : [],
     dependencies: runtime_dep,
     build_by_default: name == 'few',
   )
@@ -45,15 +64,19 @@ foreach name, n_schemas : {'few': 24, 'many': 400}
     link_with: [trials, compiled, random_schemas],
     dependencies: runtime_dep,
   )}
+  random_heaps += {name: executable(name == 'few' ? 'random_heaps' : 'random_heaps_' + name,
+    'main.c', dependencies: trial_deps[name], build_by_default: name == 'few')}
 endforeach
 
-random_heaps = executable('random_heaps', 'main.c', dependencies: trial_deps['few'])
-executable('random_heaps_long', 'main.c', dependencies: trial_deps['many'], build_by_default: false)
-
-on_host_device = {'CUDAGEN_DEVICE': 'host'}
-foreach name, arguments : {
-  'small heaps': ['--count', '1500'],
-  'large heaps': ['--count', '2', '--bytes', '24000000'],
-}
-  test(name, random_heaps, args: arguments, env: on_host_device, suite: 'property', timeout: 240)
+# Name, suite and arguments. The large heap's seed gives long arrays, which the oracle gets through
+# quickly.
+foreach run : [
+  ['small heaps', 'property', '--count 2000'],
+  ['medium heaps', 'large', '--count 12 --bytes 1200000'],
+  ['a large heap', 'large', '--first 4 --count 1 --bytes 40000000'],
+  ['many callers with small heaps', 'races', '--callers 8 --count 200'],
+  ['many callers with medium heaps', 'races', '--callers 3 --count 3 --bytes 700000'],
+]
+  test(run[0], random_heaps['few'], args: run[2].split(), suite: run[1], timeout: 240,
+    env: {'CUDAGEN_DEVICE': 'host'})
 endforeach

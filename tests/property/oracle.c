@@ -1,17 +1,18 @@
 #include "oracle.h"
 
 #include <inttypes.h>
-#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* A record to walk. It has no padding, so it is compared as bytes. */
+/* A record to walk. */
 typedef struct visit {
     const record *record;
     scope names;
     /* SENT and RETURNED, as the fields on the way have left them. */
-    uint64_t way;
+    unsigned way;
+    /* The visit before this one at the same address, counting from 1. */
+    uint32_t earlier;
 } visit;
 
 typedef struct walker {
@@ -20,15 +21,16 @@ typedef struct walker {
     const unsigned char *plane;
     const device_side *device;
     description result;
-    void *visited;
-    LIST(visit *) queue;
+    LIST(visit) queue;
+    /* For each cell, the last visit there. */
+    uint32_t *latest_visits;
     site last_read;
     /* The pointer at hand holds something on the host, and NULL on the device. */
     bool is_hidden;
     bool is_in_argument;
     /* For explain. */
     size_t watched;
-    const visit *object;
+    visit object;
     const field *field;
 } walker;
 
@@ -51,8 +53,8 @@ static size_t mark(walker *w, uintptr_t address, size_t size, unsigned added)
         fprintf(stderr,
                 "  byte %zu of %zu, marks %#x, by %s at %#" PRIxPTR " (%" PRId64 ", %" PRId64
                 "): %s\n",
-                w->watched - cell, size, added, w->object->record->name, w->object->names.self,
-                w->object->names.arguments[0], w->object->names.arguments[1],
+                w->watched - cell, size, added, w->object.record->name, w->object.names.self,
+                w->object.names.arguments[0], w->object.names.arguments[1],
                 w->field->idl != NULL ? w->field->idl : w->field->c);
     return cell;
 }
@@ -225,6 +227,8 @@ static void walk_pointer(walker *w, const shape *form, uintptr_t address, const 
                  .returns = way & RETURNED,
                  .in_union = in_union};
     view.target = view.value = get_bits(w->plane + view.cell, sizeof address);
+    view.is_cursor =
+        form->count != NULL && form->count->operation == CONSTANT && form->count->value == 0;
     if (form->guard == NULL || evaluate(form->guard, names, &w->reader) != 0)
         view.kind = NULL_POINTER;
     else if (in_union)
@@ -243,19 +247,17 @@ static void walk_pointer(walker *w, const shape *form, uintptr_t address, const 
         count_of(w, form->used, names);
 }
 
-static int compare_visits(const void *left, const void *right)
-{
-    return memcmp(left, right, sizeof(visit));
-}
-
 static void queue_record(walker *w, visit wanted)
 {
-    if (tfind(&wanted, &w->visited, compare_visits) != NULL)
-        return;
-    visit *const kept = zeroed(1, sizeof *kept);
-    *kept = wanted;
-    tsearch(kept, &w->visited, compare_visits);
-    APPEND(w->queue, kept);
+    uint32_t *const latest = &w->latest_visits[cell_of(w->memory, wanted.names.self, 1)];
+    for (uint32_t i = *latest; i != 0; i = w->queue.items[i - 1].earlier) {
+        const visit *const old = &w->queue.items[i - 1];
+        if (old->record == wanted.record && old->way == wanted.way &&
+            memcmp(&old->names, &wanted.names, sizeof wanted.names) == 0)
+            return;
+    }
+    wanted.earlier = *latest;
+    *latest = 1 + (uint32_t)APPEND(w->queue, wanted);
 }
 
 static void walk_object(walker *w, const shape *form, uintptr_t address, const scope *names,
@@ -282,7 +284,8 @@ static void walk_object(walker *w, const shape *form, uintptr_t address, const s
     }
     case RECORD:
         w->is_in_argument = true;
-        queue_record(w, (visit){form->record, enter_record(form, address, names, &w->reader), way});
+        queue_record(w,
+                     (visit){form->record, enter_record(form, address, names, &w->reader), way, 0});
         w->is_in_argument = false;
         break;
     case ARRAY:
@@ -300,16 +303,16 @@ static void walk_object(walker *w, const shape *form, uintptr_t address, const s
     }
 }
 
-static void walk_record(walker *w, const visit *object)
+static void walk_record(walker *w, visit object)
 {
-    const record *const type = object->record;
-    const unsigned way = (unsigned)object->way;
+    const record *const type = object.record;
+    const unsigned way = object.way;
     w->object = object;
     w->field = NULL;
-    mark_padding(w, type, object->names.self, MAYBE_SENT | (way & RETURNED ? MAYBE_RETURNED : 0));
+    mark_padding(w, type, object.names.self, MAYBE_SENT | (way & RETURNED ? MAYBE_RETURNED : 0));
     for (size_t i = 0; i < type->n_fields && is_fine(w); i++) {
         w->field = &type->fields[i];
-        walk_object(w, w->field->shape, object->names.self + w->field->offset, &object->names,
+        walk_object(w, w->field->shape, object.names.self + w->field->offset, &object.names,
                     way_through(w->field, way));
     }
 }
@@ -340,13 +343,14 @@ static description walk_heap(const heap *objects, walker w)
     w.reader.load = load;
     w.memory = &objects->memory;
     w.result.marks = zeroed(w.memory->n_cells, sizeof(marks));
+    w.latest_visits = zeroed(w.memory->n_cells, sizeof *w.latest_visits);
     walk_elements(&w, &root_pointer, &objects->root, objects->roots, objects->n_roots,
                   objects->root_names, SENT | RETURNED);
     for (size_t next = 0; next < w.queue.count && is_fine(&w); next++)
         walk_record(&w, w.queue.items[next]);
     if (is_fine(&w) && has_conflict(&w.result, w.memory->n_cells))
         give_up(&w.reader, UNSPECIFIED);
-    tdestroy(w.visited, free);
+    free(w.latest_visits);
     free(w.queue.items);
     w.result.outcome = w.reader.outcome;
     return w.result;

@@ -45,7 +45,7 @@ typedef struct slot {
     uintptr_t address, value, target;
     size_t cell, count;
     const shape *element;
-    bool returns, in_union;
+    bool returns, in_union, is_cursor;
     /* The last numbers that its condition and its count read. */
     site tag, counter;
 } slot;

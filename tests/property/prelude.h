@@ -6,6 +6,10 @@
 
 typedef unsigned char triple[3];
 
+#ifdef __cplusplus
+extern "C" int order;
+#else
 extern int order;
+#endif
 
 #endif

@@ -62,9 +62,14 @@ size_t run_trial(uint64_t seed, settings how)
     latest_seed = seed;
     seed_random(~seed);
     const size_t budget = how.budget != 0 ? how.budget : random_budget();
-    const record *const root = choose_root(types, budget);
+    build_heap(&t.heap, choose_root(types, budget), budget, stack);
+    /* A heap may run out of pointers long before its budget. */
+    for (size_t try = 0; try < 16 && t.heap.memory.n_cells < how.budget / 3 * 2; try++) {
+        free_heap(&t.heap);
+        build_heap(&t.heap, choose_root(types, budget), budget, stack);
+    }
+    const record *const root = t.heap.root.record;
     t.calls = &bindings[seed % n_schemas][root - types->records];
-    build_heap(&t.heap, root, budget, stack);
 
     for (size_t i = 0; i < types->n_records && is_verbose; i++)
         note("%s", record_in_idl(&types->records[i]));

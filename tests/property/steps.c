@@ -85,6 +85,7 @@ static edit find_edit(trial *t, side by, description *whole, wish *is_wanted)
         description after = describe_side(t, by);
         if (is_wanted(t, by, &after)) {
             note_edit(t, &made);
+            t->last_edited = made.changes[0].place.cell;
             free_description(whole);
             *whole = after;
             return made;

@@ -26,6 +26,10 @@ void fail(const trial *t, size_t cell, const char *pattern, ...)
     vfprintf(stderr, pattern, arguments);
     va_end(arguments);
     fputc('\n', stderr);
+    if (cell == NO_CELL && t->last_edited != 0) {
+        fputs("The latest edit:\n", stderr);
+        cell = t->last_edited;
+    }
     if (cell != NO_CELL) {
         fprintf(stderr, "Cell %zu, at %#" PRIxPTR ", as the host reaches it:\n", cell,
                 address_of_cell(&t->heap.memory, cell));

@@ -39,6 +39,9 @@ struct trial {
     /* The heap when it was sent, and when the last transfer ended. */
     description sent, current;
 
+    /* The cell of the latest edit, for failures that have no byte of their own. */
+    size_t last_edited;
+
     void *device;
     uintptr_t base;
     size_t size;

@@ -1,12 +1,13 @@
 /*
  * Writes random schemas for cudagen to compile: NAME.idl, the structs that it calls `extern`, and
- * the table of bindings.h. Usage: write_schemas COUNT FOLDER NAME
+ * the table of bindings.h. Usage: write_schemas COUNT FOLDER NAME c|cpp
  */
 #include "schema.h"
 
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static FILE *create(const char *path)
 {
@@ -20,12 +21,11 @@ static FILE *create(const char *path)
 static void write_assertions(FILE *file, const record *type)
 {
     if (!type->has_tail)
-        fprintf(file, "_Static_assert(sizeof(struct %s) == %zu, \"\");\n", type->name, type->size);
-    fprintf(file, "_Static_assert(_Alignof(struct %s) == %zu, \"\");\n", type->name,
-            type->alignment);
+        fprintf(file, "static_assert(sizeof(struct %s) == %zu, \"\");\n", type->name, type->size);
+    fprintf(file, "static_assert(alignof(struct %s) == %zu, \"\");\n", type->name, type->alignment);
     for (const field *member = type->fields; member < type->fields + type->n_fields; member++) {
         if (!member->is_bit_field)
-            fprintf(file, "_Static_assert(offsetof(struct %s, %s) == %zu, \"\");\n", type->name,
+            fprintf(file, "static_assert(offsetof(struct %s, %s) == %zu, \"\");\n", type->name,
                     member->name, member->offset);
     }
 }
@@ -42,17 +42,19 @@ static void write_binding(FILE *file, const record *type)
 
 int main(int argc, char **argv)
 {
-    if (argc != 4)
-        errx(2, "usage: write_schemas COUNT FOLDER NAME");
+    if (argc != 5)
+        errx(2, "usage: write_schemas COUNT FOLDER NAME c|cpp");
     const size_t count = strtoul(argv[1], NULL, 10);
-    const char *const folder = argv[2], *const name = argv[3];
+    const char *const folder = argv[2], *const name = argv[3], *const extension = argv[4];
+    const char *const header = strcmp(extension, "c") == 0 ? "h" : "hpp";
     FILE *const idl = create(format("%s/%s.idl", folder, name));
     FILE *const structs = create(format("%s/%s_structs.h", folder, name));
-    FILE *const table = create(format("%s/%s_bindings.c", folder, name));
+    FILE *const table = create(format("%s/%s_bindings.%s", folder, name, extension));
 
     fprintf(idl, "import \"prelude.idl\";\n#include \"%s_structs.h\"\n", name);
-    fputs("#pragma once\n#include \"prelude_cudagen.h\"\n#include <stdint.h>\n", structs);
-    fprintf(table, "#include \"bindings.h\"\n#include \"%s_cudagen.h\"\n", name);
+    fprintf(structs, "#pragma once\n#include \"prelude_cudagen.%s\"\n#include <stdint.h>\n",
+            header);
+    fprintf(table, "#include \"bindings.h\"\n#include \"%s_cudagen.%s\"\n", name, header);
     for (size_t seed = 0; seed < count; seed++) {
         const schema *const made = random_schema(seed);
         const char *row = "";
