@@ -56,7 +56,8 @@ static void open_border_arena(memory *host)
 void open_memory(memory *host, unsigned char *stack)
 {
     *host = (memory){.n_cells = 0};
-    host->arenas[STACK_ARENA] = APPEND(host->regions, (region){.bytes = stack});
+    host->arenas[STACK_ARENA] = APPEND(host->regions, (region){.size = 0});
+    host->regions.items[host->arenas[STACK_ARENA]].bytes = stack;
     host->arenas[STATIC_ARENA] = APPEND(host->regions, (region){.bytes = static_storage()});
     open_border_arena(host);
     open_heap_arena(host);
