@@ -151,8 +151,8 @@ until/{space}+({letter}|[0-9'~]|"-"[0-9])|{space}*("("|"!"[^=]) {
 .                       {
     uint32_t character;
     TAKE(decode_character(yyextra->file->text + yylloc->begin, &character) - 1)
-    report_stray_character(yyextra, *yylloc);
-    return TOKEN_IDL_error;
+    if (!report_stray_character(yyextra, *yylloc))
+        return TOKEN_IDL_error;
 }
 
 %%

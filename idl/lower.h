@@ -4,7 +4,7 @@
  *   1. Every name is declared (names.c).
  *   2. Each declaration is resolved, after those that it needs. For a struct that means its fields'
  *      C types and attributes (declarations.c, fields.c, types.c, attributes.c).
- *   3. With every type known, each field gets its shape (shapes.c, checks.c).
+ *   3. With every type known, each field gets its shape (shapes.c, extents.c, checks.c).
  *   4. What takes the whole file is settled last (inputs.c, cycles.c).
  *
  * A function that returns NULL or false has reported why, or met something that already was

@@ -46,15 +46,8 @@ static void correct_look_alikes(syntax *s, span rest_of_line)
     correct(s->log, rest_of_line, "%s", join(s->memory, parts, ""));
 }
 
-void report_stray_character(syntax *s, span place)
+static void describe_stray(syntax *s, span place, uint32_t character)
 {
-    /* Quotes come in pairs, and spaces in runs. */
-    if (place.begin < s->stray_line_end)
-        return;
-    s->stray_line_end = line_end(s->file, place.begin);
-
-    uint32_t character;
-    decode_character(s->file->text + place.begin, &character);
     const struct look_alike *found = find_look_alike(character);
     if (found != NULL) {
         report(s->log, place, "this is %s (U+%04X)", found->name, (unsigned)character);
@@ -73,6 +66,19 @@ void report_stray_character(syntax *s, span place)
     } else {
         report(s->log, place, "stray control character (U+%04X)", (unsigned)character);
     }
+}
+
+bool report_stray_character(syntax *s, span place)
+{
+    uint32_t character;
+    decode_character(s->file->text + place.begin, &character);
+    /* Quotes come in pairs, and spaces in runs. */
+    if (place.begin >= s->stray_line_end) {
+        s->stray_line_end = line_end(s->file, place.begin);
+        describe_stray(s, place, character);
+    }
+    const struct look_alike *found = find_look_alike(character);
+    return found != NULL && (equal(found->plain, " ") || equal(found->plain, ""));
 }
 
 void report_directive(syntax *s, span place)

@@ -69,7 +69,8 @@ void attach_comments(syntax *s);
 
 /* Slips: slips.c */
 
-void report_stray_character(syntax *s, span place);
+/* Returns whether it stands for a blank, so that the rest of the line can still be read. */
+bool report_stray_character(syntax *s, span place);
 void report_directive(syntax *s, span place);
 void report_braces(syntax *s, span whole, const char *head, span body);
 void report_pasted_typedef(syntax *s, span whole, ast_name tag, ast_name alias, span body);

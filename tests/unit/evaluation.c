@@ -82,9 +82,11 @@ static void constants_fold_as_in_c(void **state)
 {
     (void)state;
     constants *device;
-    assert_int_equal(constants_to_device(&device, &(constants){buffers[0], buffers[1]}, 1),
-                     CUDAGEN_OK);
+    assert_int_equal(
+        constants_to_device(&device, &(constants){buffers[0], buffers[1], buffers[2]}, 1),
+        CUDAGEN_OK);
     assert_copied(device, buffers[0], 34);
+    assert_copied(device, buffers[2], (1 + 4 + 16) + (10 + 16 + 7 + 3));
     assert_copied(device, buffers[1], 2 + sizeof(char *) + 3 + 8);
     cudagen_free(device);
 }
@@ -185,6 +187,58 @@ static void rows_are_found_in_blocks_behind_a_table(void **state)
     cudagen_free(device);
 }
 
+static void arguments_and_captures_keep_apart_what_shares_a_name(void **state)
+{
+    (void)state;
+    static text items[2] = {{0, NULL}, {1, "abcde"}};
+    char *table[] = {buffers[1]};
+    conversions *device, host = {.low = 5,
+                                 .high = 16,
+                                 .a = {1, 0, {0, 8}},
+                                 .b = {.n = 2},
+                                 .inner = {buffers[0]},
+                                 .table = table,
+                                 .begin = buffers[2],
+                                 .end = buffers[2] + 7,
+                                 .shifted = items,
+                                 .it_is_text = true,
+                                 .last = 9,
+                                 .raw = buffers[3]};
+    assert_int_equal(conversions_to_device(&device, &host, 1), CUDAGEN_OK);
+    assert_copied(device, buffers[0], 1 + 5 + 1 + 2);
+    assert_copied(device, buffers[1], 1 + 2 + 8);
+    assert_copied(device, buffers[2], 7);
+    assert_copied(device, buffers[3], 9);
+    assert_string_equal(((const text *)device->shifted)[1].bytes, "abcde");
+
+    device->last++;
+    assert_int_equal(conversions_from_device(&host, device), CUDAGEN_ERROR_DEVICE_DATA);
+    cudagen_free(device);
+}
+
+static void a_row_function_reads_what_the_walker_reads(void **state)
+{
+    (void)state;
+    int width = 3;
+    rows_through_pointers *device, host = {&width, "", host.margin + 2, buffers[0]};
+    assert_int_equal(rows_through_pointers_to_device(&device, &host, 1), CUDAGEN_OK);
+    assert_copied(device, buffers[0], 2 * 5);
+    assert_ptr_equal(rows_through_pointers_block_row(device, 1), device->block + 5);
+    cudagen_free(device);
+}
+
+static void a_raw_flexible_array_travels_unchanged(void **state)
+{
+    (void)state;
+    raw_tail *device, *host = test_calloc(1, sizeof *host + 2 * sizeof(void *));
+    host->n = 2;
+    host->addresses[1] = host;
+    assert_int_equal(raw_tail_to_device(&device, host, 1), CUDAGEN_OK);
+    assert_ptr_equal(device->addresses[1], host);
+    cudagen_free(device);
+    test_free(host);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -198,6 +252,9 @@ int main(void)
         cmocka_unit_test(the_target_of_an_empty_pointer_is_not_read),
         cmocka_unit_test(a_struct_in_a_union_is_followed_only_when_active),
         cmocka_unit_test(rows_are_found_in_blocks_behind_a_table),
+        cmocka_unit_test(arguments_and_captures_keep_apart_what_shares_a_name),
+        cmocka_unit_test(a_row_function_reads_what_the_walker_reads),
+        cmocka_unit_test(a_raw_flexible_array_travels_unchanged),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
