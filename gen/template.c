@@ -2,12 +2,16 @@
 
 #include <string.h>
 
-static const char *find_value(const hole *holes, const char *name, size_t length)
+/* `name` ends at a closing brace. */
+static const char *find_value(const hole *holes, const char *name)
 {
-    for (; holes != NULL && holes->name != NULL; holes++)
-        if (holes->name[0] == name[0] && strncmp(holes->name, name, length) == 0 &&
-            holes->name[length] == '\0')
+    for (; holes != NULL && holes->name != NULL; holes++) {
+        size_t same = 0;
+        while (holes->name[same] == name[same])
+            same++;
+        if (holes->name[same] == '\0' && name[same] == '}')
             return holes->value;
+    }
     return NULL;
 }
 
@@ -38,8 +42,8 @@ static bool add_line(arena *memory, const char *line, const char *end, const hol
         const char *name = open + strlen("${"), *close = memchr(open, '}', (size_t)(end - open));
         if (open[1] != '{' || close == NULL)
             return false;
-        const char *value = find_value(holes, name, (size_t)(close - name));
-        if (value == NULL && (value = find_value(defaults, name, (size_t)(close - name))) == NULL)
+        const char *value = find_value(holes, name);
+        if (value == NULL && (value = find_value(defaults, name)) == NULL)
             return false;
         if (open != first_word)
             add_between(memory, text, open);

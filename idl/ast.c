@@ -72,6 +72,15 @@ ast_expression *new_type_expression(syntax *s, ast_type *type)
     return result;
 }
 
+ast_type *add_word(syntax *s, ast_type *type, const char *word, span place)
+{
+    type->place = place;
+    APPEND(s->memory, type->words, word);
+    if (type->words.count > MAX_TYPE_WORDS)
+        give_up(s, place, "this type has too many words", MAX_TYPE_WORDS);
+    return type;
+}
+
 ast_name qualify_name(syntax *s, ast_name scope, ast_name name)
 {
     const ast_name whole = {format(s->memory, "%s::%s", scope.text, name.text),
@@ -167,7 +176,7 @@ void add_externs(syntax *s, ast_item_kind kind, ast_type *type, ast_fields names
         add_item(
             s,
             NEW(s->memory, ast_item, kind, declared->name, .declared = declared, .is_extern = true),
-            place);
+            i == 0 ? place : declared->place);
     }
 }
 

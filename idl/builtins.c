@@ -190,7 +190,9 @@ static const char *usual_spelling(arena *memory, strings words)
 
 symbol *builtin_of_words(lowering *l, const ast_type *written)
 {
-    symbol *found = find_builtin(l, usual_spelling(l->memory, written->words));
+    symbol *found = written->words.count == 1 ? find_builtin(l, written->words.items[0]) : NULL;
+    if (found == NULL)
+        found = find_builtin(l, usual_spelling(l->memory, written->words));
     if (found == NULL)
         report(l->log, written->place, "'%s' is not a type", span_text(l->memory, written->place));
     return found;

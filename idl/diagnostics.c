@@ -123,13 +123,14 @@ static void print_place(arena *memory, const diagnostic *error, FILE *stream, co
     const source *file = error->place.file;
     const size_t begin = error->place.begin, line = line_number(error->place);
     const size_t end = MIN(MIN(error->place.end, line_end(file, begin)), begin + CONTEXT_BYTES);
-    const char *leading = excerpt(memory, file, line_begin(file, begin), begin);
+    size_t column = 1;
+    for (size_t at = line_begin(file, begin); at < begin; column++)
+        at += decode_character(file->text + at, &(uint32_t){0});
     const char *before = context_before(memory, file, begin);
     const char *underline = cover(memory, excerpt(memory, file, begin, end), '~');
 
     fprintf(stream, "%s%s:%zu:%zu: %serror:%s %s\n", in->bold, clean(memory, file->path), line,
-            strlen(cover(memory, leading, ' ')) + 1, in->error, in->plain,
-            clean(memory, error->message));
+            column, in->error, in->plain, clean(memory, error->message));
     fprintf(stream, "%5zu | %s%s\n", line, before, context_after(memory, file, begin));
     fprintf(stream, "      | %s%s^%s%s\n", cover(memory, before, ' '), in->error,
             underline + (*underline != '\0'), in->plain);

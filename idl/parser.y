@@ -98,7 +98,8 @@ item:
 | TYPEDEF type declarators ';' {
     for (size_t i = 0; i < $3.count; i++) {
         $3.items[i]->type = $2;
-        add_item(s, MAKE(ast_item, AST_TYPEDEF, $3.items[i]->name, .declared = $3.items[i]), @$);
+        add_item(s, MAKE(ast_item, AST_TYPEDEF, $3.items[i]->name, .declared = $3.items[i]),
+                 i == 0 ? @$ : $3.items[i]->place);
     }
   }
 | EXTERN CONST names ';' { add_externs(s, AST_EXTERN_CONSTANT, NULL, $3, @$); }
@@ -250,8 +251,8 @@ unqualified_type:
 ;
 
 words:
-  WORD { $$ = MAKE(ast_type, .place = @$); ADD($$->words, $1.text); }
-| words WORD { $$ = $1; $$->place = @$; ADD($$->words, $2.text); }
+  WORD { $$ = add_word(s, MAKE(ast_type, .place = @$), $1.text, @$); }
+| words WORD { $$ = add_word(s, $1, $2.text, @$); }
 ;
 
 keyword_type:
@@ -259,10 +260,9 @@ keyword_type:
 | keyword_type qualifier { $$ = $1; $$->qualifiers |= $2; }
 | keyword_type qualifier words {
     $$ = $1;
-    $$->place = @$;
     $$->qualifiers |= $2;
     for (size_t i = 0; i < $3->words.count; i++)
-        ADD($$->words, $3->words.items[i]);
+        add_word(s, $$, $3->words.items[i], @$);
   }
 ;
 

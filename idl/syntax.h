@@ -46,6 +46,7 @@ ast_expression *new_named(syntax *s, ast_expression_kind kind, span place, ast_n
                           ast_expression *operand);
 ast_expression *new_call(syntax *s, span place, ast_name name, ast_expressions arguments);
 ast_expression *new_type_expression(syntax *s, ast_type *type);
+ast_type *add_word(syntax *s, ast_type *type, const char *word, span place);
 ast_name qualify_name(syntax *s, ast_name scope, ast_name name);
 
 ast_field *new_declarator(syntax *s, ast_name name, span place);

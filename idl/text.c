@@ -6,34 +6,36 @@
 #include <string.h>
 #include <sys/param.h>
 
-static bool has_only_strings(const char *pattern)
+/*
+ * Most of the output is made from patterns with no conversion but %s, which take printf several
+ * times as long. Returns false at any other.
+ */
+static bool add_strings(arena *memory, const char *pattern, va_list arguments)
 {
-    for (; *pattern != '\0'; pattern++)
-        if (*pattern == '%' && *++pattern != 's')
-            return false;
-    return true;
-}
-
-/* Most of the output is put together this way, which takes printf several times as long. */
-static char *concatenate(arena *memory, const char *pattern, va_list arguments)
-{
-    const char *hole;
-    for (; *(hole = strchrnul(pattern, '%')) != '\0'; pattern = hole + strlen("%s")) {
+    for (const char *end;; pattern = end + strlen("%s")) {
+        for (end = pattern; *end != '%' && *end != '\0';)
+            end++;
+        arena_add_text(memory, pattern, (size_t)(end - pattern));
+        if (*end == '\0' || end[1] != 's')
+            return *end == '\0';
         const char *value = va_arg(arguments, const char *);
-        arena_add_text(memory, pattern, (size_t)(hole - pattern));
         arena_add_text(memory, value, strlen(value));
     }
-    arena_add_text(memory, pattern, (size_t)(hole - pattern));
-    return arena_finish_text(memory);
 }
 
 char *format_list(arena *memory, const char *pattern, va_list arguments)
 {
-    if (has_only_strings(pattern))
-        return concatenate(memory, pattern, arguments);
+    va_list copy;
+    va_copy(copy, arguments);
+    const bool is_done = add_strings(memory, pattern, copy);
+    va_end(copy);
+    char *text = arena_finish_text(memory);
+    if (is_done)
+        return text;
+
     char *printed;
     const int length = vasprintf(&printed, pattern, arguments);
-    char *text = substring(memory, or_out_of_memory(length >= 0 ? printed : NULL), (size_t)length);
+    text = substring(memory, or_out_of_memory(length >= 0 ? printed : NULL), (size_t)length);
     free(printed);
     return text;
 }
@@ -91,11 +93,12 @@ bool starts_with(const char *text, const char *prefix)
 
 bool is_among(const char *word, const char *words)
 {
+    char spaced[32] = " ";
     const size_t length = strlen(word);
-    for (const char *at = words; length > 0 && (at = strstr(at, word)) != NULL; at++)
-        if (at > words && at[-1] == ' ' && at[length] == ' ')
-            return true;
-    return false;
+    if (length + sizeof "  " > sizeof spaced)
+        return false;
+    *(char *)mempcpy(spaced + 1, word, length) = ' ';
+    return strchr(word, ' ') == NULL && strstr(words, spaced) != NULL;
 }
 
 char *as_identifier(arena *memory, const char *text)

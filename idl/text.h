@@ -26,7 +26,7 @@ void add_once(arena *memory, strings *list, const char *text);
 bool equal(const char *left, const char *right);
 bool starts_with(const char *text, const char *prefix);
 
-/* Whether `word` is one of `words`, which has a space before and after each. */
+/* Whether `word` is one of `words`, which are short and have a space before and after each. */
 bool is_among(const char *word, const char *words);
 
 /* `text` with an underscore for each run of what cannot be in a C name. */
