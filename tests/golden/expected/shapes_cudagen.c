@@ -12,6 +12,7 @@ extern int order;
 /* Compilers warn of conditions that are always true, and of what the checks do on purpose. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wpedantic"
+#pragma GCC diagnostic ignored "-Waddress-of-packed-member"
 #pragma GCC diagnostic ignored "-Wtype-limits"
 #pragma GCC diagnostic ignored "-Wtautological-compare"
 #ifdef __clang__
