@@ -141,12 +141,14 @@ static output_files generate_files(const program *whole, bool with_mpi)
     generator *g = NEW(memory, generator, memory, whole, LAST(whole->units),
                        .is_cpp = whole->language == LANGUAGE_CPP, .mpi.is_wanted = with_mpi);
     choose_locals(g);
-    const char *types = emit_types(g);
+    strings types = {0};
+    const char *own_types = emit_types(g);
+    if (*own_types != '\0')
+        APPEND(memory, types, own_types);
     for (size_t i = 0; i < g->unit->declarations.count; i++) {
         const declaration *declared = g->unit->declarations.items[i];
         if (has_columns(declared))
-            types =
-                FORMAT(g, "%s%s%s", types, *types ? "\n\n" : "", emit_view(g, declared->record));
+            APPEND(memory, types, emit_view(g, declared->record));
         if (declared->kind == DECLARED_RECORD)
             emit_record(g, declared->record);
         else if (declared->is_extern)
@@ -157,8 +159,9 @@ static output_files generate_files(const program *whole, bool with_mpi)
     const hole first_line = {"banner", banner(g)}, guard = {"guard", guard_name(g)};
     const hole definitions = {"definitions", all_definitions(g)};
     const char *header_text = EXPAND(
-        g, g->is_cpp ? "header.hpp" : "header.h", first_line, guard, definitions, {"types", types},
-        {"own_includes", own_includes(g)}, {"includes", other_includes(g)},
+        g, g->is_cpp ? "header.hpp" : "header.h", first_line, guard, definitions,
+        {"types", join(memory, types, "\n\n")}, {"own_includes", own_includes(g)},
+        {"includes", other_includes(g)},
         {"version", EXPAND(g, "version", {"number", INTERFACE_NUMBER})},
         {"globals", join(memory, g->header_globals, "\n")},
         {"descriptions", join(memory, g->descriptions, "\n\n")},
