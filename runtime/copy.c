@@ -9,7 +9,8 @@ static void *registry;
 copy *cudagen_new_copy(roots start)
 {
     const size_t bytes = start.arguments != NULL ? start.type->arguments_size : 0;
-    copy *const record = malloc(sizeof *record + bytes);
+    copy *const record =
+        aligned_alloc(_Alignof(copy), round_up(sizeof *record + bytes, _Alignof(copy)));
     if (record == NULL)
         return NULL;
     *record = (copy){.lock = PTHREAD_MUTEX_INITIALIZER, .start = start};

@@ -24,7 +24,7 @@ typedef struct device_visit {
     bool had_error;
 } device_visit;
 
-/* Runs copies behind the caller's back. A slot's event covers those queued since the last event. */
+/* Runs copies in order and behind the caller's back, with one event for each slot. */
 typedef struct device_queue device_queue;
 
 /* A function that returns false has reported why in the visit's failure. */

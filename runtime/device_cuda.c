@@ -25,10 +25,8 @@ const device_table cudagen_cuda_device = {.enter = cuda_enter};
 #endif
 
 typedef struct cuda_queue {
-    /* Slabs take turns, so that one copy starts while the one before it ends. */
-    cudaStream_t streams[2];
-    bool is_used[2];
-    unsigned turn;
+    /* One stream: copies that take turns in two are slower. */
+    cudaStream_t stream;
     cudaEvent_t events[MOST_SLOTS];
     /* While one small block lives, cudaMalloc and cudaFree of others need no new mapping. */
     void *small_block;
@@ -153,9 +151,8 @@ static void cuda_close_queue(device_queue *handle, bool alive)
     for (size_t i = 0; alive && i < MOST_SLOTS; i++)
         if (queue->events[i] != NULL)
             cudaEventDestroy(queue->events[i]);
-    for (size_t i = 0; alive && i < 2; i++)
-        if (queue->streams[i] != NULL)
-            cudaStreamDestroy(queue->streams[i]);
+    if (alive)
+        cudaStreamDestroy(queue->stream);
     if (alive && queue->small_block != NULL)
         cudaFree(queue->small_block);
     free(queue);
@@ -166,12 +163,10 @@ static bool cuda_open_queue(device_visit *visit, device_queue **handle)
     cuda_queue *const queue = calloc(1, sizeof *queue);
     if (queue == NULL)
         return cudagen_fail_for_memory(visit->failure);
-    for (size_t i = 0; i < 2; i++) {
-        if (!succeeded(visit, cudaStreamCreateWithFlags(&queue->streams[i], cudaStreamNonBlocking),
-                       "create a stream")) {
-            cuda_close_queue((device_queue *)queue, true);
-            return false;
-        }
+    if (!succeeded(visit, cudaStreamCreateWithFlags(&queue->stream, cudaStreamNonBlocking),
+                   "create a stream")) {
+        free(queue);
+        return false;
     }
     if (cudaMalloc(&queue->small_block, 1) != cudaSuccess)
         queue->small_block = NULL;
@@ -179,18 +174,16 @@ static bool cuda_open_queue(device_visit *visit, device_queue **handle)
     return true;
 }
 
-static cudaStream_t use_stream(device_queue *handle)
+static cudaStream_t stream_of(const device_queue *queue)
 {
-    cuda_queue *const queue = (cuda_queue *)handle;
-    queue->is_used[queue->turn] = true;
-    return queue->streams[queue->turn];
+    return ((const cuda_queue *)queue)->stream;
 }
 
 static bool cuda_upload(device_visit *visit, device_queue *queue, uintptr_t to, const void *from,
                         size_t bytes)
 {
     return succeeded(
-        visit, cudaMemcpyAsync((void *)to, from, bytes, cudaMemcpyHostToDevice, use_stream(queue)),
+        visit, cudaMemcpyAsync((void *)to, from, bytes, cudaMemcpyHostToDevice, stream_of(queue)),
         "copy to the device");
 }
 
@@ -199,13 +192,13 @@ static bool cuda_download(device_visit *visit, device_queue *queue, void *to, ui
 {
     return succeeded(
         visit,
-        cudaMemcpyAsync(to, (const void *)from, bytes, cudaMemcpyDeviceToHost, use_stream(queue)),
+        cudaMemcpyAsync(to, (const void *)from, bytes, cudaMemcpyDeviceToHost, stream_of(queue)),
         "copy from the device");
 }
 
 static bool cuda_zero(device_visit *visit, device_queue *queue, uintptr_t to, size_t bytes)
 {
-    return succeeded(visit, cudaMemsetAsync((void *)to, 0, bytes, use_stream(queue)),
+    return succeeded(visit, cudaMemsetAsync((void *)to, 0, bytes, stream_of(queue)),
                      "clear device memory");
 }
 
@@ -216,8 +209,8 @@ static bool cuda_record(device_visit *visit, device_queue *handle, size_t slot)
     cudaError_t error =
         *event != NULL ? cudaSuccess : cudaEventCreateWithFlags(event, cudaEventDisableTiming);
     if (error == cudaSuccess)
-        error = cudaEventRecord(*event, use_stream(handle));
-    queue->turn ^= 1;
+        error = cudaEventRecord(*event, stream_of(handle));
+
     return succeeded(visit, error, "record an event");
 }
 
@@ -228,16 +221,9 @@ static bool cuda_query(device_visit *visit, device_queue *queue, size_t slot, bo
     return error == cudaErrorNotReady || succeeded(visit, error, "finish a copy");
 }
 
-static bool cuda_drain(device_visit *visit, device_queue *handle)
+static bool cuda_drain(device_visit *visit, device_queue *queue)
 {
-    cuda_queue *const queue = (cuda_queue *)handle;
-    bool drained = true;
-    for (size_t i = 0; i < 2; i++) {
-        if (queue->is_used[i])
-            drained &= succeeded(visit, cudaStreamSynchronize(queue->streams[i]), "finish a copy");
-        queue->is_used[i] = false;
-    }
-    return drained;
+    return succeeded(visit, cudaStreamSynchronize(stream_of(queue)), "finish a copy");
 }
 
 static void cuda_mark_phase(const char *name)

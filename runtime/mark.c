@@ -84,9 +84,11 @@ static void visit_block(marker *self)
 
 static bool move_tasks(task_stack *to, task_stack *from, size_t first, size_t count)
 {
-    for (size_t i = first; i < first + count; i++)
-        if (!push_task(to, from->tasks[i]))
+    while (to->count + count > to->capacity)
+        if (!cudagen_grow_stack(to))
             return false;
+    memcpy(to->tasks + to->count, from->tasks + first, count * sizeof(task));
+    to->count += count;
     from->count -= count;
     memmove(from->tasks + first, from->tasks + first + count, (from->count - first) * sizeof(task));
     return true;

@@ -65,7 +65,7 @@ typedef struct marking {
     struct marker **markers;
     atomic_size_t first_visits, repeat_visits;
 
-    _Alignas(64) spin_lock lock;
+    spin_lock lock;
     /* Under the lock: tasks given up for others, and large arrays that are not marked yet. */
     task_stack offered, arrays;
     unsigned busy;

@@ -9,9 +9,8 @@ enum {
     PARTS_TO_CLASSIFY = 256,
     /* Slots and the image agree in their low address bits, which suits the copy engine. */
     LINK_ALIGNMENT = 256,
-    /* Pinning is slow, so the ring grows a little in each call. Only fetching needs it long. */
-    RING_GROWTH = 3,
-    RING_FOR_SENDING = 6
+    /* Pinning is slow, so the ring grows a little in each call. */
+    RING_GROWTH = 4
 };
 
 /* Adjacent parts with the same traffic: what a thread takes at a time. */
@@ -141,9 +140,7 @@ static bool make_plan(pipeline *state)
         return false;
 
     const size_t pinned = larger(self->lane->n_slots, STARTER_SLOTS) - STARTER_SLOTS;
-    const bool fetches = state->n_slabs > 0 && state->slabs[0].needed & TRAFFIC_FETCH;
-    state->ring =
-        smaller(pinned + RING_GROWTH, fetches ? MOST_SLOTS - STARTER_SLOTS : RING_FOR_SENDING);
+    state->ring = smaller(pinned + RING_GROWTH, MOST_SLOTS - STARTER_SLOTS);
     return true;
 }
 

@@ -43,22 +43,28 @@ static void place_batch(void *job, size_t batch)
     const size_t count = smaller(PAGES_IN_A_BATCH, marks->n_pages - first);
 
     arena memory = {0};
-    cell *cells = cudagen_allocate(marks->n_pages > PAGES_IN_A_BATCH ? &memory : &placed->memory,
-                                   count * PAGE_CELLS * sizeof *cells);
-    if (cells == NULL) {
-        cudagen_fail_for_memory(&state->call->failure);
-        return;
-    }
-    for (size_t i = first; i < first + count; i++, cells += PAGE_CELLS) {
+    arena *const owner = marks->n_pages > PAGES_IN_A_BATCH ? &memory : &placed->memory;
+    bool last_was_full = false;
+    for (size_t i = first; i < first + count; i++) {
         const marked_page page = cudagen_marked_page(state->call, marks, marks->pages[i]);
+        if (page.has_anchors)
+            state->has_anchors = true;
+        const bool is_full = page.all & IN_PLANE(ROOM);
+        if (is_full && last_was_full) {
+            state->cells[i] = state->cells[i - 1];
+            placed->offsets[i] = PAGE_BYTES;
+            continue;
+        }
+        last_was_full = is_full;
         byte_mask room;
         cudagen_render(&room, &page, PLANE_ROOM);
         if (marks->has_cursors)
             add_guards(&room, marks, page.address);
-        state->cells[i] = cells;
-        placed->offsets[i] = state->call->vector->find_room(cells, &room);
-        if (page.has_anchors)
-            state->has_anchors = true;
+        if ((state->cells[i] = cudagen_allocate(owner, PAGE_CELLS * sizeof(cell))) == NULL) {
+            cudagen_fail_for_memory(&state->call->failure);
+            break;
+        }
+        placed->offsets[i] = state->call->vector->find_room(state->cells[i], &room);
     }
     spin_acquire(&state->lock);
     cudagen_adopt_arena(&placed->memory, &memory);

@@ -25,7 +25,9 @@ static inline void wait_a_turn(unsigned *turns)
 
 /* For a few instructions' worth of work: a mutex would put contending workers to sleep. */
 typedef struct spin_lock {
-    atomic_bool held;
+    /* A line of its own: waiters reading it would otherwise slow every store to what it guards. */
+    _Alignas(64) atomic_bool held;
+
 } spin_lock;
 
 static inline void spin_acquire(spin_lock *lock)

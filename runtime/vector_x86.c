@@ -8,7 +8,7 @@
 
 #define AVX512 __attribute__((target("avx512f,avx512bw,avx512dq,bmi,bmi2,popcnt")))
 
-enum { CELL_LINES = CELL_BYTES / 64, PREFETCH_BYTES = 1024 };
+enum { CELL_LINES = CELL_BYTES / 64, PREFETCH_BYTES = 4096 };
 
 /* The 8-byte lanes of a cell that have room: eight for each line. */
 AVX512 static ALWAYS_INLINE uint64_t lanes_with_room(cell holder)
@@ -69,10 +69,17 @@ AVX512 static size_t avx512_find_room(cell *cells, const byte_mask *room)
              lanes = rest & 0xff, rest != 0;                                                       \
              rest >>= 8, line++, (page).image += 8 * count_bits(lanes))
 
+/* Into the second-level cache, which has more misses on their way than the first can. */
+static ALWAYS_INLINE void prefetch_far(uintptr_t address)
+{
+    __builtin_prefetch((const void *)address, 0, 2);
+}
+
 /* The processor's own prefetching stops at each of the system's pages. */
 AVX512 static ALWAYS_INLINE __m512i load_line(page_pair page, size_t line, uint64_t bytes)
 {
-    __builtin_prefetch((const void *)(page.host + line * 64 + PREFETCH_BYTES));
+    prefetch_far(page.host + line * 64 + PREFETCH_BYTES);
+    prefetch_far((uintptr_t)page.image + PREFETCH_BYTES);
     return _mm512_maskz_loadu_epi8(bytes, (const void *)(page.host + line * 64));
 }
 
@@ -130,7 +137,8 @@ AVX512 static outcome avx512_translate(page_pair page, const byte_mask *starts,
         const __mmask8 pointers = (__mmask8)_pext_u64(starts->words[line], ALIGNED_STARTS);
         if (pointers == 0)
             continue;
-        __builtin_prefetch((const void *)(page.host + line * 64 + PREFETCH_BYTES));
+        /* Memory would otherwise be idle until the next page. */
+        prefetch_far(page.host + line * 64 + PAGE_BYTES);
         const __m512i host = _mm512_maskz_compress_epi64(
             (__mmask8)lanes,
             _mm512_maskz_loadu_epi64(pointers, (const void *)(page.host + line * 64)));
