@@ -27,7 +27,8 @@ typedef struct walker {
     site last_read;
     /* The pointer at hand holds something on the host, and NULL on the device. */
     bool is_hidden;
-    bool is_in_argument;
+    /* What a number gets from being loaded. */
+    marks reading;
     /* For explain. */
     size_t watched;
     visit object;
@@ -77,9 +78,7 @@ static unsigned way_through(const field *member, unsigned way)
 static uint64_t load(reader *from, uintptr_t address, size_t size, bool is_pointer)
 {
     walker *const w = (walker *)from;
-    /* An argument that its record never uses need not be read. */
-    const unsigned by_role = w->is_in_argument ? MAYBE_SENT : SENT | READ;
-    const size_t cell = mark(w, address, size, is_pointer ? 0 : IN_NUMBER | by_role);
+    const size_t cell = mark(w, address, size, is_pointer ? 0 : IN_NUMBER | w->reading);
     if (cell == NO_CELL)
         return 0;
     const uint64_t bits = get_bits(w->plane + cell, size);
@@ -105,8 +104,11 @@ static void mark_padding(walker *w, const record *type, uintptr_t address, unsig
     for (size_t i = 0; i <= type->n_fields; i++) {
         const field *const next = i < type->n_fields ? type->declared[i] : NULL;
         const size_t start = next != NULL ? next->offset : type->size;
+        /* C does not tell generated code where in a gap a bit-field lies. */
+        const bool has_bits =
+            (next != NULL && next->is_bit_field) || (i > 0 && type->declared[i - 1]->is_bit_field);
         if (start > end)
-            mark(w, address + end, start - end, added);
+            mark(w, address + end, start - end, added | (has_bits ? IN_NUMBER : 0));
         end = next != NULL ? start + size_of(next->shape) : end;
     }
 }
@@ -159,11 +161,16 @@ static void walk_elements(walker *w, const shape *owner, const shape *element, u
 static size_t count_to_terminator(walker *w, const shape *form, uintptr_t target, scope names)
 {
     const int64_t last_key = evaluate(form->last_key, &names, &w->reader);
+    const bool is_string = form->element->kind == BITS;
     size_t count = 0;
+    /* A string's letters are data; its shape is where they end. */
+    w->reading = is_string ? SENT : SENT | READ;
     do
         names.it = target + size_of(form->element) * count++;
     while (evaluate(form->key, &names, &w->reader) != last_key && is_fine(w));
-    if (form->element->kind == BITS && is_fine(w)) {
+    w->reading = SENT | READ;
+    if (is_string && is_fine(w)) {
+        mark(w, names.it, 1, READ);
         APPEND(w->result.numbers, w->last_read);
         APPEND(w->result.numbers, (site){w->last_read.cell - count / 2, 1});
     }
@@ -283,10 +290,11 @@ static void walk_object(walker *w, const shape *form, uintptr_t address, const s
         break;
     }
     case RECORD:
-        w->is_in_argument = true;
+        /* An argument that its record never uses need not be read. */
+        w->reading = MAYBE_SENT;
         queue_record(w,
                      (visit){form->record, enter_record(form, address, names, &w->reader), way, 0});
-        w->is_in_argument = false;
+        w->reading = SENT | READ;
         break;
     case ARRAY:
         walk_elements(w, form, form->element, address, count_of(w, form->count, names), *names,
@@ -341,6 +349,7 @@ static description walk_heap(const heap *objects, walker w)
 {
     static const shape root_pointer = {.kind = POINTER};
     w.reader.load = load;
+    w.reading = SENT | READ;
     w.memory = &objects->memory;
     w.result.marks = zeroed(w.memory->n_cells, sizeof(marks));
     w.latest_visits = zeroed(w.memory->n_cells, sizeof *w.latest_visits);

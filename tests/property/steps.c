@@ -138,6 +138,10 @@ static void refuse_kernel(trial *t, const description *whole)
                       .host_is_unchanged = true,
                       .expected = CUDAGEN_ERROR_DEVICE_DATA});
     check_host_after_doubt(t, true);
+    description kept = describe_side(t, HOST);
+    if (kept.outcome != FINE || differs(t, &kept, &t->current, ROOM))
+        fail(t, NO_CELL, "a refused return changes the host's shape");
+    free_description(&kept);
     undo(t, &made);
     note("the kernel undoes that");
     tally[REFUSED_RETURNS]++;
