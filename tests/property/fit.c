@@ -21,7 +21,9 @@ static verdict judge_byte(const trial *t, side from, size_t cell, marks now)
     const bool is_data = (now & moved) && !(now & IN_SLOT);
     if (!(then & ROOM))
         return DOES_NOT_FIT;
-    if (from == KERNEL && (now & RETURNED) && !(then & (RETURNABLE | MAYBE_RETURNED)))
+    /* Only for bytes that were in use: unused capacity may be able to return as a whole. */
+    if (from == KERNEL && (now & RETURNED) && (then & SENT) &&
+        !(then & (RETURNABLE | MAYBE_RETURNED)))
         return DOES_NOT_FIT;
     /* The byte has taken on a meaning that the copy was not made for. */
     if (gains(now, then, CONTENT | RETURNABLE | POINTER_ROOM | IN_SCRATCH_SLOT) ||
