@@ -148,7 +148,7 @@ static size_t add_elements(schema *s, const column_part *array, site at)
                                   : "0, 0";
     APPEND(g->memory, s->tables,
            {array->title, is_inline ? "INLINE_ELEMENTS" : "ELEMENTS",
-            .rest = FORMAT(g, "NULL, 0, 0, %s, %zu, %s", size_of(g, array->shape->inner->type),
+            .rest = FORMAT(g, "NULL, 0, %s, %zu, %s", size_of(g, array->shape->inner->type),
                            at.table, place)});
     return s->tables.count - 1;
 }
@@ -229,11 +229,11 @@ void emit_schema(generator *g)
     schema s = {.g = g};
     for (size_t i = 0; i < plan->tables.count; i++) {
         const object_table *table = plan->tables.items[i];
-        APPEND(g->memory, s.tables,
-               {table->record->declaration->name, "OBJECTS",
-                .rest = FORMAT(g, "&%s, %s, %s, 0, 0, 0, 0",
-                               part_of(g, table->record->self->type, "type"),
-                               spell_access(g, table->route), in_view(g, "count.", table->name))});
+        APPEND(
+            g->memory, s.tables,
+            {table->record->declaration->name, "OBJECTS",
+             .rest = FORMAT(g, "&%s, %s, 0, 0, 0, 0", part_of(g, table->record->self->type, "type"),
+                            in_view(g, "count.", table->name))});
     }
     for (size_t i = 0; i < plan->tables.count; i++)
         if (plan->tables.items[i]->body != NULL)

@@ -55,6 +55,15 @@ static survey *survey_for_sending(column_transfer *self, roots start)
     return cudagen_survey(base, base->schema, start, false);
 }
 
+static bool send_columns(transfer *self, const traffic *needs, traffic filler)
+{
+    const column_copy *const columns = self->record->columns;
+    column_sweep plan = {self, &columns->places, needs, filler, columns->whole};
+    begin_phase(self, "send");
+    pipeline *const started = cudagen_start_column_sweep(&plan);
+    return started != NULL && cudagen_finish_pipeline(started, true);
+}
+
 static bool fill_columns(transfer *self, copy *record)
 {
     context *const call = &self->call;
@@ -82,12 +91,9 @@ static bool fill_columns(transfer *self, copy *record)
         return false;
     record->handle = (range){record->block, record->block + record->block_bytes};
 
-    begin_phase(self, "send");
     for (size_t i = 0; i < schema->n_columns; i++)
         needs[i] = schema->columns[i].access & CUDAGEN_SENT ? TRAFFIC_SEND : TRAFFIC_ZERO;
-    column_sweep plan = {self, &columns->places, needs, TRAFFIC_SEND, whole};
-    pipeline *const started = cudagen_start_column_sweep(&plan);
-    return started != NULL && cudagen_finish_pipeline(started, true);
+    return send_columns(self, needs, TRAFFIC_SEND);
 }
 
 static void fill_view(uint8_t *view, const copy *record)
@@ -194,20 +200,28 @@ static bool survey_again(transfer *self)
 }
 
 /* The first slabs are fetched while the host is surveyed. */
-static void move_columns(column_transfer *self, traffic *needs, traffic direction)
+static void return_columns(transfer *self, const traffic *needs)
 {
-    transfer *const base = &self->base;
-    const column_copy *const columns = base->record->columns;
-    if (!choose_columns(self, needs, direction))
-        return;
-    column_sweep plan = {base, &columns->places, needs, 0, NULL};
+    const column_copy *const columns = self->record->columns;
+    column_sweep plan = {self, &columns->places, needs, 0, NULL};
     pipeline *const started = cudagen_start_column_sweep(&plan);
     if (started == NULL)
         return;
-    const bool is_same = survey_again(base);
+    const bool is_same = survey_again(self);
     plan.whole = columns->whole;
-    begin_phase(base, direction == TRAFFIC_FETCH ? "receive" : "send");
+    begin_phase(self, "receive");
     cudagen_finish_pipeline(started, is_same);
+}
+
+static void update_columns(transfer *self, traffic *needs)
+{
+    if (!survey_again(self))
+        return;
+    for (size_t i = 0; i < self->schema->n_columns; i++)
+        if (needs[i] != 0 &&
+            has_unsent_rows(self->record->columns->whole, &self->schema->columns[i]))
+            needs[i] |= TRAFFIC_FETCH;
+    send_columns(self, needs, 0);
 }
 
 static cudagen_status exchange(column_transfer self, const cudagen_schema *schema,
@@ -223,10 +237,12 @@ static cudagen_status exchange(column_transfer self, const cudagen_schema *schem
         cudagen_check_host(base, host)) {
         arena memory = {0};
         traffic *const needs = cudagen_allocate(&memory, schema->n_columns);
-        if (needs != NULL)
-            move_columns(&self, needs, direction);
-        else
+        if (needs == NULL)
             cudagen_fail_for_memory(&base->call.failure);
+        else if (choose_columns(&self, needs, direction) && direction == TRAFFIC_FETCH)
+            return_columns(base, needs);
+        else if (!has_failed(&base->call.failure))
+            update_columns(base, needs);
         cudagen_release_arena(&memory);
     }
     return cudagen_end_call(base);

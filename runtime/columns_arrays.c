@@ -74,9 +74,11 @@ static void hear(marker *base, const reference *heard)
         cudagen_refuse(&base->walk, "%zu " TOO_MANY_ROWS, heard->count);
 
     /* Until the block is closed, it has lengths in place of ends. */
-    const run_block *const block = &column->runs.blocks[self->chunk];
+    run_block *const block = &column->runs.blocks[self->chunk];
     block->addresses[row] = heard->host;
     block->ends[row] = (uint32_t)heard->count;
+    if (UNLIKELY(self->way != 0))
+        cudagen_set_way(self, block, row, self->way);
     if (is_offsets(column->source) && self->whole->tables[column->source->target].needs_walk)
         keep_walker(self, column, row, heard);
 }
@@ -137,6 +139,7 @@ static void walk_chunk(surveyor *self, void *job, size_t chunk)
     self->row = 0;
     open_blocks(self, table, rows.rows_left);
     for (run each; next_run(&rows, &each);) {
+        self->way = each.way;
         /* A flexible array starts where the next object would. */
         const size_t step = self->is_flexible ? 1 : each.count;
         for (size_t done = 0; done < each.count; done += step, self->row += step) {
@@ -160,6 +163,8 @@ static void list_inline_arrays(surveyor *self, void *job, size_t chunk)
         for (size_t i = 0; i < each.count; i++, index++) {
             block->addresses[index] = each.host + i * owners.element_size + array->offset;
             block->ends[index] = (uint32_t)((index + 1) * array->length);
+            if (each.way != 0)
+                cudagen_set_way(self, block, index, each.way);
         }
     }
 }

@@ -270,8 +270,8 @@ static void compare_objects(surveyor *self, void *job, size_t chunk)
         if (now.host != before.host || now.count == 0)
             return;
         const size_t count = smaller(now.count, before.count);
-        now = (run){now.host + count * lists[0]->element_size, now.count - count, NULL};
-        before = (run){now.host, before.count - count, NULL};
+        now = (run){now.host + count * lists[0]->element_size, .count = now.count - count};
+        before = (run){now.host, .count = before.count - count};
     }
 }
 

@@ -4,16 +4,13 @@
 #include "planes.h"
 
 typedef struct numbering {
-    const walk_request *request;
     const shadow *marks;
     surveyed_table *table;
     /* For each of the shadow's pages. Its objects are in the block after that number. */
     const cell **cells;
-    /* An object whose attributes are not those of its table, or 0. */
-    atomic_uintptr_t misfit;
 } numbering;
 
-/* Where objects start in a page: all, and those whose route is as free as the table's. */
+/* Where objects start in a page: all, and those that some route sends or returns. */
 typedef struct page_starts {
     uint64_t all[PAGE_WORDS], sent[PAGE_WORDS], returned[PAGE_WORDS];
 } page_starts;
@@ -34,7 +31,7 @@ static void add_starts(uint64_t *starts, unsigned grain, const sheet *marks, con
 /* Returns whether there are any. */
 static bool gather_starts(page_starts *starts, const surveyed_table *table, const marked_page *page)
 {
-    const unsigned grain = table->index.grain, wanted = table->source->route;
+    const unsigned grain = table->index.grain;
     const size_t bytes = sizeof starts->all >> grain;
     bool found = false;
     for (size_t i = 0; i < page->region->n_sheets; i++) {
@@ -49,82 +46,71 @@ static bool gather_starts(page_starts *starts, const surveyed_table *table, cons
             found = true;
         }
         add_starts(starts->all, grain, marks, bits);
-        if (!(marks->kind->key.way & ROUTE_NOT_SENT && wanted & CUDAGEN_SENT))
+        if (!(marks->kind->key.way & ROUTE_NOT_SENT))
             add_starts(starts->sent, grain, marks, bits);
-        if (!(marks->kind->key.way & ROUTE_NOT_RETURNED && wanted & CUDAGEN_RETURNED))
+        if (!(marks->kind->key.way & ROUTE_NOT_RETURNED))
             add_starts(starts->returned, grain, marks, bits);
     }
     return found;
 }
 
-#define FOR_EACH_START(address, starts, page, grain)                                               \
-    for (size_t word = 0, address; word < (size_t)PAGE_WORDS >> (grain); word++)                   \
-        for (uint64_t rest = (starts)[word];                                                       \
-             rest != 0 && (address = (page) + ((word * 64 + lowest_bit(rest)) << (grain)), true);  \
-             rest &= rest - 1)
-
-/* Leaves the roots out, and returns how many runs the others make. */
-static size_t count_runs(uint64_t *starts, const surveyed_table *table, uintptr_t page)
+/* An object that is reached in several ways gets what any of them allows. */
+static route way_to(const page_starts *starts, size_t place)
 {
-    const row_index *const index = &table->index;
+    return (test_bit(starts->sent, place) ? 0 : ROUTE_NOT_SENT) |
+           (test_bit(starts->returned, place) ? 0 : ROUTE_NOT_RETURNED);
+}
+
+/* Returns how many runs the objects other than roots make. Without `cells`, it only counts. */
+static size_t list_runs(surveyor *self, run_block *block, cell *cells, const page_starts *starts,
+                        const surveyed_table *table, uintptr_t page)
+{
+    const row_index index = table->index;
     size_t n_runs = 0;
-    uintptr_t next = 0;
-    FOR_EACH_START(address, starts, page, index->grain)
-    {
-        if (is_element(&index->roots.elements, address)) {
-            starts[word] ^= rest & -rest;
-            continue;
+    uint32_t rows = 0;
+    run next = {0};
+    for (size_t word = 0; word < (size_t)PAGE_WORDS >> index.grain; word++) {
+        for (uint64_t rest = starts->all[word]; rest != 0; rest &= rest - 1) {
+            const size_t place = word * 64 + lowest_bit(rest);
+            const run object = {page + (place << index.grain), .way = way_to(starts, place)};
+            if (is_element(&index.roots.elements, object.host))
+                continue;
+            const bool starts_run = object.host != next.host || object.way != next.way;
+            n_runs += starts_run;
+            next = (run){object.host + table->rows->element_size, .way = object.way};
+            if (cells == NULL)
+                continue;
+
+            cell *const holder = &cells[place / 32];
+            holder->before = holder->room == 0 ? rows : holder->before;
+            holder->room |= 1u << place % 32;
+            block->ends[n_runs - 1] = ++rows;
+            block->address_bits |= object.host;
+            if (starts_run)
+                block->addresses[n_runs - 1] = object.host;
+            if (UNLIKELY(object.way != 0))
+                cudagen_set_way(self, block, n_runs - 1, object.way);
         }
-        n_runs += address != next;
-        next = address + table->rows->element_size;
     }
     return n_runs;
 }
 
-static void list_runs(run_block *block, cell *cells, const uint64_t *starts,
-                      const surveyed_table *table, uintptr_t page)
-{
-    const unsigned grain = table->index.grain;
-    size_t n_runs = 0;
-    uint32_t rows = 0;
-    uintptr_t next = 0;
-    FOR_EACH_START(address, starts, page, grain)
-    {
-        const size_t place = (address - page) >> grain;
-        cell *const holder = &cells[place / 32];
-        holder->before = holder->room == 0 ? rows : holder->before;
-        holder->room |= 1u << place % 32;
-        if (address != next)
-            block->addresses[n_runs++] = address;
-        block->ends[n_runs - 1] = ++rows;
-        block->address_bits |= address;
-        next = address + table->rows->element_size;
-    }
-}
-
 static void rank_page(surveyor *self, void *job, size_t number)
 {
-    numbering *const state = job;
+    const numbering *const state = job;
     const surveyed_table *const table = state->table;
-    const unsigned grain = table->index.grain;
     const marked_page page =
         cudagen_marked_page(self->base.shared->call, state->marks, state->marks->pages[number]);
+    run_block *const block = &table->rows->blocks[number + 1];
     page_starts starts;
     if (!gather_starts(&starts, table, &page))
         return;
-    for (size_t word = 0; word < (size_t)PAGE_WORDS >> grain; word++) {
-        const uint64_t misfits = starts.all[word] & ~(starts.sent[word] & starts.returned[word]);
-        if (misfits != 0)
-            state->misfit = page.address + ((word * 64 + lowest_bit(misfits)) << grain);
-    }
-
-    const size_t n_runs = count_runs(starts.all, table, page.address);
+    const size_t n_runs = list_runs(self, block, NULL, &starts, table, page.address);
     if (n_runs == 0)
         return;
-    run_block *const block = &table->rows->blocks[number + 1];
-    cell *const cells = cudagen_keep(self, (PAGE_BYTES / 32 >> grain) * sizeof *cells);
+    cell *const cells = cudagen_keep(self, (PAGE_BYTES / 32 >> table->index.grain) * sizeof *cells);
     cudagen_open_block(self, block, n_runs);
-    list_runs(block, cells, starts.all, table, page.address);
+    list_runs(self, block, cells, &starts, table, page.address);
     state->cells[number] = cells;
 }
 
@@ -210,11 +196,6 @@ static bool rank_objects(context *call, survey *whole, numbering *state)
     if (!inspect_classes(call, whole, table, state->marks) ||
         !cudagen_share_steps(call, whole, name, state->marks->n_pages, rank_page, state))
         return false;
-    if (state->misfit != 0)
-        return cudagen_blame(call, *state->request,
-                             (tripwire){state->misfit, PLANE_HELD, CUDAGEN_ERROR_HOST_DATA,
-                                        "leads to an object that is reached only through @in or "
-                                        "@out, unlike others of its type; a column travels whole"});
     if (!cudagen_number_rows(call, table->rows, name))
         return false;
     if (!index_pages(whole, state))
@@ -250,7 +231,7 @@ static bool open_table(context *call, survey *whole, size_t number, size_t n_pag
             cudagen_share_steps(call, whole, "the root array", 1, list_roots, NULL));
 }
 
-static bool rank_all(context *call, survey *whole, const walk_request *request, const shadow *marks)
+static bool rank_all(context *call, survey *whole, const shadow *marks)
 {
     const cell **const cells = cudagen_allocate(&whole->memory, marks->n_pages * sizeof *cells);
     if (cells == NULL)
@@ -258,7 +239,7 @@ static bool rank_all(context *call, survey *whole, const walk_request *request, 
     for (size_t i = 0; i < whole->schema->n_object_tables; i++) {
         memset(cells, 0, marks->n_pages * sizeof *cells);
         if (!open_table(call, whole, i, marks->n_pages) ||
-            !rank_objects(call, whole, &(numbering){request, marks, &whole->tables[i], cells, 0}))
+            !rank_objects(call, whole, &(numbering){marks, &whole->tables[i], cells}))
             return false;
     }
     return true;
@@ -281,7 +262,7 @@ bool cudagen_number_objects(context *call, survey *whole, bool only_roots)
     class_table classes = {.numbered_types = types, .n_numbered_types = schema->n_object_tables};
     const walk_request request = {.start = whole->start, .classes = &classes};
     shadow *const marks = cudagen_mark(call, &request);
-    const bool ranked = marks != NULL && rank_all(call, whole, &request, marks);
+    const bool ranked = marks != NULL && rank_all(call, whole, marks);
     cudagen_free_shadow(marks);
     cudagen_release_arena(&classes.memory);
     return ranked;

@@ -75,36 +75,49 @@ static ALWAYS_INLINE void move_bytes(uint8_t *entry, uintptr_t host, size_t byte
         memcpy((void *)host, entry, bytes);
 }
 
+/* Leaves out the rows on a route with `barred`. */
 static ALWAYS_INLINE void move_fields(uint8_t *entries, run_cursor rows, size_t offset,
-                                      size_t bytes, bool returning)
+                                      size_t bytes, route barred, bool returning)
 {
     enum { PREFETCHED_BYTES = 2048 };
-    for (run each; next_run(&rows, &each);) {
-        const uintptr_t end = each.host + offset + each.count * rows.element_size;
-        for (uintptr_t host = each.host + offset; host < end; host += rows.element_size) {
+    const size_t size = rows.element_size;
+    for (run each; next_run(&rows, &each); entries += each.count * bytes) {
+        if (UNLIKELY(each.way & barred))
+            continue;
+        if (bytes == size) {
+            move_bytes(entries, each.host, each.count * bytes, returning);
+            continue;
+        }
+        for (size_t i = 0; i < each.count; i++) {
+            const uintptr_t host = each.host + i * size + offset;
             __builtin_prefetch((const void *)(host + PREFETCHED_BYTES));
-            move_bytes(entries, host, bytes, returning);
-            entries += bytes;
+            move_bytes(entries + i * bytes, host, bytes, returning);
         }
     }
 }
 
-static ALWAYS_INLINE void move_values(uint8_t *entries, run_cursor rows, size_t offset,
-                                      size_t bytes, bool returning)
+static ALWAYS_INLINE void move_values(uint8_t *entries, const survey *whole,
+                                      const cudagen_column_source *column, column_part part,
+                                      bool returning)
 {
-    if (bytes == rows.element_size) {
-        for (run each; next_run(&rows, &each); entries += each.count * bytes)
-            move_bytes(entries, each.host, each.count * bytes, returning);
-    } else if (bytes == 1) {
-        move_fields(entries, rows, offset, 1, returning);
-    } else if (bytes == 2) {
-        move_fields(entries, rows, offset, 2, returning);
-    } else if (bytes == 4) {
-        move_fields(entries, rows, offset, 4, returning);
-    } else if (bytes == 8) {
-        move_fields(entries, rows, offset, 8, returning);
-    } else {
-        move_fields(entries, rows, offset, bytes, returning);
+    const run_cursor rows = rows_from(whole->tables[column->table].rows, part.first, part.count);
+    const size_t offset = column->offset + part.skipped;
+    const route barred = returning ? ROUTE_NOT_RETURNED : unsent_route(column);
+    switch (part.bytes) {
+    case 1:
+        move_fields(entries, rows, offset, 1, barred, returning);
+        break;
+    case 2:
+        move_fields(entries, rows, offset, 2, barred, returning);
+        break;
+    case 4:
+        move_fields(entries, rows, offset, 4, barred, returning);
+        break;
+    case 8:
+        move_fields(entries, rows, offset, 8, barred, returning);
+        break;
+    default:
+        move_fields(entries, rows, offset, part.bytes, barred, returning);
     }
 }
 
@@ -159,8 +172,7 @@ static bool write_part(context *call, void *entries, const survey *whole, size_t
     const run_list *const rows = whole->tables[source->table].rows;
     switch (source->kind) {
     case CUDAGEN_VALUES:
-        move_values(entries, rows_from(rows, part.first, part.count), source->offset + part.skipped,
-                    part.bytes, false);
+        move_values(entries, whole, source, part, false);
         break;
     case CUDAGEN_LINKS:
         return cudagen_write_links(
@@ -221,15 +233,16 @@ static bool work_on_part(void *job, size_t index, uint8_t *entries, traffic need
     const column_cut cut = cut_column(plan->whole, column);
     const column_part part = part_of_column(&cut, index - plan->places->first_parts[number]);
     if (needed == TRAFFIC_FETCH) {
-        move_values(entries,
-                    rows_from(plan->whole->tables[column->table].rows, part.first, part.count),
-                    column->offset + part.skipped, part.bytes, true);
+        move_values(entries, plan->whole, column, part, true);
         return true;
     }
     const size_t *const offsets = &plan->places->offsets[index];
-    const size_t written = plan->needs[number] == TRAFFIC_SEND ? part.count * part.bytes : 0;
-    memset(entries + written, 0, offsets[1] - offsets[0] - written);
-    return written == 0 || write_part(&plan->self->call, entries, plan->whole, number, part);
+    const bool is_sent = plan->needs[number] & TRAFFIC_SEND;
+    const size_t written =
+        is_sent && !has_unsent_rows(plan->whole, column) ? part.count * part.bytes : 0;
+    if (!(needed & TRAFFIC_FETCH))
+        memset(entries + written, 0, offsets[1] - offsets[0] - written);
+    return !is_sent || write_part(&plan->self->call, entries, plan->whole, number, part);
 }
 
 pipeline *cudagen_start_column_sweep(column_sweep *plan)

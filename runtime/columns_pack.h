@@ -22,13 +22,25 @@ static inline size_t offset_of_column(const column_places *places, size_t column
     return places->offsets[places->first_parts[column]];
 }
 
+/* The routes on which a row's entry is not sent. Counts and links always are. */
+static inline route unsent_route(const cudagen_column_source *column)
+{
+    return column->access & CUDAGEN_WRITABLE ? ROUTE_NOT_SENT : 0;
+}
+
+/* Objects of one type may be @out here and not there. */
+static inline bool has_unsent_rows(const survey *whole, const cudagen_column_source *column)
+{
+    return whole->tables[column->table].rows->some_way & unsent_route(column);
+}
+
 /* Whether the first part of each column of links leads to objects that the survey knows. */
 bool cudagen_sample_links(const context *call, const survey *whole);
 
 typedef struct column_sweep {
     transfer *self;
     const column_places *places;
-    /* For each column. */
+    /* For each column. Unsent rows become zero, unless the column is fetched first. */
     const traffic *needs;
     traffic filler;
     /* May be set once the pipeline has started. */

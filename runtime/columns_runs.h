@@ -2,7 +2,7 @@
 #ifndef CUDAGEN_COLUMNS_RUNS_H
 #define CUDAGEN_COLUMNS_RUNS_H
 
-#include "geometry.h"
+#include "classes.h"
 
 /* Runs that one thread has found. */
 typedef struct run_block {
@@ -13,8 +13,11 @@ typedef struct run_block {
     uint32_t *ends;
     /* For each run's walker; NULL if that takes none, or is not needed. */
     const void **arguments;
-    /* The union of the addresses, which shows their alignment. */
+    /* The route to each run's object; NULL if all are 0. */
+    uint8_t *ways;
+    /* The union of the addresses, which shows their alignment, and that of the routes. */
     uintptr_t address_bits;
+    route some_way;
 } run_block;
 
 typedef struct run_list {
@@ -22,12 +25,14 @@ typedef struct run_list {
     size_t n_blocks, n_rows, element_size;
     /* For a list with one run for each row of an owner: how many each block but the last has. */
     size_t runs_in_block;
+    route some_way;
 } run_list;
 
 typedef struct run {
     uintptr_t host;
     size_t count;
     const void *arguments;
+    route way;
 } run;
 
 static inline size_t rows_before(const run_block *block, size_t index)
@@ -50,7 +55,7 @@ static inline run run_of_owner(const run_list *list, size_t owner)
     const run_block *const block = &list->blocks[owner / list->runs_in_block];
     const size_t index = owner % list->runs_in_block;
     return (run){block->addresses[index],
-                 (uint32_t)(block->ends[index] - rows_before(block, index)), NULL};
+                 .count = (uint32_t)(block->ends[index] - rows_before(block, index))};
 }
 
 /* Goes through some rows, a run at a time. */
@@ -90,7 +95,8 @@ static ALWAYS_INLINE bool next_run_unread(run_cursor *cursor, run *found)
     *found = (run){block->addresses[index] +
                        (cursor->row - rows_before(block, index)) * cursor->element_size,
                    smaller(block->ends[index] - cursor->row, cursor->rows_left),
-                   block->arguments != NULL ? block->arguments[index] : NULL};
+                   block->arguments != NULL ? block->arguments[index] : NULL,
+                   block->ways != NULL ? block->ways[index] : 0};
     cursor->row += found->count;
     cursor->rows_left -= found->count;
     return true;

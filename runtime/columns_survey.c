@@ -81,6 +81,14 @@ void cudagen_open_block(surveyor *self, run_block *block, size_t n_runs)
     block->n_runs = n_runs;
 }
 
+void cudagen_set_way(surveyor *self, run_block *block, size_t index, route way)
+{
+    if (block->ways == NULL)
+        block->ways = cudagen_keep(self, block->n_runs);
+    block->ways[index] = (uint8_t)way;
+    block->some_way |= way;
+}
+
 bool cudagen_open_list(context *call, survey *whole, run_list *list, size_t n_blocks)
 {
     list->blocks = cudagen_allocate(&whole->memory, n_blocks * sizeof *list->blocks);
@@ -93,6 +101,7 @@ bool cudagen_number_rows(context *call, run_list *list, const char *name)
     for (run_block *block = list->blocks; block < list->blocks + list->n_blocks; block++) {
         block->first_row = list->n_rows;
         list->n_rows += rows_before(block, block->n_runs);
+        list->some_way |= block->some_way;
     }
     return name == NULL || list->n_rows <= UINT32_MAX ||
            cudagen_fail(&call->failure, CUDAGEN_ERROR_HOST_DATA, "%s: %zu " TOO_MANY_ROWS, name,

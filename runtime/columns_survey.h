@@ -97,6 +97,7 @@ typedef struct surveyor {
     const surveyed_table *table;
     uintptr_t host;
     size_t chunk, row;
+    route way;
     bool is_flexible;
 } surveyor;
 
@@ -124,6 +125,9 @@ bool cudagen_number_rows(context *call, run_list *list, const char *name);
 
 /* Gives a block room for `n_runs`. */
 void cudagen_open_block(surveyor *self, run_block *block, size_t n_runs);
+
+/* `way` is not 0. */
+void cudagen_set_way(surveyor *self, run_block *block, size_t index, route way);
 
 static inline size_t count_chunks(const run_list *rows)
 {

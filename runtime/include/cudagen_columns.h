@@ -32,10 +32,8 @@ typedef struct cudagen_table {
     cudagen_table_kind kind;
     /* For the values in the rows' bytes. 0 if there are none, or if the owner's rows hold them. */
     unsigned access;
-    /* Of objects: their type, what happens to those that no attribute holds back, and where the
-     * view has their number. */
+    /* Of objects: their type, and where the view has their number. */
     const cudagen_type *type;
-    unsigned route;
     size_t in_view;
     /* Of elements. An inline array has `length` of them, at `offset` in each of the owner's rows.
      */
