@@ -16,14 +16,6 @@ typedef struct column_transfer {
     size_t n_chosen;
 } column_transfer;
 
-static bool has_links(const cudagen_schema *schema)
-{
-    for (size_t i = 0; i < schema->n_columns; i++)
-        if (holds_rows(&schema->columns[i]))
-            return true;
-    return false;
-}
-
 /* Whether a survey may take for granted that the roots are the only objects. */
 static bool may_hold_only_roots(const cudagen_schema *schema)
 {
@@ -44,15 +36,14 @@ static void keep_survey(copy *record, survey *whole)
     record->columns->whole = whole;
 }
 
-static survey *survey_for_sending(column_transfer *self, roots start)
+/* Tries without marks if `only_roots`, and tests that on the first parts of the links. */
+static survey *survey_host(transfer *self, bool only_roots, size_t tested_parts)
 {
-    transfer *const base = &self->base;
-    survey *const whole = cudagen_survey(base, base->schema, start, self->only_roots);
-    if (whole == NULL || !self->only_roots || cudagen_sample_links(&base->call, whole))
+    survey *const whole = cudagen_survey(self, self->schema, self->record->start, only_roots);
+    if (whole == NULL || !only_roots || cudagen_knows_targets(&self->call, whole, tested_parts))
         return whole;
     cudagen_free_survey(whole);
-    self->only_roots = false;
-    return cudagen_survey(base, base->schema, start, false);
+    return cudagen_survey(self, self->schema, self->record->start, false);
 }
 
 static bool send_columns(transfer *self, const traffic *needs, traffic filler)
@@ -74,7 +65,8 @@ static bool fill_columns(transfer *self, copy *record)
     if (columns == NULL || needs == NULL)
         return cudagen_fail_for_memory(&call->failure);
     record->schema = schema;
-    survey *const whole = survey_for_sending((column_transfer *)self, record->start);
+    /* Sending tests the other parts. */
+    survey *const whole = survey_host(self, ((column_transfer *)self)->only_roots, 1);
     if (whole == NULL)
         return false;
     begin_phase(self, "check");
@@ -187,7 +179,7 @@ static bool survey_again(transfer *self)
     copy *const record = self->record;
     if (self->options.shape_unchanged)
         return true;
-    survey *const now = cudagen_survey(self, self->schema, record->start, !has_links(self->schema));
+    survey *const now = survey_host(self, record->columns->whole->only_roots, SIZE_MAX);
     if (now == NULL)
         return false;
     begin_phase(self, "compare");

@@ -9,18 +9,20 @@ void cudagen_check_extent(surveyor *self, uintptr_t host, size_t bytes)
     cudagen_check_readable(&self->base, host, bytes);
     if (UNLIKELY((host ^ (host + bytes - 1)) >> REGION_BITS != 0))
         cudagen_check_readable(&self->base, host + bytes - 1, 1);
+    if (__asan_region_is_poisoned == NULL)
+        self->readable = (host >> REGION_BITS) + 1;
 }
 
 /* The column of the field at `slot`, if it has runs, and the field's row in the chunk. */
-static ALWAYS_INLINE surveyed_column *find_column(const surveyor *self, uintptr_t slot, size_t *row)
+static ALWAYS_INLINE surveyed_column *find_column(surveyor *self, uintptr_t slot, size_t *row)
 {
     const surveyed_table *table = self->table;
+    /* Walkers take a run's objects in order. */
+    for (const size_t size = table->rows->element_size;
+         slot - self->host >= size && !self->is_flexible; self->row++)
+        self->host += size;
     size_t offset = slot - self->host;
     *row = self->row;
-    if (LIKELY(!self->is_flexible)) {
-        *row += offset / table->rows->element_size;
-        offset %= table->rows->element_size;
-    }
     while (table != NULL) {
         for (surveyed_column *column = table->listed; column != NULL; column = column->next)
             if (column->source->offset == offset)
@@ -68,8 +70,11 @@ static void hear(marker *base, const reference *heard)
     surveyed_column *const column = find_column(self, heard->slot, &row);
     if (column == NULL)
         return;
-    if (heard->host != 0)
-        cudagen_check_extent(self, heard->host, heard->count * heard->element->size);
+    const size_t bytes = heard->count * heard->element->size;
+    const uintptr_t region = heard->host >> REGION_BITS;
+    if (UNLIKELY(region + 1 != self->readable || (heard->host + bytes) >> REGION_BITS != region) &&
+        heard->host != 0)
+        cudagen_check_extent(self, heard->host, bytes);
     if (UNLIKELY(heard->count > UINT32_MAX))
         cudagen_refuse(&base->walk, "%zu " TOO_MANY_ROWS, heard->count);
 
@@ -136,13 +141,14 @@ static void walk_chunk(surveyor *self, void *job, size_t chunk)
     self->table = table;
     self->is_flexible = type->has_flexible_member;
     self->chunk = chunk;
-    self->row = 0;
+    size_t row = 0;
     open_blocks(self, table, rows.rows_left);
     for (run each; next_run(&rows, &each);) {
         self->way = each.way;
         /* A flexible array starts where the next object would. */
         const size_t step = self->is_flexible ? 1 : each.count;
-        for (size_t done = 0; done < each.count; done += step, self->row += step) {
+        for (size_t done = 0; done < each.count; done += step, row += step) {
+            self->row = row;
             self->host = each.host + done * type->size;
             type->walker(&self->base.walk, (const void *)self->host, step,
                          table->offsets != NULL ? each.arguments : table->arguments);

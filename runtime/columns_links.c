@@ -53,52 +53,72 @@ static ALWAYS_INLINE bool write_links(cudagen_row *links, run_cursor rows, size_
 {
     /* A copy that the stores cannot alias. */
     const row_index index = *shared;
-    const bool is_table = width * POINTER_BYTES == rows.element_size;
     bool found = true;
-    for (run each; next_run(&rows, &each); links += each.count * width) {
-        if (is_table)
+    if (width * POINTER_BYTES == rows.element_size) {
+        for (run each; next_run(&rows, &each); links += each.count * width)
             found &= adjacent(links, each.host, each.count * width, &index);
-        for (size_t i = 0; !is_table && i < each.count; i++)
-            found &= translate_each(links + i * width, each.host + i * rows.element_size + offset,
-                                    width, &index);
+        return found;
     }
+    for (run each; next_run(&rows, &each);)
+        for (size_t i = 0; i < each.count; i++, links += width)
+            found &=
+                translate_each(links, each.host + i * rows.element_size + offset, width, &index);
     return found;
 }
 
 #ifdef __x86_64__
 #define AVX512 __attribute__((target("avx512f,avx512bw,avx512dq,bmi,bmi2,popcnt")))
 
-AVX512 static ALWAYS_INLINE bool translate_eights(cudagen_row *links, uintptr_t slots, size_t count,
-                                                  const row_index *index)
+/* The numbers of up to eight pointers in the stretch. Any other but NULL joins `strays`. */
+AVX512 static ALWAYS_INLINE __m512i number_eight(uintptr_t slots, __mmask8 lanes,
+                                                 const row_stretch *stretch, __mmask8 *strays)
 {
-    const element_test *const test = &index->longest.elements;
-    bool found = true;
-    for (size_t done = 0; done < count; done += 8) {
-        const unsigned taken = (unsigned)smaller(count - done, 8);
-        const __mmask8 lanes = (__mmask8)_bzhi_u32(0xff, taken);
+    enum { PREFETCHED_BYTES = 2048 };
+    const element_test *const test = &stretch->elements;
+    __builtin_prefetch((const void *)(slots + PREFETCHED_BYTES));
+    const __m512i pointers = _mm512_maskz_loadu_epi64(lanes, (const void *)slots);
+    const __mmask8 present = _mm512_test_epi64_mask(pointers, pointers);
+    const __m512i numbers = _mm512_rorv_epi64(
+        _mm512_maskz_mullo_epi64(present, pointers - _mm512_set1_epi64((long long)test->first),
+                                 _mm512_set1_epi64((long long)test->inverse)),
+        _mm512_set1_epi64(test->rotation));
+    *strays |=
+        _mm512_mask_cmpge_epu64_mask(present, numbers, _mm512_set1_epi64((long long)test->count));
+    return _mm512_mask_add_epi64(_mm512_set1_epi64(CUDAGEN_NO_ROW), present, numbers,
+                                 _mm512_set1_epi64(stretch->first_row));
+}
+
+/* Out of line, to leave the registers to the loop that calls it. */
+AVX512 __attribute__((noinline)) static bool translate_strays(cudagen_row *links, uintptr_t slots,
+                                                              size_t count, row_index index)
+{
+    return translate_each(links, slots, count, &index);
+}
+
+AVX512 static ALWAYS_INLINE bool translate_sixteens(cudagen_row *links, uintptr_t slots,
+                                                    size_t count, const row_index *index)
+{
+    const __m512i low_halves =
+        _mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
+    for (size_t done = 0; done < count; done += 16) {
+        const unsigned lanes = _bzhi_u32(0xffff, (unsigned)smaller(count - done, 16));
         const uintptr_t from = slots + done * POINTER_BYTES;
-        const __m512i pointers = _mm512_maskz_loadu_epi64(lanes, (const void *)from);
-        const __m512i numbers = _mm512_rorv_epi64(
-            _mm512_mullo_epi64(pointers - _mm512_set1_epi64((long long)test->first),
-                               _mm512_set1_epi64((long long)test->inverse)),
-            _mm512_set1_epi64(test->rotation));
-        const __mmask8 present = _mm512_test_epi64_mask(pointers, pointers);
-        if (_mm512_mask_cmpge_epu64_mask(present, numbers,
-                                         _mm512_set1_epi64((long long)test->count)) != 0)
-            found &= translate_each(links + done, from, taken, index);
-        else
-            _mm512_mask_cvtepi64_storeu_epi32(
-                links + done, lanes,
-                _mm512_mask_add_epi64(_mm512_set1_epi64(CUDAGEN_NO_ROW), present, numbers,
-                                      _mm512_set1_epi64(index->longest.first_row)));
+        __mmask8 strays = 0;
+        const __m512i low = number_eight(from, (__mmask8)lanes, &index->longest, &strays);
+        const __m512i high =
+            number_eight(from + 64, (__mmask8)(lanes >> 8), &index->longest, &strays);
+        if (UNLIKELY(strays != 0))
+            return translate_strays(links + done, from, count - done, *index);
+        _mm512_mask_storeu_epi32(links + done, (__mmask16)lanes,
+                                 _mm512_permutex2var_epi32(low, low_halves, high));
     }
-    return found;
+    return true;
 }
 
 AVX512 static bool write_links_avx512(cudagen_row *links, run_cursor rows, size_t offset,
                                       size_t width, const row_index *index)
 {
-    return write_links(links, rows, offset, width, index, translate_eights);
+    return write_links(links, rows, offset, width, index, translate_sixteens);
 }
 
 __attribute__((target("bmi,bmi2,popcnt"))) static bool write_links_avx2(cudagen_row *links,

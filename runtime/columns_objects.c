@@ -245,9 +245,9 @@ static bool rank_all(context *call, survey *whole, const shadow *marks)
     return true;
 }
 
-bool cudagen_number_objects(context *call, survey *whole, bool only_roots)
+bool cudagen_number_objects(context *call, survey *whole)
 {
-    if (only_roots) {
+    if (whole->only_roots) {
         whole->tables->arguments = whole->start.arguments;
         return open_table(call, whole, 0, 0) &&
                cudagen_number_rows(call, whole->tables->rows, NULL);

@@ -195,15 +195,24 @@ static bool write_part(context *call, void *entries, const survey *whole, size_t
     return true;
 }
 
-bool cudagen_sample_links(const context *call, const survey *whole)
+static void try_links(surveyor *self, void *job, size_t part)
 {
-    context quiet = {.threads = 1, .vector = call->vector};
+    const surveyed_column *const column = job;
+    const column_cut cut = cut_column(self->whole, column->source);
     cudagen_row links[PART_BYTES / sizeof(cudagen_row)];
-    for (size_t i = 0; i < whole->schema->n_columns; i++) {
-        const cudagen_column_source *const column = &whole->schema->columns[i];
-        const column_cut cut = cut_column(whole, column);
-        if (column->kind == CUDAGEN_LINKS && cut.n_entries > 0 &&
-            !write_part(&quiet, links, whole, i, part_of_column(&cut, 0)))
+    write_part(self->base.shared->call, links, self->whole, (size_t)(column - self->whole->columns),
+               part_of_column(&cut, part));
+}
+
+bool cudagen_knows_targets(const context *call, survey *whole, size_t most_parts)
+{
+    context quiet = {.threads = call->threads, .vector = call->vector};
+    for (surveyed_column *each = whole->columns; each < whole->columns + whole->schema->n_columns;
+         each++) {
+        const column_cut cut = cut_column(whole, each->source);
+        if (each->source->kind == CUDAGEN_LINKS &&
+            !cudagen_share_steps(&quiet, whole, NULL, smaller(count_parts(&cut), most_parts),
+                                 try_links, each))
             return false;
     }
     return true;

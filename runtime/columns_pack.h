@@ -34,8 +34,8 @@ static inline bool has_unsent_rows(const survey *whole, const cudagen_column_sou
     return whole->tables[column->table].rows->some_way & unsent_route(column);
 }
 
-/* Whether the first part of each column of links leads to objects that the survey knows. */
-bool cudagen_sample_links(const context *call, const survey *whole);
+/* Whether the first `most_parts` of each column of links lead to objects that the survey knows. */
+bool cudagen_knows_targets(const context *call, survey *whole, size_t most_parts);
 
 typedef struct column_sweep {
     transfer *self;

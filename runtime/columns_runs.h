@@ -63,6 +63,8 @@ typedef struct run_cursor {
     const run_block *block;
     /* The next row's run, and its number in the block. */
     size_t index, row;
+    /* How many bytes of that run come before it. */
+    size_t skipped;
     size_t rows_left, element_size;
 } run_cursor;
 
@@ -76,7 +78,9 @@ static inline run_cursor rows_from(const run_list *list, size_t first, size_t co
     size_t index = 0;
     for (size_t left = block->n_runs; left > 1; left -= left / 2)
         index += rows_before(block, index + left / 2) <= row ? left / 2 : 0;
-    return (run_cursor){block, index, row, count, list->element_size};
+    return (run_cursor){block, index,
+                        row,   (row - rows_before(block, index)) * list->element_size,
+                        count, list->element_size};
 }
 
 static ALWAYS_INLINE bool next_run_unread(run_cursor *cursor, run *found)
@@ -92,11 +96,11 @@ static ALWAYS_INLINE bool next_run_unread(run_cursor *cursor, run *found)
     }
     const run_block *const block = cursor->block;
     const size_t index = cursor->index++;
-    *found = (run){block->addresses[index] +
-                       (cursor->row - rows_before(block, index)) * cursor->element_size,
+    *found = (run){block->addresses[index] + cursor->skipped,
                    smaller(block->ends[index] - cursor->row, cursor->rows_left),
                    block->arguments != NULL ? block->arguments[index] : NULL,
                    block->ways != NULL ? block->ways[index] : 0};
+    cursor->skipped = 0;
     cursor->row += found->count;
     cursor->rows_left -= found->count;
     return true;

@@ -143,7 +143,7 @@ static void link_tables(survey *whole, run_list *own_rows)
     }
 }
 
-static survey *new_survey(const cudagen_schema *schema, roots start)
+static survey *new_survey(const cudagen_schema *schema, roots start, bool only_roots)
 {
     arena memory = {0};
     survey *const whole = cudagen_allocate(&memory, sizeof *whole);
@@ -154,7 +154,7 @@ static survey *new_survey(const cudagen_schema *schema, roots start)
         cudagen_release_arena(&memory);
         return NULL;
     }
-    *whole = (survey){memory, .schema = schema, start, tables, columns};
+    *whole = (survey){memory, .schema = schema, start, only_roots, tables, columns};
     link_tables(whole, own_rows);
     return whole;
 }
@@ -162,13 +162,13 @@ static survey *new_survey(const cudagen_schema *schema, roots start)
 survey *cudagen_survey(transfer *self, const cudagen_schema *schema, roots start, bool only_roots)
 {
     context *const call = &self->call;
-    survey *const whole = new_survey(schema, start);
+    survey *const whole = new_survey(schema, start, only_roots);
     if (whole == NULL) {
         cudagen_fail_for_memory(&call->failure);
         return NULL;
     }
     begin_phase(self, "number");
-    if (cudagen_number_objects(call, whole, only_roots)) {
+    if (cudagen_number_objects(call, whole)) {
         begin_phase(self, "measure");
         if (cudagen_find_arrays(call, whole))
             return whole;

@@ -80,6 +80,7 @@ typedef struct survey {
     spin_lock lock;
     const cudagen_schema *schema;
     roots start;
+    bool only_roots;
     surveyed_table *tables;
     surveyed_column *columns;
     /* What the threads have allocated for the current check alone. */
@@ -93,10 +94,12 @@ typedef struct surveyor {
     survey *whole;
     /* The survey's own if the thread is alone; otherwise the marker's, which joins it later. */
     arena *memory;
-    /* The run that is being walked, its table, and how many of the chunk's rows come before it. */
+    /* The object that is being walked, or one before it in its run, and its row in the chunk. */
     const surveyed_table *table;
     uintptr_t host;
     size_t chunk, row;
+    /* The last region that was found readable, plus one. */
+    uintptr_t readable;
     route way;
     bool is_flexible;
 } surveyor;
@@ -152,7 +155,7 @@ static inline bool holds_rows(const cudagen_column_source *column)
 
 /* columns_objects.c */
 
-bool cudagen_number_objects(context *call, survey *whole, bool only_roots);
+bool cudagen_number_objects(context *call, survey *whole);
 
 /* columns_arrays.c */
 
