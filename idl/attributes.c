@@ -25,6 +25,11 @@ static const struct attribute_rule *find_rule(lowering *l, const ast_attribute *
         if (equal(rules[i].name, given->name.text))
             return &rules[i];
 
+    if (equal(given->name.text, "columns")) {
+        report(l->log, given->name.place, "@columns is for a root type, not for a field");
+        advise(l->log, "write it after the type's name");
+        return NULL;
+    }
     report(l->log, given->name.place, "unknown attribute '@%s'", given->name.text);
     advise(l->log, "the attributes are @in, @out, @scratch, @host, @raw, @if, @used and @as");
     if (equal(given->name.text, "inout")) {

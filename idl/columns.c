@@ -94,7 +94,7 @@ static const object_table *reach_objects(planner *p, const record *r, unsigned r
     arena *memory = p->l->memory;
     object_table *table = table_of(p, r);
     if (table == NULL) {
-        const bool is_taken = is_among(r->short_name, " copy count size ");
+        const bool is_taken = is_among(r->short_name, " copy count ");
         table =
             NEW(memory, object_table, r, format(memory, "%s%s", r->short_name, is_taken ? "_" : ""),
                 .number = p->plan->tables.count);
@@ -197,7 +197,7 @@ static void plan_members(planner *p, column_part *whole, const group *fields, co
 static column_part *plan_struct(planner *p, const shape *s, const group *fields, approach way)
 {
     if (s->record != NULL && s->record->template_parameters.count > 0)
-        return refuse(p, &way, "a view cannot be a template", "describe a type without parameters");
+        return refuse(p, &way, "a view cannot be a template", "use a type that is not one");
     column_part *part = new_part(p, PART_STRUCT, s, &way);
     way.is_const |= is_const(s->type);
     plan_members(p, part, fields, &way);
@@ -359,8 +359,9 @@ static void claim_names(planner *p)
         const object_table *rival = dictionary_add(l->memory, p->plan, member, table);
         if (rival != NULL) {
             report(l->log, table->record->declaration->place,
-                   "the view of '%s' needs the name '%s' for '%s' too", name, member,
-                   rival->record->declaration->name);
+                   "'%s' and '%s' both need the name '%s' in the view of '%s'",
+                   rival->record->declaration->name, table->record->declaration->name, member,
+                   name);
             advise(l->log, "rename one of them");
         }
     }

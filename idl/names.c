@@ -225,10 +225,10 @@ bool claim_generated_name(lowering *l, symbol *owner, span place, const char *na
         return true;
 
     if (declared != NULL)
-        report(l->log, place, "the generated function '%s' has a name that is declared %s", name,
+        report(l->log, place, "the generated name '%s' is also declared %s", name,
                describe_place(l, declared->declared.place));
     else
-        report(l->log, place, "the function '%s' is already generated for '%s'", name,
+        report(l->log, place, "the name '%s' is already generated for '%s'", name,
                rival->declared.name);
     advise(l->log, "rename one of them");
     return false;

@@ -9,7 +9,7 @@ void cudagen_check_extent(surveyor *self, uintptr_t host, size_t bytes)
     cudagen_check_readable(&self->base, host, bytes);
     if (UNLIKELY((host ^ (host + bytes - 1)) >> REGION_BITS != 0))
         cudagen_check_readable(&self->base, host + bytes - 1, 1);
-    if (__asan_region_is_poisoned == NULL)
+    if (self->base.inspected_from != 0)
         self->readable = (host >> REGION_BITS) + 1;
 }
 

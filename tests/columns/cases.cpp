@@ -1,4 +1,5 @@
 // What a transfer refuses, with its message, and the corners that random data does not reach.
+#include "classes_cudagen.hpp"
 #include "harness.hpp"
 #include "worlds_cudagen.h"
 
@@ -200,6 +201,26 @@ TEST(a_root_takes_parameters)
     view[1].samples[2] = 7;
     assert_ok(sampled_from_columns(host, &view));
     assert_true(samples[2] == 7);
+}
+
+TEST(a_class_keeps_its_private_fields)
+{
+    physics::body sun(100, nullptr), earth(2, &sun);
+    owned<body_columns> view;
+    assert_ok(body_to_columns(&view, &earth, 1));
+    view[0].orbits_->mass_ += view[0].mass_;
+    assert_ok(body_from_columns(&earth, &view));
+    assert_true(sun.mass() == 102);
+}
+
+TEST(types_may_be_named_like_the_views_members)
+{
+    copy target = {7, nullptr};
+    const copy host = {0, &target};
+    owned<copy_columns> view;
+    assert_ok(copy_to_columns(&view, &host, 1));
+    assert_int_equal(view.count.copy_, 2);
+    assert_int_equal(view.copy_.row[view.copy_.view[0]], 7);
 }
 
 TEST(a_rectangle_is_one_row_major_block)

@@ -1,4 +1,5 @@
 // Random data against plain oracles. A failure is preceded by its seed.
+#include "accessors.hpp"
 #include "oracle.hpp"
 
 namespace
