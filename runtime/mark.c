@@ -47,6 +47,7 @@ static ALWAYS_INLINE void visit_objects(marker *self, const task *objects)
     self->way = kind->key.way;
     cudagen_enter(&self->walk, kind->key.type->name, CUDAGEN_INHERIT);
     self->in_table = kind->is_solid;
+    self->shift = objects->shift;
     self->n_walked += count;
     kind->key.type->walker(&self->walk, (const void *)(objects->host + objects->shift), count,
                            objects->arguments);

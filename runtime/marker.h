@@ -109,6 +109,8 @@ typedef struct marker {
     /* The route to the objects being walked, and whether they are a table of pointers. */
     route way;
     bool in_table;
+    /* Their task's. */
+    uintptr_t shift;
     bool alone, met_cursor, mostly_revisits;
     /* Extents from this size on go through cudagen_inspect_extent. */
     size_t inspected_from;

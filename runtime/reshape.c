@@ -41,6 +41,9 @@ static void restore_shape_that_stays(const void *job, const page_at_hand *page)
         return;
     byte_mask stays, returns;
     cudagen_render(&stays, &page->marked, PLANE_SHAPE);
+    /* A pointer whose @if does not hold on the host may be right on the device. */
+    cudagen_render(&returns, &page->marked, PLANE_SEND);
+    mask_keep(&stays, &returns);
     render_returnable(&returns, state, &page->marked);
     mask_clip(&returns, page->pair.host, state->window);
     mask_remove(&stays, &returns);
@@ -166,7 +169,8 @@ static uintptr_t idle_pointer_for_host(const reshaping *state, uintptr_t slot, u
     const shadow *const known = cudagen_is_in_plane(state->host_marks, slot, PLANE_SHAPE)
                                     ? state->host_marks
                                     : placed->marks;
-    if (!cudagen_is_in_plane(known, slot, PLANE_POINTER))
+    if (!cudagen_is_in_plane(known, slot, PLANE_POINTER) ||
+        (known != state->host_marks && !cudagen_is_in_plane(state->new_marks, slot, PLANE_POINTER)))
         return device != 0 ? cudagen_host_address(placed, device, 0) : before;
     if (cudagen_device_address(placed, before) == device)
         return before;

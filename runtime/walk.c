@@ -77,6 +77,12 @@ static size_t offset_in_copy(marker *self, uintptr_t device, size_t most)
     return offset;
 }
 
+static _Noreturn void refuse_overrun(marker *self, uintptr_t device, size_t bytes)
+{
+    cudagen_refuse(&self->walk, "the %zu bytes at %p run past the end of what was copied there",
+                   bytes, (void *)device);
+}
+
 /* What touches in the image does not always touch on the host. */
 static task locate_in_image(marker *self, uintptr_t device, size_t bytes)
 {
@@ -84,8 +90,7 @@ static task locate_in_image(marker *self, uintptr_t device, size_t bytes)
     const uintptr_t host = cudagen_host_at_offset(layout_of(self), offset);
     if (bytes > self->walk.image_size - offset ||
         offset_of_host(layout_of(self), host + bytes - 1) != offset + bytes - 1)
-        cudagen_refuse(&self->walk, "the %zu bytes at %p run past the end of what was copied there",
-                       bytes, (void *)device);
+        refuse_overrun(self, device, bytes);
     return (task){.host = host, .bytes = bytes, .shift = self->walk.image + offset - host};
 }
 
@@ -405,7 +410,13 @@ void cudagen_cursor(cudagen_walk *walk, const void *slot)
 static task locate_member(marker *self, const void *member, int64_t count, size_t size)
 {
     const size_t bytes = bytes_of(self, count, size);
-    return bytes > 0 ? locate(self, pointer_to_member(self, member), bytes) : (task){0};
+    if (bytes == 0)
+        return (task){0};
+    const task members = locate(self, pointer_to_member(self, member), bytes);
+    /* An empty flexible array may end where the next run begins. */
+    if (members.shift != self->shift)
+        refuse_overrun(self, pointer_to_member(self, member), bytes);
+    return members;
 }
 
 void cudagen_embed(cudagen_walk *walk, const void *member, int64_t count,
@@ -461,8 +472,13 @@ const void *cudagen_read(cudagen_walk *walk, const void *pointer, int64_t index,
     marker *const self = marker_of(walk);
     if (pointer == NULL)
         cudagen_refuse(walk, "its extent reads through a NULL pointer");
-    const task read =
-        locate(self, step_pointer(self, (uintptr_t)pointer, index, stride) + offset, size);
+    const uintptr_t address = step_pointer(self, (uintptr_t)pointer, index, stride) + offset;
+    const task read = locate(self, address, size);
+    /* In an image, a step from one array can land in another. */
+    if (walk->image != 0 && address > (uintptr_t)pointer)
+        locate(self, (uintptr_t)pointer, address + size - (uintptr_t)pointer);
+    else if (walk->image != 0 && address < (uintptr_t)pointer)
+        locate(self, address, (uintptr_t)pointer - address);
     cudagen_check_readable(self, read.host, size);
     if (LIKELY(self->listener == NULL))
         cudagen_reach_bytes(self, read.host, size, COUNT_PLANES);

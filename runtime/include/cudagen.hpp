@@ -96,11 +96,12 @@ template <class T> class device_copy
         cudagen::check(transfers<T>::update_device(get(), host, &options));
     }
 
-    clone_ptr<T> clone(const cudagen_options &options = {}) const
+    // A template, so that a type with a flexible array member may have the other functions.
+    template <class Root = T> clone_ptr<Root> clone(const cudagen_options &options = {}) const
     {
         T *host = nullptr;
         cudagen::check(transfers<T>::clone_from_device(&host, get(), &options));
-        return clone_ptr<T>(host);
+        return clone_ptr<Root>(host);
     }
 
     // Overwrites `view` with root `index` as the device has it.

@@ -40,7 +40,7 @@ TEST(impossible_host_data_is_refused_by_field)
                      "slice_to_device: slice.values: ");
         assert_null(d);
     }
-    const label wild = {junk<char>()};
+    const label wild = {reinterpret_cast<char *>(unmapped + (2 << 20))};
     label *d;
     assert_fails(label_to_device(&d, &wild, 1), CUDAGEN_ERROR_HOST_DATA, "label.s");
     assert_fails(label_to_device(&d, &wild, size_t(-1)), CUDAGEN_ERROR_HOST_DATA, "the root array");

@@ -182,6 +182,18 @@ TEST(a_relinked_object_keeps_its_junk)
     assert_ptr_equal(host.items[0].values, junk<int>());
 }
 
+TEST(an_empty_tail_cannot_grow_into_the_next_run)
+{
+    heap memory;
+    long *const pool = memory.array<long>(16);
+    packet *const first = reinterpret_cast<packet *>(pool);
+    first->next = reinterpret_cast<packet *>(pool + 8);
+    SEND(packet, d, first);
+    KERNEL(d->n = 1);
+    assert_fails(packet_from_device(first, d), CUDAGEN_ERROR_DEVICE_DATA, "packet.tail");
+    assert_int_equal(first->n, 0);
+}
+
 TEST(a_wild_pointer_is_refused)
 {
     node leaf = {2, nullptr, nullptr}, root = {1, &leaf, nullptr};
