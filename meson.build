@@ -7,6 +7,8 @@ project('cudagen', 'c',
     'cpp_std=c++17',
     'buildtype=release',
     'default_library=static',
+    # Without dpkg-dev Meson picks lib64 on Debian, where neither pkg-config nor CMake looks.
+    'libdir=lib',
     'warning_level=3',
   ],
 )
