@@ -89,8 +89,9 @@ const char *emit_view(generator *g, const record *root)
 /* The schema */
 
 typedef struct table_entry {
-    const char *name, *kind, *rest;
+    const char *name, *kind, *of_objects, *of_elements;
     unsigned access;
+    size_t home;
 } table_entry;
 
 typedef struct schema {
@@ -147,9 +148,9 @@ static size_t add_elements(schema *s, const column_part *array, site at)
                                            spell_constant(g->program, array->shape->count))
                                   : "0, 0";
     APPEND(g->memory, s->tables,
-           {array->title, is_inline ? "INLINE_ELEMENTS" : "ELEMENTS",
-            .rest = FORMAT(g, "NULL, 0, %s, %zu, %s", size_of(g, array->shape->inner->type),
-                           at.table, place)});
+           {array->title, is_inline ? "INLINE_ELEMENTS" : "ELEMENTS", "NULL, 0",
+            .of_elements =
+                FORMAT(g, "%s, %zu, %s", size_of(g, array->shape->inner->type), at.table, place)});
     return s->tables.count - 1;
 }
 
@@ -172,6 +173,14 @@ static void add_array(schema *s, const column_part *array, site at)
         at = (site){table, array->is_inside ? at.holder : table, .member = values};
     }
     add_part(s, levels.element, at);
+}
+
+static void add_lengths(schema *s, const column_part *objects, site at)
+{
+    table_entry *target = &s->tables.items[objects->target->number];
+    if (at.table == 0 && target->home == 0 && objects->access == (ACCESS_SENT | ACCESS_RETURNED))
+        target->home = s->columns.count;
+    add_column(s, objects, "LENGTHS", at, objects->target->number, NULL, ".lengths");
 }
 
 static void add_members(schema *s, const column_part *whole, site at)
@@ -204,7 +213,7 @@ static void add_part(schema *s, const column_part *part, site at)
     } else if (part->target != NULL) {
         add_column(s, part, "FIRST_ROWS", at, part->target->number, NULL, "");
         if (part->kind == PART_OBJECTS)
-            add_column(s, part, "LENGTHS", at, part->target->number, NULL, ".lengths");
+            add_lengths(s, part, at);
     } else if (part->kind == PART_STRUCT) {
         add_members(s, part, at);
     } else if (part->kind == PART_INLINE_ARRAY) {
@@ -229,11 +238,11 @@ void emit_schema(generator *g)
     schema s = {.g = g};
     for (size_t i = 0; i < plan->tables.count; i++) {
         const object_table *table = plan->tables.items[i];
-        APPEND(
-            g->memory, s.tables,
-            {table->record->declaration->name, "OBJECTS",
-             .rest = FORMAT(g, "&%s, %s, 0, 0, 0, 0", part_of(g, table->record->self->type, "type"),
-                            in_view(g, "count.", table->name))});
+        APPEND(g->memory, s.tables,
+               {table->record->declaration->name, "OBJECTS",
+                FORMAT(g, "&%s, %s", part_of(g, table->record->self->type, "type"),
+                       in_view(g, "count.", table->name)),
+                .of_elements = "0, 0, 0, 0"});
     }
     for (size_t i = 0; i < plan->tables.count; i++)
         if (plan->tables.items[i]->body != NULL)
@@ -242,8 +251,8 @@ void emit_schema(generator *g)
 
     strings tables = {0};
     for (const table_entry *each = s.tables.items; each < s.tables.items + s.tables.count; each++)
-        ADD(g, tables, "{\"%s\", CUDAGEN_%s, %s, %s}", each->name, each->kind,
-            spell_access(g, each->access), each->rest);
+        ADD(g, tables, "{\"%s\", CUDAGEN_%s, %s, %s, %zu, %s}", each->name, each->kind,
+            spell_access(g, each->access), each->of_objects, each->home, each->of_elements);
     const char *table_list = define_list(g, "cudagen_table", "schema_tables", tables);
     const char *column_list = define_list(g, "cudagen_column_source", "schema_columns", s.columns);
     define_object(g, EXPORTED, "cudagen_schema", part_name(g, g->record, "schema"),

@@ -256,6 +256,7 @@ static column_part *plan_targets(planner *p, const shape *array, const approach 
     note_counts_of(p, array->inner);
     column_part *part = new_column(p, is_link ? PART_LINK : PART_OBJECTS, array, &way);
     part->target = reach_objects(p, way.element, way.route);
+    part->access = way.route;
     return part;
 }
 

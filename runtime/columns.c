@@ -10,23 +10,11 @@ typedef struct column_copy {
 typedef struct column_transfer {
     /* First, so that a transfer leads here. */
     transfer base;
-    bool only_roots;
+    bool is_guess;
     /* NULL for all columns that can go that way. */
     const cudagen_column *chosen;
     size_t n_chosen;
 } column_transfer;
-
-/* Whether a survey may take for granted that the roots are the only objects. */
-static bool may_hold_only_roots(const cudagen_schema *schema)
-{
-    for (size_t i = 0; i < schema->n_columns; i++) {
-        const cudagen_column_source *const column = &schema->columns[i];
-        if (holds_rows(column) && (column->kind != CUDAGEN_LINKS || column->target != 0 ||
-                                   schema->tables->type->arguments_size != 0))
-            return false;
-    }
-    return true;
-}
 
 /* The copy takes the survey over, in place of its last one. */
 static void keep_survey(copy *record, survey *whole)
@@ -36,11 +24,11 @@ static void keep_survey(copy *record, survey *whole)
     record->columns->whole = whole;
 }
 
-/* Tries without marks if `only_roots`, and tests that on the first parts of the links. */
-static survey *survey_host(transfer *self, bool only_roots, size_t tested_parts)
+/* A guess is tested on the first parts of the links, and replaced if it is wrong. */
+static survey *survey_host(transfer *self, bool is_guess, size_t tested_parts)
 {
-    survey *const whole = cudagen_survey(self, self->schema, self->record->start, only_roots);
-    if (whole == NULL || !only_roots || cudagen_knows_targets(&self->call, whole, tested_parts))
+    survey *const whole = cudagen_survey(self, self->schema, self->record->start, is_guess);
+    if (whole == NULL || !is_guess || cudagen_knows_targets(&self->call, whole, tested_parts))
         return whole;
     cudagen_free_survey(whole);
     return cudagen_survey(self, self->schema, self->record->start, false);
@@ -66,7 +54,7 @@ static bool fill_columns(transfer *self, copy *record)
         return cudagen_fail_for_memory(&call->failure);
     record->schema = schema;
     /* Sending tests the other parts. */
-    survey *const whole = survey_host(self, ((column_transfer *)self)->only_roots, 1);
+    survey *const whole = survey_host(self, ((column_transfer *)self)->is_guess, 1);
     if (whole == NULL)
         return false;
     begin_phase(self, "check");
@@ -115,17 +103,19 @@ static bool begin_column_call(column_transfer *self, const cudagen_schema *schem
 {
     const bool begun = cudagen_begin_call(&self->base, schema->tables->type, function, options);
     self->base.schema = schema;
-    return begun && (view != NULL || cudagen_refuse_argument(&self->base, "the view is NULL"));
+    if (begun && view == NULL)
+        cudagen_refuse_argument(&self->base, "the view is NULL");
+    return begun && view != NULL;
 }
 
 static bool make_columns(column_transfer *self, roots start)
 {
     if (cudagen_make_copy(&self->base, start, fill_columns) != 0)
         return true;
-    if (!self->only_roots || self->base.call.failure.status != CUDAGEN_ERROR_HOST_CHANGED)
+    if (!self->is_guess || self->base.call.failure.status != CUDAGEN_ERROR_HOST_CHANGED)
         return false;
     self->base.call.failure.status = CUDAGEN_OK;
-    self->only_roots = false;
+    self->is_guess = false;
     return cudagen_make_copy(&self->base, start, fill_columns) != 0;
 }
 
@@ -133,7 +123,7 @@ cudagen_status cudagen_to_columns(const cudagen_schema *schema, void *view, cons
                                   size_t count, const void *arguments,
                                   const cudagen_options *options)
 {
-    column_transfer self = {.only_roots = may_hold_only_roots(schema)};
+    column_transfer self = {.is_guess = cudagen_may_guess(schema, count)};
     if (view != NULL)
         memset(view, 0, schema->view_size);
     if (begin_column_call(&self, schema, "to_columns", view, options) &&
@@ -156,6 +146,8 @@ static bool choose_columns(column_transfer *self, traffic *needs, traffic direct
 {
     const cudagen_schema *const schema = self->base.schema;
     failure *const first = &self->base.call.failure;
+    if (self->chosen == NULL && self->n_chosen > 0)
+        return cudagen_refuse_argument(&self->base, "the list of columns is NULL");
     for (size_t i = 0; self->chosen == NULL && i < schema->n_columns; i++)
         needs[i] = can_travel(&schema->columns[i], direction) ? direction : 0;
     for (size_t i = 0; i < self->n_chosen; i++) {
@@ -179,7 +171,7 @@ static bool survey_again(transfer *self)
     copy *const record = self->record;
     if (self->options.shape_unchanged)
         return true;
-    survey *const now = survey_host(self, record->columns->whole->only_roots, SIZE_MAX);
+    survey *const now = survey_host(self, record->columns->whole->is_guess, SIZE_MAX);
     if (now == NULL)
         return false;
     begin_phase(self, "compare");
@@ -222,8 +214,6 @@ static cudagen_status exchange(column_transfer self, const cudagen_schema *schem
 {
     transfer *const base = &self.base;
     if (begin_column_call(&self, schema, function, view, options) &&
-        (self.chosen != NULL || self.n_chosen == 0 ||
-         cudagen_refuse_argument(base, "the list of columns is NULL")) &&
         cudagen_open_copy(base, schema->tables->type,
                           (const void *)load_pointer((uintptr_t)view)) &&
         cudagen_check_host(base, host)) {

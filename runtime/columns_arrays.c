@@ -179,7 +179,8 @@ static bool find_rows(context *call, survey *whole, surveyed_table *table)
 {
     const cudagen_table *const source = table->source;
     if (source->kind == CUDAGEN_OBJECTS)
-        return true;
+        return !whole->is_guess || table == whole->tables ||
+               cudagen_guess_objects(call, whole, table);
     if (source->kind == CUDAGEN_INLINE_ELEMENTS) {
         const run_list *const owners = whole->tables[source->owner].rows;
         if (owners->n_rows > UINT32_MAX / source->length)

@@ -187,7 +187,7 @@ static bool claim_table(context *call, survey *whole, claims *state)
     const run_list *const rows = state->table->rows;
     if (state->table->source->access == 0 || rows->n_rows == 0)
         return true;
-    const size_t average_run = rows->n_rows / count_runs(rows, &(uintptr_t){0}) + 1;
+    const size_t average_run = rows->n_rows / (count_runs(rows, &(uintptr_t){0}) + 1) + 1;
     state->rows_in_step = smaller(average_run * CLAIMED_RUNS_IN_A_STEP,
                                   CLAIMED_BYTES_IN_A_STEP / larger(rows->element_size, 1) + 1);
     return cudagen_share_steps(call, whole, state->table->source->name,

@@ -204,10 +204,20 @@ static bool rank_objects(context *call, survey *whole, numbering *state)
     return true;
 }
 
-static void list_roots(surveyor *self, void *job, size_t index)
+/* Makes the objects of one array the table's first rows. */
+static void list_array(surveyor *self, surveyed_table *table, run objects)
 {
-    (void)job;
-    surveyed_table *const table = &self->whole->tables[index];
+    run_block *const block = table->rows->blocks;
+    cudagen_open_block(self, block, 1);
+    block->address_bits = block->addresses[0] = objects.host;
+    block->ends[0] = (uint32_t)objects.count;
+    table->index.longest = table->index.roots =
+        (row_stretch){test_for_elements(objects.host, objects.count, table->rows->element_size), 0};
+}
+
+static void list_roots(surveyor *self, void *table, size_t index)
+{
+    (void)index;
     const roots *const start = &self->whole->start;
     if (start->count > UINT32_MAX)
         cudagen_refuse(&self->base.walk, "%zu " TOO_MANY_ROWS, start->count);
@@ -216,19 +226,21 @@ static void list_roots(surveyor *self, void *job, size_t index)
                        "%s ends in a flexible array, so it cannot be an array itself",
                        start->type->name);
     cudagen_check_extent(self, start->host, start->count * start->type->size);
-    run_block *const block = table->rows->blocks;
-    cudagen_open_block(self, block, 1);
-    block->address_bits = block->addresses[0] = start->host;
-    block->ends[0] = (uint32_t)start->count;
-    table->index.longest = table->index.roots =
-        (row_stretch){test_for_elements(start->host, start->count, start->type->size), 0};
+    list_array(self, table, (run){start->host, .count = start->count});
+}
+
+static void list_home(surveyor *self, void *job, size_t index)
+{
+    (void)index;
+    surveyed_table *const table = job;
+    list_array(self, table, run_of_owner(&self->whole->columns[table->source->home - 1].runs, 0));
 }
 
 static bool open_table(context *call, survey *whole, size_t number, size_t n_pages)
 {
     return cudagen_open_list(call, whole, whole->tables[number].rows, 1 + n_pages) &&
            (number > 0 || whole->start.count == 0 ||
-            cudagen_share_steps(call, whole, "the root array", 1, list_roots, NULL));
+            cudagen_share_steps(call, whole, "the root array", 1, list_roots, whole->tables));
 }
 
 static bool rank_all(context *call, survey *whole, const shadow *marks)
@@ -247,7 +259,7 @@ static bool rank_all(context *call, survey *whole, const shadow *marks)
 
 bool cudagen_number_objects(context *call, survey *whole)
 {
-    if (whole->only_roots) {
+    if (whole->is_guess) {
         whole->tables->arguments = whole->start.arguments;
         return open_table(call, whole, 0, 0) &&
                cudagen_number_rows(call, whole->tables->rows, NULL);
@@ -266,4 +278,23 @@ bool cudagen_number_objects(context *call, survey *whole)
     cudagen_free_shadow(marks);
     cudagen_release_arena(&classes.memory);
     return ranked;
+}
+
+bool cudagen_may_guess(const cudagen_schema *schema, size_t n_roots)
+{
+    for (size_t i = 0; i < schema->n_columns; i++) {
+        const cudagen_table *const target = &schema->tables[schema->columns[i].target];
+        if (holds_rows(&schema->columns[i]) &&
+            (target->type->arguments_size != 0 ||
+             (target != schema->tables && (target->home == 0 || n_roots != 1))))
+            return false;
+    }
+    return true;
+}
+
+bool cudagen_guess_objects(context *call, survey *whole, surveyed_table *table)
+{
+    return cudagen_open_list(call, whole, table->rows, 1) &&
+           cudagen_share_steps(call, whole, NULL, 1, list_home, table) &&
+           cudagen_number_rows(call, table->rows, NULL);
 }

@@ -210,7 +210,7 @@ bool cudagen_knows_targets(const context *call, survey *whole, size_t most_parts
     for (surveyed_column *each = whole->columns; each < whole->columns + whole->schema->n_columns;
          each++) {
         const column_cut cut = cut_column(whole, each->source);
-        if (each->source->kind == CUDAGEN_LINKS &&
+        if (holds_rows(each->source) &&
             !cudagen_share_steps(&quiet, whole, NULL, smaller(count_parts(&cut), most_parts),
                                  try_links, each))
             return false;

@@ -143,7 +143,7 @@ static void link_tables(survey *whole, run_list *own_rows)
     }
 }
 
-static survey *new_survey(const cudagen_schema *schema, roots start, bool only_roots)
+static survey *new_survey(const cudagen_schema *schema, roots start, bool is_guess)
 {
     arena memory = {0};
     survey *const whole = cudagen_allocate(&memory, sizeof *whole);
@@ -154,15 +154,15 @@ static survey *new_survey(const cudagen_schema *schema, roots start, bool only_r
         cudagen_release_arena(&memory);
         return NULL;
     }
-    *whole = (survey){memory, .schema = schema, start, only_roots, tables, columns};
+    *whole = (survey){memory, .schema = schema, start, is_guess, tables, columns};
     link_tables(whole, own_rows);
     return whole;
 }
 
-survey *cudagen_survey(transfer *self, const cudagen_schema *schema, roots start, bool only_roots)
+survey *cudagen_survey(transfer *self, const cudagen_schema *schema, roots start, bool is_guess)
 {
     context *const call = &self->call;
-    survey *const whole = new_survey(schema, start, only_roots);
+    survey *const whole = new_survey(schema, start, is_guess);
     if (whole == NULL) {
         cudagen_fail_for_memory(&call->failure);
         return NULL;

@@ -36,7 +36,7 @@ typedef struct ranked_region {
 
 /* Finds an object's row from its address. */
 typedef struct row_index {
-    /* `longest` is where most pointers probably lead, and may be the roots again. */
+    /* In a guess, a home array counts as roots. Most pointers probably lead into `longest`. */
     row_stretch roots, longest;
     /* The others are ranked by address. A hash table of 1 << (64 - shift) regions, or NULL. */
     ranked_region *regions;
@@ -80,7 +80,7 @@ typedef struct survey {
     spin_lock lock;
     const cudagen_schema *schema;
     roots start;
-    bool only_roots;
+    bool is_guess;
     surveyed_table *tables;
     surveyed_column *columns;
     /* What the threads have allocated for the current check alone. */
@@ -107,10 +107,10 @@ typedef struct surveyor {
 /* columns_survey.c */
 
 /*
- * NULL after a failure. With `only_roots`, it takes for granted that links lead to roots, which
- * saves reading them; cudagen_write_links notices one that does not.
+ * NULL after a failure. A guess takes for granted that the only objects are the roots and those in
+ * each table's home array, which saves the marks. Writing the links shows whether that is so.
  */
-survey *cudagen_survey(transfer *self, const cudagen_schema *schema, roots start, bool only_roots);
+survey *cudagen_survey(transfer *self, const cudagen_schema *schema, roots start, bool is_guess);
 void cudagen_free_survey(survey *freed);
 
 typedef void survey_step(surveyor *self, void *job, size_t index);
@@ -155,7 +155,11 @@ static inline bool holds_rows(const cudagen_column_source *column)
 
 /* columns_objects.c */
 
+bool cudagen_may_guess(const cudagen_schema *schema, size_t n_roots);
+
+/* For a guess, this numbers only the roots, and the next does the rest once they are walked. */
 bool cudagen_number_objects(context *call, survey *whole);
+bool cudagen_guess_objects(context *call, survey *whole, surveyed_table *table);
 
 /* columns_arrays.c */
 

@@ -60,9 +60,9 @@ const cudagen_type matrix_cudagen_type = {
 
 static const cudagen_table matrix_cudagen_schema_tables[3] = {
     {"matrix", CUDAGEN_OBJECTS, CUDAGEN_SENT, &matrix_cudagen_type,
-            offsetof(matrix_columns, count.matrix), 0, 0, 0, 0},
-    {"matrix.m", CUDAGEN_ELEMENTS, 0, NULL, 0, sizeof(int *), 0, 0, 0},
-    {"matrix.m", CUDAGEN_ELEMENTS, CUDAGEN_SENT | CUDAGEN_RETURNED | CUDAGEN_WRITABLE, NULL, 0,
+            offsetof(matrix_columns, count.matrix), 0, 0, 0, 0, 0},
+    {"matrix.m", CUDAGEN_ELEMENTS, 0, NULL, 0, 0, sizeof(int *), 0, 0, 0},
+    {"matrix.m", CUDAGEN_ELEMENTS, CUDAGEN_SENT | CUDAGEN_RETURNED | CUDAGEN_WRITABLE, NULL, 0, 0,
             sizeof(int), 1, 0, 0}};
 
 static const cudagen_column_source matrix_cudagen_schema_columns[5] = {

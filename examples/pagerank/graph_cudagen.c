@@ -45,8 +45,8 @@ const cudagen_type vertex_cudagen_type = {
 
 static const cudagen_table vertex_cudagen_schema_tables[2] = {
     {"vertex", CUDAGEN_OBJECTS, CUDAGEN_SENT | CUDAGEN_RETURNED | CUDAGEN_WRITABLE,
-            &vertex_cudagen_type, offsetof(vertex_columns, count.vertex), 0, 0, 0, 0},
-    {"vertex.successors", CUDAGEN_ELEMENTS, 0, NULL, 0, sizeof(struct vertex *), 0, 0, 0}};
+            &vertex_cudagen_type, offsetof(vertex_columns, count.vertex), 0, 0, 0, 0, 0},
+    {"vertex.successors", CUDAGEN_ELEMENTS, 0, NULL, 0, 0, sizeof(struct vertex *), 0, 0, 0}};
 
 static const cudagen_column_source vertex_cudagen_schema_columns[6] = {
     {"vertex.vertex_id", CUDAGEN_VALUES, CUDAGEN_SENT | CUDAGEN_RETURNED | CUDAGEN_WRITABLE, 0, 0,

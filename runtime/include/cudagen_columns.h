@@ -35,6 +35,9 @@ typedef struct cudagen_table {
     /* Of objects: their type, and where the view has their number. */
     const cudagen_type *type;
     size_t in_view;
+    /* The lengths of an array in the root that may well hold them all, and is neither @in nor @out.
+     * 0 if there is no such column. */
+    size_t home;
     /* Of elements. An inline array has `length` of them, at `offset` in each of the owner's rows.
      */
     size_t size, owner, offset, length;

@@ -178,14 +178,14 @@ TEST(random_large_worlds)
     for_seeds(1, repeats(), [](unsigned seed) { try_worlds(seed, 2000); });
 }
 
-// In every other graph one link leaves the roots, often too late for the first guess to be tested.
+// In every other graph one link leaves the array, often too late for the first guess to be tested.
 TEST(random_graphs_are_csr)
 {
     for_seeds(1, 12 * repeats(), [](unsigned seed) {
         dice random(seed);
         heap memory;
         const uint32_t count = 1 + random.below(seed % 3 == 0 ? 20U : 4000U);
-        page *const pages = memory.array<page>(count), *const stray = memory.array<page>(1);
+        page *const pages = memory.array<page>(count + 2), *const stray = &pages[count + 1];
         std::vector<uint32_t> offsets{0}, targets;
         for (uint32_t i = 0; i < count; i++) {
             pages[i] = {float(i), random.below(40), nullptr};
@@ -204,20 +204,36 @@ TEST(random_graphs_are_csr)
             offsets.push_back(offsets.back());
         }
 
-        page_columns view;
         const cudagen_options options = with_threads(1 + random.below(4U));
-        assert_ok(page_to_columns_with(&view, pages, count, &options));
-        assert_int_equal(view.count.page, offsets.size() - 1);
-        assert_int_equal(view.page.links.n_values, targets.size());
-        assert_true(std::equal(offsets.begin(), offsets.end(), view.page.links.offsets));
-        assert_true(std::equal(targets.begin(), targets.end(), view.page.links.values));
-        for (auto row : view.page_rows())
-            row.rank += 0.5F;
-        assert_ok(page_from_columns_with(pages, &view, &options));
+        const auto check_and_change = [&](const auto &view) {
+            assert_int_equal(view.count.page, offsets.size() - 1);
+            assert_int_equal(view.page.links.n_values, targets.size());
+            assert_true(std::equal(offsets.begin(), offsets.end(), view.page.links.offsets));
+            assert_true(std::equal(targets.begin(), targets.end(), view.page.links.values));
+            for (auto row : view.page_rows())
+                row.rank += 0.25F;
+        };
+        page_columns as_roots;
+        assert_ok(page_to_columns_with(&as_roots, pages, count, &options));
+        check_and_change(as_roots);
+        assert_ok(page_from_columns_with(pages, &as_roots, &options));
+
+        site holder = {count, pages, &pages[owner]};
+        site_columns in_root;
+        assert_ok(site_to_columns_with(&in_root, &holder, 1, &options));
+        check_and_change(in_root);
+        assert_int_equal(cudagen::row_of(in_root[0].start), owner);
+        assert_int_equal(cudagen::row_of(in_root[0].pages[owner]), owner);
+        assert_ok(site_from_columns_with(&holder, &in_root, &options));
+
         for (uint32_t i = 0; i < count; i++)
             assert_true(pages[i].rank == float(i) + 0.5F);
-        assert_true(stray->rank == (view.count.page > count ? 0.5F : 0));
-        assert_ok(cudagen_free(view.copy));
+        assert_true(stray->rank == (as_roots.count.page > count ? 0.5F : 0));
+        holder.start = memory.array<page>(1);
+        assert_fails(site_from_columns(&holder, &in_root), CUDAGEN_ERROR_HOST_CHANGED,
+                     "has changed on the host");
+        assert_ok(cudagen_free(as_roots.copy));
+        assert_ok(cudagen_free(in_root.copy));
     });
 }
 
