@@ -1,6 +1,6 @@
 // What a transfer refuses, with its message, and the corners that random data does not reach.
+#include "checks.hpp"
 #include "classes_cudagen.hpp"
-#include "harness.hpp"
 #include "worlds_cudagen.h"
 
 #include <sys/mman.h>

@@ -32,9 +32,8 @@ test('columns-faults', column_faults, suite: 'columns', timeout: 120, env: 'CUDA
 
 if have_nvcc
   object = custom_target(input: 'kernels.cu', output: 'kernels.o', depfile: 'kernels.d',
-    depends: [worlds, promise_shapes],
-    command: [nvcc_command, '--extended-lambda', '-I' + meson.current_source_dir() / '../runtime',
-      '-I' + meson.current_build_dir() / '../runtime'],
+    depends: worlds,
+    command: [nvcc_command, '--extended-lambda', '-I' + meson.current_source_dir() / '../runtime'],
   )
   test('gpu-columns', executable('column_kernels', object, dependencies: worlds_dep, link_language: 'cpp'),
     suite: ['columns', 'gpu'], is_parallel: false, env: 'CUDAGEN_DEVICE=cuda')

@@ -2,7 +2,7 @@
 #ifndef COLUMNS_RANDOM_HPP
 #define COLUMNS_RANDOM_HPP
 
-#include "harness.hpp"
+#include "checks.hpp"
 #include "worlds_cudagen.h"
 
 #include <random>

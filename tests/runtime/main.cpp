@@ -1,4 +1,5 @@
-#include "harness.hpp"
+#include "checks.hpp"
+#include "cudagen_walk.h"
 
 std::vector<CMUnitTest> &all_tests()
 {
@@ -14,8 +15,10 @@ int main(int argc, char **argv)
     else if (argc > 1)
         cmocka_set_test_filter(argv[1]);
 
-    slice *probe;
-    if (slice_to_device(&probe, nullptr, 0) == CUDAGEN_ERROR_NO_DEVICE) {
+    static const cudagen_type bytes = CUDAGEN_PLAIN(char);
+    char *probe;
+    if (cudagen_to_device(&bytes, &probe, nullptr, 0, nullptr, nullptr) ==
+        CUDAGEN_ERROR_NO_DEVICE) {
         std::printf("skipped: %s\n", cudagen_last_error());
         return 77;
     }
