@@ -29,13 +29,19 @@ install_packages() {
         apt-get install -qq -y --no-install-recommends "${missing[@]}"
 }
 
-# Configures the build folder $1 with the Meson options that follow. Quiet unless that fails.
-configure() {
-    local build=$1 output again=()
-    shift
-    [[ ! -f $build/build.ninja ]] || again=(--reconfigure)
-    if ! output=$(meson setup "${again[@]}" "$@" "$build" "$project" 2>&1); then
+# Runs a command, and shows its output only if it fails.
+quietly() {
+    local output
+    if ! output=$("$@" 2>&1); then
         echo "$output" >&2
         return 1
     fi
+}
+
+# Configures the build folder $1 with the Meson options that follow.
+configure() {
+    local build=$1 again=()
+    shift
+    [[ ! -f $build/build.ninja ]] || again=(--reconfigure)
+    quietly meson setup "${again[@]}" "$@" "$build" "$project"
 }
