@@ -103,5 +103,6 @@ int main()
     require(std::abs(heat - heat_added) < 1e-9 * heat_added, "heat was lost or made");
     require(std::equal(wall_when_closed.begin(), wall_when_closed.end(), wall_temperature),
             "heat entered the wall");
+    cudagen_release_caches();
     return 0;
 }

@@ -101,5 +101,6 @@ int main()
     run_row_pointers("rows cut from one block:", cut_into_rows(block));
 
     run_row_major();
+    cudagen_release_caches();
     return 0;
 }

@@ -104,6 +104,7 @@ int main(int argc, char **argv)
         free_materials(materials);
     else
         check(cudagen_free(materials));
+    cudagen_release_caches();
     MPI_Finalize();
     return 0;
 }

@@ -99,6 +99,7 @@ try {
     require(web.matches_reference(), "the ranks differ from those computed on the host");
     require(twin.matches_reference(),
             "the ranks in columns differ from those computed on the host");
+    cudagen_release_caches();
     return 0;
 } catch (const std::exception &error) {
     require(false, error.what());

@@ -50,5 +50,6 @@ int main()
     start_device();
     scale_on_device<2>(1000);
     scale_on_device<5>(300);
+    cudagen_release_caches();
     return 0;
 }

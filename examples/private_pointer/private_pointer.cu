@@ -11,6 +11,15 @@ static CUDAGEN_HOST_DEVICE void accumulate(size_t i, A *objects)
         objects[i].sample(which) += objects[i].sample(which - 1);
 }
 
+static void accumulate_on_device(std::vector<A> &objects)
+{
+    cudagen::device_copy<A> device(objects.data(), objects.size());
+    launch<accumulate>(objects.size(), device.get());
+    device.from_device(objects.data());
+    printf("%zu objects and their Bs made the trip in one block of %zu bytes\n", objects.size(),
+           device.size());
+}
+
 int main()
 try {
     start_device();
@@ -22,15 +31,12 @@ try {
         serial++;
     }
 
-    cudagen::device_copy<A> device(objects.data(), objects.size());
-    launch<accumulate>(objects.size(), device.get());
-    device.from_device(objects.data());
+    accumulate_on_device(objects);
 
     serial = 0;
     for (A &object : objects)
         require(object.sample(3) == 4 * serial++ + 6, "an object came back with a wrong sum");
-    printf("%zu objects and their Bs made the trip in one block of %zu bytes\n", objects.size(),
-           cudagen_size(device.get()));
+    cudagen_release_caches();
     return 0;
 } catch (const cudagen::error &error) {
     require(false, error.what());

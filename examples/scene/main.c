@@ -77,5 +77,6 @@ int main(void)
     fprintf(scene.log, "In the last frame, %s reaches from x = %g to %g\n", first->name,
             first->bounds[n_frames - 1].low[0], first->bounds[n_frames - 1].high[0]);
     scene_clear(&scene);
+    cudagen_release_caches();
     return 0;
 }

@@ -94,5 +94,6 @@ int main()
 
     for (const table &t : tables)
         print_and_check(t);
+    cudagen_release_caches();
     return 0;
 }
