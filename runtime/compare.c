@@ -67,16 +67,16 @@ uintptr_t cudagen_first_excess(const context *call, const shadow *marks, const s
     return cudagen_search_pages(call, marks, find_excess, &(other_marks){call, bound, which});
 }
 
-bool cudagen_same_reach(const context *call, const shadow *a, const shadow *b)
+likeness cudagen_compare_reach(const context *call, const shadow *a, const shadow *b)
 {
     if (a->n_pages == b->n_pages &&
         memcmp(a->pages, b->pages, a->n_pages * sizeof *a->pages) == 0 &&
         cudagen_search_pages(call, a, find_other_bits, &(other_marks){call, b, N_PLANES}) == 0)
-        return true;
+        return SAME_MARKS;
     /* Other classes may still add up to the same planes. */
-    for (plane each = 0; each < N_PLANES; each++)
+    for (plane each = 0; each < PLANE_REDIRECTED; each++)
         if (cudagen_first_excess(call, a, b, each) != 0 ||
             cudagen_first_excess(call, b, a, each) != 0)
-            return false;
-    return true;
+            return OTHER_PLANES;
+    return SAME_PLANES;
 }

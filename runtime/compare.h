@@ -5,8 +5,9 @@
 #include "mask.h"
 #include "planes.h"
 
-/* Whether every plane is the same. */
-bool cudagen_same_reach(const context *call, const shadow *a, const shadow *b);
+typedef enum likeness { SAME_MARKS, SAME_PLANES, OTHER_PLANES } likeness;
+
+likeness cudagen_compare_reach(const context *call, const shadow *a, const shadow *b);
 
 /* The lowest address that `find` returns for any page of `marks`; 0 stands for none. */
 uintptr_t cudagen_search_pages(const context *call, const shadow *marks,

@@ -45,11 +45,14 @@ static shadow *mark_for_return(transfer *self)
     if (marks == NULL)
         return NULL;
     begin_phase(self, "compare");
-    const bool same = cudagen_same_reach(&self->call, marks, record->reach);
-    if (!same && reaches_same_memory(self, marks))
+    const likeness found = cudagen_compare_reach(&self->call, marks, record->reach);
+    if (found == OTHER_PLANES && reaches_same_memory(self, marks))
         return marks;
-    cudagen_free_shadow(marks);
-    return same ? record->reach : NULL;
+    /* The next comparison is then the quick one. */
+    if (found == SAME_PLANES)
+        cudagen_set_reach(record, marks);
+    cudagen_drop_marks(record, marks);
+    return found != OTHER_PLANES ? record->reach : NULL;
 }
 
 static traffic traffic_for_return(void *job, const page_at_hand *page)
@@ -91,6 +94,7 @@ static void return_all(transfer *self)
     if (started == NULL)
         return;
     shadow *const marks = mark_for_return(self);
+    plan.marks = self->record->reach;
     begin_phase(self, "receive");
     if (!cudagen_finish_pipeline(started, marks == self->record->reach))
         return_slowly(self, marks, window);

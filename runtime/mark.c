@@ -1,4 +1,4 @@
-#include "marker.h"
+#include "reach.h"
 
 #include "workers.h"
 
@@ -44,13 +44,7 @@ static ALWAYS_INLINE void visit_objects(marker *self, const task *objects)
     if (objects->bytes != kind->size)
         count = kind->size == POINTER_BYTES ? objects->bytes / POINTER_BYTES
                                             : objects->bytes / kind->size;
-    self->way = kind->key.way;
-    cudagen_enter(&self->walk, kind->key.type->name, CUDAGEN_INHERIT);
-    self->in_table = kind->is_solid;
-    self->shift = objects->shift;
-    self->n_walked += count;
-    kind->key.type->walker(&self->walk, (const void *)(objects->host + objects->shift), count,
-                           objects->arguments);
+    walk_objects(self, objects, count);
 }
 
 static ALWAYS_INLINE void prefetch_objects(const task *objects)
@@ -198,7 +192,10 @@ static void work_through(marker *self)
             visit_block(self);
         } else if (self->piece.bytes > 0) {
             take_bite(self);
-        } else if (self->n_marks + self->n_visits > 0) {
+        } else if (self->n_visits > 0) {
+            cudagen_settle(self);
+        } else if (self->n_marks > 0 || self->has_open_words) {
+            cudagen_close_sites(self);
             cudagen_settle(self);
         } else if (!take_work(self, true) && !await_work(self)) {
             return;

@@ -1,6 +1,7 @@
 /*
- * One thread's part in a walk. Walkers call walk.c, which checks each reference; reach.h notes its
- * bits; settle.c writes them and queues what is new; mark.c runs the queues and shares them out.
+ * One thread's part in a walk. Walkers call follow.c and walk.c, which check each reference;
+ * reach.h notes its bits; settle.c writes them and queues what is new; mark.c runs the queues and
+ * shares them out.
  */
 #ifndef CUDAGEN_MARKER_H
 #define CUDAGEN_MARKER_H
@@ -73,7 +74,13 @@ typedef struct marking {
     atomic_uint hungry;
 } marking;
 
-enum { PENDING_BATCH = 128, CACHED_CLASSES = 128, CACHED_SHEETS = 256, CACHED_EXTENTS = 16 };
+enum {
+    PENDING_BATCH = 128,
+    CACHED_SITES = 64,
+    CACHED_CLASSES = 128,
+    CACHED_SHEETS = 256,
+    CACHED_EXTENTS = 16
+};
 
 typedef struct cached_class {
     const cudagen_type *type;
@@ -94,6 +101,24 @@ typedef struct reference {
     bool is_member;
 } reference;
 
+/* What follow.c knows about references to a type, under one route and attribute. */
+typedef struct site {
+    const cudagen_type *type;
+    unsigned use;
+    enum { SITE_OF_OTHERS, SITE_OF_DATA, SITE_OF_OBJECTS, SITE_OF_TABLES } role;
+    /* The plain case has from 1 to this many elements, with these arguments. */
+    size_t most_count;
+    const void *arguments;
+    size_t arguments_size;
+    mark_class *kind;
+    unsigned grain, misaligned;
+    /* Bits that are not pending yet, for the shadow's word number `word`. */
+    uintptr_t word;
+    uint64_t bits;
+    const char *field;
+    uintptr_t last_table;
+} site;
+
 typedef struct cached_sheet {
     uintptr_t tag;
     sheet *found;
@@ -111,7 +136,7 @@ typedef struct marker {
     bool in_table;
     /* Their task's. */
     uintptr_t shift;
-    bool alone, met_cursor, mostly_revisits;
+    bool alone, met_cursor, mostly_revisits, has_open_words;
     /* Extents from this size on go through cudagen_inspect_extent. */
     size_t inspected_from;
     size_t n_walked, uncounted_first_visits;
@@ -125,11 +150,10 @@ typedef struct marker {
     size_t last_arguments_size;
 
     size_t n_marks, n_visits;
-    /* For a class, by the low bits of its id: where its last entry in `marks` is. */
-    uint8_t latest_marks[16];
     pending_bits marks[PENDING_BATCH];
     pending_visit visits[PENDING_BATCH];
 
+    site sites[CACHED_SITES];
     cached_class classes[CACHED_CLASSES];
     cached_sheet sheets[CACHED_SHEETS];
     task extents[CACHED_EXTENTS];
@@ -163,6 +187,19 @@ static inline void cudagen_need_memory(marker *self, bool allocated)
     if (UNLIKELY(!allocated))
         cudagen_abandon_for_memory(self);
 }
+
+/* follow.c */
+
+/* Makes the sites' bits pending. */
+void cudagen_close_sites(marker *self);
+
+/* walk.c: cudagen_follow and cudagen_follow_until, for every case. */
+
+void cudagen_follow_in_general(marker *self, const void *slot, int64_t first, int64_t count,
+                               const cudagen_type *element, const void *arguments);
+void cudagen_follow_until_in_general(marker *self, const void *slot, const cudagen_terminator *end,
+                                     const void *end_arguments, const cudagen_type *element,
+                                     const void *arguments);
 
 /* reach.c */
 

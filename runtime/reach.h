@@ -1,4 +1,4 @@
-/* The path that every reference takes. It is inline, and only notes bits for settle.c. */
+/* Turns a checked reference into pending bits for settle.c. Inline, since every reference does. */
 #ifndef CUDAGEN_REACH_H
 #define CUDAGEN_REACH_H
 
@@ -51,6 +51,43 @@ static ALWAYS_INLINE void bind_arguments(marker *self, task *objects, const void
     }
 }
 
+static ALWAYS_INLINE route route_here(const marker *self)
+{
+    return extend_route(self->way, self->walk.direction);
+}
+
+static ALWAYS_INLINE void classify(marker *self, task *objects, const cudagen_type *element,
+                                   const void *arguments, plane_set planes)
+{
+    objects->kind = class_for(self, element, route_here(self), planes, objects->host);
+    if (arguments != NULL && element->arguments_size != 0 && element->walker != NULL)
+        bind_arguments(self, objects, arguments, element->arguments_size);
+}
+
+/* Whether a pointer on the host to a modest number of these needs none of the rarer steps. */
+static ALWAYS_INLINE bool is_ordinary(const marker *self, const cudagen_type *element)
+{
+    return (self->walk.image | (uintptr_t)element->has_flexible_member |
+            (element->alignment - 1) / GRANULE | element->size >> 24) == 0;
+}
+
+static inline plane_set planes_of_text(const marker *self)
+{
+    return cudagen_planes_of_role(CUDAGEN_DATA, route_here(self)) | TEXT_PLANES;
+}
+
+static ALWAYS_INLINE void walk_objects(marker *self, const task *objects, size_t count)
+{
+    const mark_class *const kind = objects->kind;
+    self->way = kind->key.way;
+    self->in_table = kind->is_solid;
+    self->shift = objects->shift;
+    self->n_walked += count;
+    cudagen_enter(&self->walk, kind->key.type->name, CUDAGEN_INHERIT);
+    kind->key.type->walker(&self->walk, (const void *)(objects->host + objects->shift), count,
+                           objects->arguments);
+}
+
 static ALWAYS_INLINE void queue_task(marker *self, task found)
 {
     task_stack *const stack = &self->stack;
@@ -80,15 +117,8 @@ static ALWAYS_INLINE void add_pending(marker *self, const task *objects, uintptr
             cudagen_settle(self);
         return;
     }
-    /* Blocks that were allocated in turn often share a word. */
-    uint8_t *const latest = &self->latest_marks[kind->id % sizeof self->latest_marks];
-    pending_bits *const earlier = &self->marks[*latest];
-    if (earlier->base == base && earlier->kind == kind && *latest < self->n_marks) {
-        earlier->bits |= bits;
-        return;
-    }
     self->marks[self->n_marks] = (pending_bits){base, bits, kind, self->walk.field};
-    *latest = (uint8_t)self->n_marks;
+
     if (UNLIKELY(++self->n_marks == PENDING_BATCH))
         cudagen_settle(self);
 }

@@ -165,6 +165,8 @@ static uintptr_t idle_pointer_for_host(const reshaping *state, uintptr_t slot, u
 {
     const layout *const placed = &state->self->record->placed;
     const uintptr_t before = load_pointer(slot);
+    if (device != 0 && cudagen_device_address(placed, before) == device)
+        return before;
     /* The first marks know of objects that a kernel unlinked and has now linked again. */
     const shadow *const known = cudagen_is_in_plane(state->host_marks, slot, PLANE_SHAPE)
                                     ? state->host_marks
@@ -172,9 +174,9 @@ static uintptr_t idle_pointer_for_host(const reshaping *state, uintptr_t slot, u
     if (!cudagen_is_in_plane(known, slot, PLANE_POINTER) ||
         (known != state->host_marks && !cudagen_is_in_plane(state->new_marks, slot, PLANE_POINTER)))
         return device != 0 ? cudagen_host_address(placed, device, 0) : before;
-    if (cudagen_device_address(placed, before) == device)
-        return before;
-    return device != 0 ? cudagen_host_address(placed, device, before) : 0;
+    if (device != 0)
+        return cudagen_host_address(placed, device, before);
+    return cudagen_device_address(placed, before) == 0 ? before : 0;
 }
 
 static void store_page(const void *job, const page_at_hand *page)
@@ -189,6 +191,7 @@ static void store_page(const void *job, const page_at_hand *page)
     byte_mask followed = idle;
     cudagen_render(&idle, &page->marked, PLANE_IDLE);
     mask_remove(&followed, &idle);
+    cudagen_render_onto(&followed, &page->marked, PLANE_REDIRECTED);
 
     FOR_EACH_BYTE(position, &slots)
     {

@@ -69,7 +69,7 @@ static shadow *mark_for_update(transfer *self)
     if (marks == NULL)
         return NULL;
     begin_phase(self, "compare");
-    const bool same = cudagen_same_reach(&self->call, marks, record->reach);
+    const bool same = cudagen_compare_reach(&self->call, marks, record->reach) == SAME_MARKS;
     const bool fits = (same || host_fits(self, marks)) && scratch_fits(self, marks);
     if (fits && !same)
         return marks;

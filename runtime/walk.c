@@ -41,11 +41,6 @@ static const layout *layout_of(const marker *self)
     return self->shared->request->placed;
 }
 
-static ALWAYS_INLINE route route_here(const marker *self)
-{
-    return extend_route(self->way, self->walk.direction);
-}
-
 static ALWAYS_INLINE size_t bytes_of(marker *self, int64_t count, size_t size)
 {
     int64_t bytes;
@@ -125,14 +120,6 @@ static void anchor_objects(marker *self, uintptr_t host, size_t alignment)
     cudagen_reach(self, &(task){.kind = kind, .host = host, .bytes = 1});
 }
 
-static ALWAYS_INLINE void classify(marker *self, task *objects, const cudagen_type *element,
-                                   const void *arguments, plane_set planes)
-{
-    objects->kind = class_for(self, element, route_here(self), planes, objects->host);
-    if (arguments != NULL && element->arguments_size != 0 && element->walker != NULL)
-        bind_arguments(self, objects, arguments, element->arguments_size);
-}
-
 static ALWAYS_INLINE void reach_elements(marker *self, task objects, const cudagen_type *element,
                                          const void *arguments, plane_set planes)
 {
@@ -189,6 +176,16 @@ static void reach_bias(marker *self, uintptr_t pointer, uintptr_t begin, size_t 
                         IN_PLANE(ROOM));
 }
 
+static void note_if_redirected(marker *self, const void *slot, uintptr_t pointer)
+{
+    /* Only there can the end of one run be the start of another. */
+    if (pointer % GRANULE != 0)
+        return;
+    const uintptr_t host = host_of_slot(self, slot);
+    if (offset_of_host(layout_of(self), load_pointer(host)) != pointer - self->walk.device)
+        cudagen_reach_bytes(self, host, POINTER_BYTES, IN_PLANE(REDIRECTED));
+}
+
 /* Finds the `bytes` that a pointer leads to. Returns false if there are none. */
 static ALWAYS_INLINE bool locate_target(marker *self, task *target, const void *slot, int64_t first,
                                         size_t bytes, size_t size)
@@ -202,6 +199,9 @@ static ALWAYS_INLINE bool locate_target(marker *self, task *target, const void *
         return false;
     const uintptr_t begin = LIKELY(first == 0) ? pointer : step_pointer(self, pointer, first, size);
     *target = locate(self, begin, bytes);
+    if (UNLIKELY((uintptr_t)slot - self->walk.image < self->walk.image_size) &&
+        self->shared->request->host_marks != NULL)
+        note_if_redirected(self, slot, pointer);
     if (UNLIKELY(first != 0))
         reach_bias(self, pointer, begin, bytes);
     return true;
@@ -243,40 +243,15 @@ int cudagen_present_in_image(cudagen_walk *walk, const void *slot)
            cudagen_device_address(layout_of(self), load_pointer(host)) == 0;
 }
 
-static __attribute__((noinline)) void follow_any(marker *self, const void *slot, int64_t first,
-                                                 int64_t count, const cudagen_type *element,
-                                                 const void *arguments)
+void cudagen_follow_in_general(marker *self, const void *slot, int64_t first, int64_t count,
+                               const cudagen_type *element, const void *arguments)
 {
     task target;
     if (locate_target(self, &target, slot, first, bytes_of(self, count, element->size),
                       element->size) &&
         !was_heard(self, (reference){(uintptr_t)slot, target.host, (size_t)count, element,
                                      arguments, false}))
-        reach_any_elements(self, target, element, arguments);
-}
-
-/* Whether a pointer on the host to a modest number of these needs none of the rarer steps. */
-static ALWAYS_INLINE bool is_ordinary(const marker *self, const cudagen_type *element)
-{
-    return (self->walk.image | (uintptr_t)element->has_flexible_member |
-            (element->alignment - 1) / GRANULE | element->size >> 24) == 0;
-}
-
-void cudagen_follow(cudagen_walk *walk, const void *slot, int64_t first, int64_t count,
-                    const cudagen_type *element, const void *arguments)
-{
-    marker *const self = marker_of(walk);
-    task target = {.host = load_pointer((uintptr_t)slot), .bytes = (size_t)count * element->size};
-    if (UNLIKELY(first != 0 || (uint64_t)count > UINT32_MAX || target.bytes == 0 ||
-                 !is_ordinary(self, element) || !is_possible_address(target.host))) {
-        follow_any(self, slot, first, count, element, arguments);
-        return;
-    }
-    if (was_heard(self, (reference){(uintptr_t)slot, target.host, (size_t)count, element, arguments,
-                                    false}))
-        return;
-    classify(self, &target, element, arguments, 0);
-    reach(self, target);
+        reach_elements(self, target, element, arguments, 0);
 }
 
 void cudagen_follow_used(cudagen_walk *walk, const void *slot, int64_t first, int64_t capacity,
@@ -287,48 +262,6 @@ void cudagen_follow_used(cudagen_walk *walk, const void *slot, int64_t first, in
     task target = {0};
     if (locate_target(self, &target, slot, first, bytes, element->size) || bytes == 0)
         reach_used(self, slot, target, capacity, used, element, arguments);
-}
-
-static __attribute__((noinline)) void follow_one_by_one(marker *self, uintptr_t slots, size_t count,
-                                                        const cudagen_type *element,
-                                                        const void *arguments, task target)
-{
-    const element_test *const bulk = target.kind->bulk;
-    const bool ordinary = is_ordinary(self, element);
-    const uintptr_t misaligned = (UINT64_C(1) << target.kind->key.grain) - 1;
-    for (uintptr_t slot = slots; slot < slots + count * POINTER_BYTES; slot += POINTER_BYTES) {
-        target.host = load_pointer(slot);
-        if (target.host == 0 ||
-            (bulk != NULL && target.kind->size == element->size && is_element(bulk, target.host)))
-            continue;
-        if (UNLIKELY(!ordinary || target.host & misaligned || !is_possible_address(target.host)))
-            follow_any(self, (const void *)slot, 0, 1, element, arguments);
-        else if (target.kind->needs_visit && !target.kind->is_solid &&
-                 target.bytes < self->inspected_from)
-            add_start(self, &target);
-        else
-            reach(self, target);
-    }
-}
-
-void cudagen_follow_each(cudagen_walk *walk, const void *slots, size_t count,
-                         const cudagen_type *element, const void *arguments)
-{
-    marker *const self = marker_of(walk);
-    if (UNLIKELY(self->listener != NULL)) {
-        for (size_t i = 0; i < count; i++)
-            cudagen_follow(walk, (const char *)slots + i * POINTER_BYTES, 0, 1, element, arguments);
-        return;
-    }
-    task model = {.bytes = element->size};
-    classify(self, &model, element, arguments, 0);
-    const element_test *const bulk = model.kind->bulk;
-    size_t done = 0;
-    if (bulk != NULL && model.kind->size == element->size)
-        done = self->vector->skip_elements((uintptr_t)slots, count, bulk);
-    if (done < count)
-        follow_one_by_one(self, (uintptr_t)slots + done * POINTER_BYTES, count - done, element,
-                          arguments, model);
 }
 
 static size_t find_nul(cudagen_walk *walk, const void *elements, size_t limit,
@@ -380,20 +313,19 @@ static size_t terminated_bytes(marker *self, uintptr_t pointer, const cudagen_te
     return past - begin;
 }
 
-void cudagen_follow_until(cudagen_walk *walk, const void *slot, const cudagen_terminator *end,
-                          const void *end_arguments, const cudagen_type *element,
-                          const void *arguments)
+void cudagen_follow_until_in_general(marker *self, const void *slot, const cudagen_terminator *end,
+                                     const void *end_arguments, const cudagen_type *element,
+                                     const void *arguments)
 {
-    marker *const self = marker_of(walk);
     const uintptr_t pointer = load_pointer((uintptr_t)slot);
     if (pointer == 0)
         return;
     const task target = locate(self, pointer, terminated_bytes(self, pointer, end, end_arguments));
     if (UNLIKELY(self->listener != NULL)) {
-        cudagen_follow(walk, slot, 0, (int64_t)(target.bytes / element->size), element, arguments);
+        cudagen_follow_in_general(self, slot, 0, (int64_t)(target.bytes / element->size), element,
+                                  arguments);
     } else if (end == &cudagen_string) {
-        const plane_set data = cudagen_planes_of_role(CUDAGEN_DATA, route_here(self));
-        reach_elements(self, target, &cudagen_bytes, NULL, data | TEXT_PLANES);
+        reach_elements(self, target, &cudagen_bytes, NULL, planes_of_text(self));
     } else {
         reach_any_elements(self, target, element, arguments);
         reach_any_elements(self, target, &end->reads, NULL);

@@ -135,6 +135,19 @@ TEST(a_consumed_slice_ends_where_it_did)
     assert_ptr_equal(host[0].values, pool + 4);
 }
 
+TEST(a_pointer_with_elements_in_one_view_is_no_end_pointer)
+{
+    heap memory;
+    int *const pool = memory.array<int>(16);
+    pane shared = {pool};
+    two_windows host = {&shared, &shared, pool + 8};
+    SEND(two_windows, d, &host);
+    KERNEL(d->open->values = d->other);
+    assert_ok(two_windows_from_device(&host, d));
+    assert_ptr_equal(shared.values, pool + 8);
+    assert_ok(two_windows_from_device(&host, d));
+}
+
 TEST(junk_that_gains_a_count_becomes_null)
 {
     slice host = {0, junk<int>()};

@@ -1,0 +1,239 @@
+/*
+ * The three calls that walkers make most. Each remembers what it learnt about a type in a site, and
+ * then handles the plain case in a few dozen instructions. All else goes to walk.c.
+ */
+#include "reach.h"
+
+#define NOT_INLINE __attribute__((noinline))
+
+/* A table this soon after the last is probably in the cache, so it is walked at once. */
+enum { NEARBY_TABLE_BYTES = 1024 };
+
+static ALWAYS_INLINE unsigned use_of_site(const marker *self)
+{
+    return self->way * 4 + self->walk.direction;
+}
+
+static ALWAYS_INLINE site *site_for(marker *self, const cudagen_type *type)
+{
+    return &self->sites[((uintptr_t)type / sizeof *type + use_of_site(self) * 11) % CACHED_SITES];
+}
+
+static ALWAYS_INLINE bool is_site_of(const marker *self, const site *known,
+                                     const cudagen_type *type)
+{
+    return known->type == type && known->use == use_of_site(self);
+}
+
+static ALWAYS_INLINE bool has_arguments(const site *known, const void *arguments)
+{
+    for (size_t at = 0; at < known->arguments_size; at += 4)
+        if (memcmp((const char *)known->arguments + at, (const char *)arguments + at, 4) != 0)
+            return false;
+    return true;
+}
+
+static NOT_INLINE void open_word(marker *self, site *known, uintptr_t word, uint64_t bits)
+{
+    const pending_bits full = {known->word * 64 << known->grain, known->bits, known->kind,
+                               known->field};
+    known->word = word;
+    known->bits = bits;
+    known->field = self->walk.field;
+    self->has_open_words = true;
+    if (full.bits == 0)
+        return;
+    self->marks[self->n_marks] = full;
+    if (++self->n_marks == PENDING_BATCH)
+        cudagen_settle_marks(self);
+}
+
+void cudagen_close_sites(marker *self)
+{
+    for (site *each = self->sites; each < self->sites + CACHED_SITES; each++)
+        if (each->bits != 0)
+            open_word(self, each, 0, 0);
+    self->has_open_words = false;
+}
+
+/* Blocks that were allocated in turn often share a word of the shadow. */
+static ALWAYS_INLINE void add_to_word(marker *self, site *known, uintptr_t word, uint64_t bits)
+{
+    if (word == known->word)
+        known->bits |= bits;
+    else
+        open_word(self, known, word, bits);
+}
+
+static NOT_INLINE void add_to_words(marker *self, site *known, uintptr_t bit, size_t count)
+{
+    for (; bit % 64 + count > 64; count -= 64 - bit % 64, bit = (bit | 63) + 1)
+        add_to_word(self, known, bit / 64, UINT64_MAX << bit % 64);
+    open_word(self, known, bit / 64, low_bits(count));
+}
+
+static ALWAYS_INLINE void add_grains(marker *self, site *known, uintptr_t host, size_t bytes)
+{
+    const uintptr_t bit = host >> known->grain;
+    const size_t count = bytes >> known->grain;
+    if (bit % 64 + count <= 64)
+        add_to_word(self, known, bit / 64, low_bits(count) << bit % 64);
+    else
+        add_to_words(self, known, bit, count);
+}
+
+/* Sites serve the host's walk alone, and only when no extent needs a closer look. */
+static bool may_use_sites(const marker *self)
+{
+    return self->listener == NULL && self->walk.image == 0 && self->inspected_from != 0;
+}
+
+static void learn_site(marker *self, site *known, const cudagen_type *element,
+                       const void *arguments, plane_set planes)
+{
+    open_word(self, known, 0, 0);
+    task model = {0};
+    classify(self, &model, element, arguments, planes);
+    mark_class *const kind = model.kind;
+    *known = (site){.type = element,
+                    .use = use_of_site(self),
+                    .kind = kind,
+                    .arguments = model.arguments,
+                    .grain = kind->key.grain,
+                    .misaligned = (1u << kind->key.grain) - 1};
+    if (!is_ordinary(self, element) || kind->mixes_arguments || element->arguments_size % 4 != 0)
+        return;
+    known->arguments_size = model.arguments != NULL ? element->arguments_size : 0;
+    if (!kind->is_solid) {
+        known->role = SITE_OF_OBJECTS;
+        known->most_count = kind->needs_visit && kind->size < LONG_EXTENT_BYTES;
+    } else {
+        known->role = kind->needs_visit ? SITE_OF_TABLES : SITE_OF_DATA;
+        known->most_count = (kind->needs_visit ? SHORT_TABLE_BYTES : LONG_EXTENT_BYTES - 1) /
+                            larger(element->size, 1);
+    }
+}
+
+static NOT_INLINE void follow_new_site(marker *self, const void *slot, int64_t first, int64_t count,
+                                       const cudagen_type *element, const void *arguments)
+{
+    if (may_use_sites(self) && element->size > 0)
+        learn_site(self, site_for(self, element), element, arguments, 0);
+    cudagen_follow_in_general(self, slot, first, count, element, arguments);
+}
+
+static NOT_INLINE void follow_table(marker *self, site *known, uintptr_t host, size_t count)
+{
+    const task table = {known->kind, known->arguments, host, count * known->type->size, 0};
+    const bool is_near = host - known->last_table < NEARBY_TABLE_BYTES;
+    known->last_table = host;
+    add_grains(self, known, host, table.bytes);
+    if (!is_near) {
+        cudagen_check_readable(self, host, table.bytes);
+        queue_task(self, table);
+        return;
+    }
+    const char *const field = self->walk.field;
+    const cudagen_direction direction = self->walk.direction;
+    const route way = self->way;
+    walk_objects(self, &table, count);
+    cudagen_enter(&self->walk, field, direction);
+    self->way = way;
+    self->in_table = false;
+}
+
+void cudagen_follow(cudagen_walk *walk, const void *slot, int64_t first, int64_t count,
+                    const cudagen_type *element, const void *arguments)
+{
+    marker *const self = marker_of(walk);
+    site *const known = site_for(self, element);
+    const uintptr_t host = load_pointer((uintptr_t)slot);
+    if (UNLIKELY(!is_site_of(self, known, element))) {
+        follow_new_site(self, slot, first, count, element, arguments);
+    } else if (UNLIKELY((uint64_t)count - 1 >= known->most_count || first != 0 ||
+                        host & known->misaligned || !is_possible_address(host) ||
+                        !has_arguments(known, arguments) ||
+                        (known->role == SITE_OF_TABLES && self->in_table))) {
+        cudagen_follow_in_general(self, slot, first, count, element, arguments);
+    } else if (known->role == SITE_OF_DATA) {
+        add_grains(self, known, host, (size_t)count * element->size);
+    } else if (known->role == SITE_OF_OBJECTS) {
+        __builtin_prefetch((const void *)host);
+        add_start(self, &(task){.kind = known->kind, .arguments = known->arguments, .host = host});
+    } else {
+        follow_table(self, known, host, (size_t)count);
+    }
+}
+
+static NOT_INLINE void follow_each_left(marker *self, site *known, const char *slots, size_t count,
+                                        const cudagen_type *element, const void *arguments)
+{
+    if (may_use_sites(self) && !is_site_of(self, known, element))
+        learn_site(self, known, element, arguments, 0);
+    const bool is_plain_case = is_site_of(self, known, element) && known->most_count > 0 &&
+                               known->role == SITE_OF_OBJECTS && has_arguments(known, arguments);
+    task target = {.kind = known->kind, .arguments = known->arguments};
+    const uintptr_t misaligned = known->misaligned;
+    const element_test *const bulk = is_plain_case ? target.kind->bulk : NULL;
+    for (const char *slot = slots; slot < slots + count * POINTER_BYTES; slot += POINTER_BYTES) {
+        target.host = load_pointer((uintptr_t)slot);
+        if (target.host == 0 || (bulk != NULL && is_element(bulk, target.host)))
+            continue;
+        /* No prefetch: many of these lead to objects that have been walked already. */
+        if (LIKELY(is_plain_case && !(target.host & misaligned) &&
+                   is_possible_address(target.host)))
+            add_start(self, &target);
+        else
+            cudagen_follow(&self->walk, slot, 0, 1, element, arguments);
+    }
+}
+
+/* The largest array of the class, whose elements need no marks, or NULL. */
+static NOT_INLINE const element_test *bulk_without_site(marker *self, const cudagen_type *element,
+                                                        const void *arguments)
+{
+    if (self->listener != NULL)
+        return NULL;
+    task model = {0};
+    classify(self, &model, element, arguments, 0);
+    return model.kind->size == element->size ? model.kind->bulk : NULL;
+}
+
+void cudagen_follow_each(cudagen_walk *walk, const void *slots, size_t count,
+                         const cudagen_type *element, const void *arguments)
+{
+    marker *const self = marker_of(walk);
+    site *const known = site_for(self, element);
+    const element_test *const bulk =
+        LIKELY(is_site_of(self, known, element) && known->role == SITE_OF_OBJECTS &&
+               has_arguments(known, arguments))
+            ? known->kind->bulk
+            : bulk_without_site(self, element, arguments);
+    const size_t done =
+        bulk != NULL ? self->vector->skip_elements((uintptr_t)slots, count, bulk) : 0;
+    if (done < count || UNLIKELY(known->type == NULL && may_use_sites(self)))
+        follow_each_left(self, known, (const char *)slots + done * POINTER_BYTES, count - done,
+                         element, arguments);
+}
+
+void cudagen_follow_until(cudagen_walk *walk, const void *slot, const cudagen_terminator *end,
+                          const void *end_arguments, const cudagen_type *element,
+                          const void *arguments)
+{
+    marker *const self = marker_of(walk);
+    const cudagen_type *const text = &cudagen_string.reads;
+    site *const known = site_for(self, text);
+    const uintptr_t host = load_pointer((uintptr_t)slot), region = host >> REGION_BITS;
+    if (end == &cudagen_string && is_site_of(self, known, text)) {
+        if (LIKELY(host >= 4096 && self->readable_regions[region % CACHED_SHEETS] == region + 1)) {
+            const size_t length = strnlen((const char *)host, known->most_count);
+            if (LIKELY(length < known->most_count)) {
+                add_grains(self, known, host, length + 1);
+                return;
+            }
+        }
+    } else if (end == &cudagen_string && may_use_sites(self)) {
+        learn_site(self, known, text, NULL, planes_of_text(self));
+    }
+    cudagen_follow_until_in_general(self, slot, end, end_arguments, element, arguments);
+}
