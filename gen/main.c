@@ -2,6 +2,7 @@
 #include "compile.h"
 #include "options.h"
 #include "output.h"
+#include "runtime_files.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -30,6 +31,8 @@ static const program *compile_input(const options *chosen, const char *path, dia
 
 static output_files generate_all(arena *memory, const options *chosen, programs all)
 {
+    if (chosen->runtime_folder != NULL)
+        return runtime_files(memory, chosen->runtime_folder);
     const char *folder = chosen->output_folder != NULL ? chosen->output_folder : "";
     if (equal(folder, "."))
         folder = "";

@@ -24,7 +24,7 @@ compiler_parts = {
   'include_directories': [idl_include, include_directories('.')],
   'c_args': ['-D_GNU_SOURCE', '-DCUDAGEN_VERSION="@0@"'.format(meson.project_version())],
 }
-command_sources = files('main.c', 'options.c')
+command_sources = files('main.c', 'options.c', 'runtime_files.c') + [embedded_runtime]
 
 # For tests and fuzzers too.
 compiler_dep = declare_dependency(

@@ -18,6 +18,7 @@ static const char help[] =
     "      --check         write nothing; fail if an output is missing or out of date\n"
     "      --explain       write nothing; print what is copied for each field, and which way\n"
     "      --dot           write nothing; print the types as a graph for Graphviz\n"
+    "      --runtime DIR   write the runtime into DIR, as one C file and its headers\n"
     "  -h, --help          print this\n"
     "      --version       print the version\n"
     "\n"
@@ -30,6 +31,7 @@ enum {
     OPTION_CHECK,
     OPTION_EXPLAIN,
     OPTION_DOT,
+    OPTION_RUNTIME,
     OPTION_VERSION
 };
 
@@ -42,6 +44,7 @@ static const struct option long_options[] = {
     {"check", no_argument, NULL, OPTION_CHECK},
     {"explain", no_argument, NULL, OPTION_EXPLAIN},
     {"dot", no_argument, NULL, OPTION_DOT},
+    {"runtime", required_argument, NULL, OPTION_RUNTIME},
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, OPTION_VERSION},
     {NULL, 0, NULL, 0},
@@ -75,6 +78,9 @@ static const char *apply_option(arena *memory, options *chosen, int option)
     case OPTION_DEPFILE:
         chosen->depfile = optarg;
         return *optarg == '\0' ? "--depfile needs a file's name" : NULL;
+    case OPTION_RUNTIME:
+        chosen->runtime_folder = optarg;
+        return *optarg == '\0' ? "--runtime needs a folder's name" : NULL;
     case OPTION_CHECK:
         return choose_task(chosen, TASK_CHECK);
     case OPTION_EXPLAIN:
@@ -114,7 +120,12 @@ bool read_options(arena *memory, int argc, char **argv, options *chosen, int *st
     }
     for (int i = optind; i < argc && problem == NULL; i++)
         problem = add_input(memory, chosen, argv[i]);
-    if (problem == NULL && chosen->inputs.count == 0)
+    if (problem == NULL && chosen->runtime_folder != NULL)
+        problem = chosen->inputs.count > 0 || chosen->output_folder != NULL ||
+                          chosen->depfile != NULL || chosen->task > TASK_CHECK
+                      ? "--runtime goes alone, or with --check"
+                      : NULL;
+    else if (problem == NULL && chosen->inputs.count == 0)
         problem = "no input files";
     if (problem == NULL)
         return true;

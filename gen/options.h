@@ -13,7 +13,7 @@ typedef struct options {
     language language;
     bool with_mpi;
     const char *output_folder; /* NULL for the current one */
-    const char *depfile;
+    const char *depfile, *runtime_folder;
     strings import_folders, inputs;
 } options;
 

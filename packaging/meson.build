@@ -2,6 +2,16 @@ if not meson.is_subproject()
   meson.add_dist_script('ship-parser')
 endif
 
+if get_option('compiler')
+  embedded_runtime = custom_target(output: 'embedded_runtime.c',
+    depfile: 'embedded_runtime.d',
+    command: [
+      find_program('embed-runtime', native: true), meson.project_source_root() / 'runtime',
+      '@OUTPUT@', '@DEPFILE@',
+    ],
+  )
+endif
+
 if not get_option('runtime')
   subdir_done()
 endif
