@@ -34,7 +34,7 @@ static void expose_host(const trial *t, const call *wanted)
     for (size_t cell = 0; cell < t->n_cells && a != NULL; cell++) {
         const marks own = a->marks[cell] | (b != NULL ? b->marks[cell] : 0);
         const bool may_change =
-            (own & returning) && (t->host[cell] != t->model[cell] || wanted->is_in_doubt);
+            wanted->is_in_doubt ? own != 0 : (own & returning) && t->host[cell] != t->model[cell];
         allowed[cell] = may_change ? WRITE_ACCESS : own != 0 ? READ_ACCESS : NO_ACCESS;
     }
     write_plane(&t->heap.memory, t->host);

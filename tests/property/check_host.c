@@ -75,9 +75,12 @@ void check_host_after_doubt(trial *t, bool keeps_shape)
 {
     unsigned char *const actual = actual_host(t);
     for (size_t cell = 0; cell < t->n_cells; cell++) {
-        const bool is_shape = t->current.marks[cell] & (READ | IN_SLOT);
-        if (actual[cell] != t->host[cell] &&
-            (!(t->sent.marks[cell] & (RETURNABLE | MAYBE_RETURNED)) || (keeps_shape && is_shape)))
+        const marks then = t->sent.marks[cell];
+        const bool stays =
+            keeps_shape ? !(then & (RETURNABLE | MAYBE_RETURNED)) ||
+                              (t->current.marks[cell] & (READ | IN_SLOT))
+                        : !(then & ROOM) || (then & (SENT | RETURNABLE | MAYBE_RETURNED)) == SENT;
+        if (stays && actual[cell] != t->host[cell])
             fail_at(t, cell, actual);
     }
     free(t->host);

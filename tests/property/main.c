@@ -43,6 +43,7 @@ static bool report(size_t n_heaps, size_t largest)
         [SENDS] = "heaps sent",
         [RETURNS] = "returns",
         [RESHAPED_RETURNS] = "returns after a kernel reshaped",
+        [CONTRADICTED_RETURNS] = "returns over a host that was rearranged",
         [REFUSED_RETURNS] = "returns refused for what a kernel did",
         [CHANGED_HOSTS] = "returns refused for a changed host",
         [UPDATES] = "updates",

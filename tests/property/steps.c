@@ -58,6 +58,11 @@ static bool reaches_other_memory(const trial *t, side by, const description *who
     return is_valid(t, by, whole) && differs(t, whole, &t->current, ROOM);
 }
 
+static bool reaches_the_same(const trial *t, side by, const description *whole)
+{
+    return is_valid(t, by, whole) && !differs(t, whole, &t->current, UINT16_MAX);
+}
+
 static bool reaches_nothing_new(const trial *t, side by, const description *whole)
 {
     return fits(t, by, whole) && !has_more(t, whole, &t->current, UINT16_MAX);
@@ -166,6 +171,26 @@ static void refuse_host(trial *t, bool is_update)
     free_description(&changed);
 }
 
+/* Changes a link or count that the return will overwrite. Returns whether it found one. */
+static bool contradict_device(trial *t, const description *on_device)
+{
+    description changed = describe_side(t, HOST);
+    const edit made = find_edit(t, HOST, &changed, reaches_the_same);
+    free_description(&changed);
+    for (size_t i = 0; i < made.n_changes; i++) {
+        const size_t cell = made.changes[i].place.cell;
+        const marks own = t->current.marks[cell];
+        if (own != on_device->marks[cell] || !(own & RETURNED) ||
+            (own & (IN_SLOT | LEADS_ON)) == IN_SLOT) {
+            note("the host undoes that");
+            undo(t, &made);
+            return false;
+        }
+    }
+    tally[CONTRADICTED_RETURNS] += made.n_changes != 0;
+    return made.n_changes != 0;
+}
+
 static void run_kernel_and_return(trial *t, description *whole)
 {
     scribble(t, KERNEL);
@@ -179,8 +204,9 @@ static void run_kernel_and_return(trial *t, description *whole)
         refuse_host(t, false);
     if (one_in(3))
         scribble(t, HOST);
+    const bool is_contradicted = one_in(4) && contradict_device(t, whole);
 
-    perform(t, (call){FROM_DEVICE, {&t->current, whole}, .host_is_unchanged = true});
+    perform(t, (call){FROM_DEVICE, {&t->current, whole}, .host_is_unchanged = !is_contradicted});
     check_returned(t, whole, everything);
     check_device_unchanged(t);
     settle(t, whole);
