@@ -127,6 +127,30 @@ static const char *in_view(const generator *g, const char *member, const char *s
     return FORMAT(g, "offsetof(%s, %s%s)", view_name(g, g->record), member, suffix);
 }
 
+static const char *offset_of_field(const generator *g, const field *member, site at)
+{
+    const char *offset = field_begin(g, at.owner, member);
+    return at.owner_offset != NULL ? FORMAT(g, "%s + %s", at.owner_offset, offset) : offset;
+}
+
+/* The offset and size of the field that is a pointer's whole extent, if there is one. */
+static const char *spell_count(const generator *g, const column_part *part, site at)
+{
+    const expression *count = part->shape->count;
+    if (part->field == NULL || part->field->shape->kind != SHAPE_POINTER || count == NULL ||
+        part->shape->used != NULL)
+        return "0, 0";
+    if (count->kind == EXPRESSION_CONVERSION && count->subject == NULL)
+        count = count->left;
+    if (count->kind != EXPRESSION_MEMBER || count->left->kind != EXPRESSION_VARIABLE ||
+        count->left->variable->kind != VARIABLE_OBJECT || count->field->width != NULL)
+        return "0, 0";
+    const declaration *integer = underlying(count->type)->named;
+    if (integer == NULL || (integer->builtin.bits != 32 && integer->builtin.bits != 64))
+        return "0, 0";
+    return FORMAT(g, "%s, %s", offset_of_field(g, count->field, at), size_of(g, count->type));
+}
+
 /* `size` is NULL for a column that the walker fills. */
 static void add_column(schema *s, const column_part *part, const char *kind, site at, size_t target,
                        const char *size, const char *suffix)
@@ -134,9 +158,9 @@ static void add_column(schema *s, const column_part *part, const char *kind, sit
     const generator *g = s->g;
     if (part->constant != NULL && !equal(kind, "LENGTHS"))
         ADD(g, s->constants, "%s = %zu,", part->constant, s->columns.count);
-    ADD(g, s->columns, "{\"%s\", CUDAGEN_%s, %s, %zu, %zu, %s, %s, %s}", part->title, kind,
+    ADD(g, s->columns, "{\"%s\", CUDAGEN_%s, %s, %zu, %zu, %s, %s, %s, %s}", part->title, kind,
         spell_access(g, part->kind == PART_VALUE ? part->access : ACCESS_SENT), at.table, target,
-        at.offset != NULL ? at.offset : "0", size != NULL ? size : "0",
+        at.offset != NULL ? at.offset : "0", size != NULL ? size : "0", spell_count(g, part, at),
         in_view(g, at.member, suffix));
 }
 
@@ -193,9 +217,7 @@ static void add_members(schema *s, const column_part *whole, site at)
     for (size_t i = 0; i < whole->members.count; i++) {
         const field *member = whole->members.items[i]->field;
         site inner = at;
-        inner.offset = field_begin(g, at.owner, member);
-        if (at.owner_offset != NULL)
-            inner.offset = FORMAT(g, "%s + %s", at.owner_offset, inner.offset);
+        inner.offset = offset_of_field(g, member, at);
         inner.member = FORMAT(g, "%s.%s", at.member, member->name);
         add_part(s, whole->members.items[i], inner);
     }

@@ -12,7 +12,7 @@ enum {
     /* Chunks are cut from huge pages: look-ups in the shadow and the layout go all over them. */
     BLOCK_BYTES = 2 << 20,
     BLOCK_CHUNKS = BLOCK_BYTES / CHUNK_BYTES,
-    SPARE_CHUNKS_KEPT = 2048
+    SPARE_CHUNKS_KEPT = 4096
 };
 
 typedef struct chunk {

@@ -13,6 +13,11 @@ void cudagen_check_extent(surveyor *self, uintptr_t host, size_t bytes)
         self->readable = (host >> REGION_BITS) + 1;
 }
 
+static ALWAYS_INLINE bool is_known_readable(uintptr_t readable, uintptr_t host, size_t bytes)
+{
+    return (host >> REGION_BITS) + 1 == readable && ((host + bytes) >> REGION_BITS) + 1 == readable;
+}
+
 /* The column of the field at `slot`, if it has runs, and the field's row in the chunk. */
 static ALWAYS_INLINE surveyed_column *find_column(surveyor *self, uintptr_t slot, size_t *row)
 {
@@ -71,9 +76,7 @@ static void hear(marker *base, const reference *heard)
     if (column == NULL)
         return;
     const size_t bytes = heard->count * heard->element->size;
-    const uintptr_t region = heard->host >> REGION_BITS;
-    if (UNLIKELY(region + 1 != self->readable || (heard->host + bytes) >> REGION_BITS != region) &&
-        heard->host != 0)
+    if (UNLIKELY(!is_known_readable(self->readable, heard->host, bytes)) && heard->host != 0)
         cudagen_check_extent(self, heard->host, bytes);
     if (UNLIKELY(heard->count > UINT32_MAX))
         cudagen_refuse(&base->walk, "%zu " TOO_MANY_ROWS, heard->count);
@@ -132,15 +135,69 @@ static void close_blocks(surveyor *self, const surveyed_table *table)
         close_blocks(self, inner);
 }
 
+/* False at a count that only the walker can judge. */
+static ALWAYS_INLINE bool read_arrays(surveyor *self, surveyed_column *column, run_cursor rows,
+                                      size_t count_size)
+{
+    const size_t offset = column->source->offset, count_offset = column->source->count_offset;
+    const size_t element_size = column->runs.element_size;
+    run_block *const block = &column->runs.blocks[self->chunk];
+    cudagen_open_block(self, block, rows.rows_left);
+    uintptr_t *address = block->addresses, address_bits = 0, readable = self->readable;
+    uint32_t *end = block->ends;
+    size_t n_rows = 0;
+    for (run each; next_run(&rows, &each);) {
+        for (uintptr_t row = each.host; each.count-- > 0; row += rows.element_size, address++) {
+            prefetch_ahead(row);
+            const uintptr_t host = load_pointer(row + offset);
+            uint64_t count = 0;
+            memcpy(&count, (const void *)(row + count_offset), count_size);
+            if (LIKELY(host != 0 && count != 0)) {
+                if (UNLIKELY(count > INT32_MAX))
+                    return false;
+                if (UNLIKELY(!is_known_readable(readable, host, count * element_size))) {
+                    cudagen_check_extent(self, host, count * element_size);
+                    readable = self->readable;
+                }
+                address_bits |= *address = host;
+                n_rows += count;
+            }
+            *end++ = (uint32_t)n_rows;
+        }
+    }
+    block->address_bits = address_bits;
+    return n_rows <= UINT32_MAX;
+}
+
+/* The usual case, much quicker than walking: each extent is a field, and leads no further. */
+static bool read_chunk(surveyor *self, const surveyed_table *table, run_cursor rows)
+{
+    if (table->inner != NULL || table->rows->some_way != 0)
+        return false;
+    for (const surveyed_column *each = table->listed; each != NULL; each = each->next)
+        if (each->source->count_size == 0 ||
+            (is_offsets(each->source) && self->whole->tables[each->source->target].needs_walk))
+            return false;
+    for (surveyed_column *each = table->listed; each != NULL; each = each->next) {
+        self->base.walk.field = each->source->name;
+        if (!(each->source->count_size == 4 ? read_arrays(self, each, rows, 4)
+                                            : read_arrays(self, each, rows, 8)))
+            return false;
+    }
+    return true;
+}
+
 static void walk_chunk(surveyor *self, void *job, size_t chunk)
 {
     const surveyed_table *const table = job;
     const cudagen_type *const type = table->offsets ? table->offsets->element : table->source->type;
     run_cursor rows = rows_of_chunk(table->rows, chunk);
+    self->chunk = chunk;
+    if (read_chunk(self, table, rows))
+        return;
     self->base.listener = hear;
     self->table = table;
     self->is_flexible = type->has_flexible_member;
-    self->chunk = chunk;
     size_t row = 0;
     open_blocks(self, table, rows.rows_left);
     for (run each; next_run(&rows, &each);) {

@@ -73,9 +73,8 @@ static ALWAYS_INLINE bool write_links(cudagen_row *links, run_cursor rows, size_
 AVX512 static ALWAYS_INLINE __m512i number_eight(uintptr_t slots, __mmask8 lanes,
                                                  const row_stretch *stretch, __mmask8 *strays)
 {
-    enum { PREFETCHED_BYTES = 2048 };
     const element_test *const test = &stretch->elements;
-    __builtin_prefetch((const void *)(slots + PREFETCHED_BYTES));
+    prefetch_ahead(slots);
     const __m512i pointers = _mm512_maskz_loadu_epi64(lanes, (const void *)slots);
     const __mmask8 present = _mm512_test_epi64_mask(pointers, pointers);
     const __m512i numbers = _mm512_rorv_epi64(
@@ -104,6 +103,7 @@ AVX512 static ALWAYS_INLINE bool translate_sixteens(cudagen_row *links, uintptr_
         const unsigned lanes = _bzhi_u32(0xffff, (unsigned)smaller(count - done, 16));
         const uintptr_t from = slots + done * POINTER_BYTES;
         __mmask8 strays = 0;
+        prefetch_ahead((uintptr_t)(links + done));
         const __m512i low = number_eight(from, (__mmask8)lanes, &index->longest, &strays);
         const __m512i high =
             number_eight(from + 64, (__mmask8)(lanes >> 8), &index->longest, &strays);

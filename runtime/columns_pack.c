@@ -79,7 +79,6 @@ static ALWAYS_INLINE void move_bytes(uint8_t *entry, uintptr_t host, size_t byte
 static ALWAYS_INLINE void move_fields(uint8_t *entries, run_cursor rows, size_t offset,
                                       size_t bytes, route barred, bool returning)
 {
-    enum { PREFETCHED_BYTES = 2048 };
     const size_t size = rows.element_size;
     for (run each; next_run(&rows, &each); entries += each.count * bytes) {
         if (UNLIKELY(each.way & barred))
@@ -88,9 +87,10 @@ static ALWAYS_INLINE void move_fields(uint8_t *entries, run_cursor rows, size_t 
             move_bytes(entries, each.host, each.count * bytes, returning);
             continue;
         }
+#pragma GCC unroll 4
         for (size_t i = 0; i < each.count; i++) {
             const uintptr_t host = each.host + i * size + offset;
-            __builtin_prefetch((const void *)(host + PREFETCHED_BYTES));
+            prefetch_ahead(host);
             move_bytes(entries + i * bytes, host, bytes, returning);
         }
     }

@@ -67,15 +67,15 @@ static const cudagen_table matrix_cudagen_schema_tables[3] = {
 
 static const cudagen_column_source matrix_cudagen_schema_columns[5] = {
     {"matrix.height", CUDAGEN_VALUES, CUDAGEN_SENT, 0, 0, offsetof(matrix, height), sizeof(size_t),
-            offsetof(matrix_columns, matrix.height)},
-    {"matrix.width", CUDAGEN_VALUES, CUDAGEN_SENT, 0, 0, offsetof(matrix, width), sizeof(size_t),
-            offsetof(matrix_columns, matrix.width)},
+            0, 0, offsetof(matrix_columns, matrix.height)},
+    {"matrix.width", CUDAGEN_VALUES, CUDAGEN_SENT, 0, 0, offsetof(matrix, width), sizeof(size_t), 0,
+            0, offsetof(matrix_columns, matrix.width)},
     {"matrix.m", CUDAGEN_OFFSETS, CUDAGEN_SENT, 0, 1, offsetof(matrix, m), 0,
-            offsetof(matrix_columns, matrix.m.levels[0])},
-    {"matrix.m", CUDAGEN_EVEN_OFFSETS, CUDAGEN_SENT, 1, 2, 0, 0,
+            offsetof(matrix, height), sizeof(size_t), offsetof(matrix_columns, matrix.m.levels[0])},
+    {"matrix.m", CUDAGEN_EVEN_OFFSETS, CUDAGEN_SENT, 1, 2, 0, 0, 0, 0,
             offsetof(matrix_columns, matrix.m.levels[1])},
     {"matrix.m", CUDAGEN_VALUES, CUDAGEN_SENT | CUDAGEN_RETURNED | CUDAGEN_WRITABLE, 2, 0, 0,
-            sizeof(int), offsetof(matrix_columns, matrix.m.values)}};
+            sizeof(int), 0, 0, offsetof(matrix_columns, matrix.m.values)}};
 
 const cudagen_schema matrix_cudagen_schema = {
     sizeof(matrix_columns), matrix_cudagen_schema_tables, 3, 1, matrix_cudagen_schema_columns, 5};

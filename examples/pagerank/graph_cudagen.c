@@ -50,18 +50,20 @@ static const cudagen_table vertex_cudagen_schema_tables[2] = {
 
 static const cudagen_column_source vertex_cudagen_schema_columns[6] = {
     {"vertex.vertex_id", CUDAGEN_VALUES, CUDAGEN_SENT | CUDAGEN_RETURNED | CUDAGEN_WRITABLE, 0, 0,
-            offsetof(vertex, vertex_id), sizeof(unsigned int),
+            offsetof(vertex, vertex_id), sizeof(unsigned int), 0, 0,
             offsetof(vertex_columns, vertex.vertex_id)},
     {"vertex.pagerank", CUDAGEN_VALUES, CUDAGEN_SENT | CUDAGEN_RETURNED | CUDAGEN_WRITABLE, 0, 0,
-            offsetof(vertex, pagerank), sizeof(float), offsetof(vertex_columns, vertex.pagerank)},
+            offsetof(vertex, pagerank), sizeof(float), 0, 0,
+            offsetof(vertex_columns, vertex.pagerank)},
     {"vertex.pagerank_next", CUDAGEN_VALUES, CUDAGEN_SENT | CUDAGEN_RETURNED | CUDAGEN_WRITABLE, 0,
-            0, offsetof(vertex, pagerank_next), sizeof(float),
+            0, offsetof(vertex, pagerank_next), sizeof(float), 0, 0,
             offsetof(vertex_columns, vertex.pagerank_next)},
     {"vertex.n_successors", CUDAGEN_VALUES, CUDAGEN_SENT, 0, 0, offsetof(vertex, n_successors),
-            sizeof(unsigned int), offsetof(vertex_columns, vertex.n_successors)},
+            sizeof(unsigned int), 0, 0, offsetof(vertex_columns, vertex.n_successors)},
     {"vertex.successors", CUDAGEN_OFFSETS, CUDAGEN_SENT, 0, 1, offsetof(vertex, successors), 0,
+            offsetof(vertex, n_successors), sizeof(unsigned int),
             offsetof(vertex_columns, vertex.successors)},
-    {"vertex.successors", CUDAGEN_LINKS, CUDAGEN_SENT, 1, 0, 0, sizeof(void *),
+    {"vertex.successors", CUDAGEN_LINKS, CUDAGEN_SENT, 1, 0, 0, sizeof(void *), 0, 0,
             offsetof(vertex_columns, vertex.successors.values)}};
 
 const cudagen_schema vertex_cudagen_schema = {

@@ -2,7 +2,7 @@
  * The columns layout, as generated code describes it to the runtime; not for users.
  *
  * A table is a numbered set of host elements, and a column has one entry for each of its table's
- * rows. The schema holds no extents: the runtime learns them from the walkers of cudagen_walk.h.
+ * rows. The schema holds no expressions: extents come from the walkers of cudagen_walk.h.
  */
 #ifndef CUDAGEN_COLUMNS_H
 #define CUDAGEN_COLUMNS_H
@@ -64,6 +64,9 @@ typedef struct cudagen_column_source {
     size_t table, target;
     /* The field's bytes in a row. */
     size_t offset, size;
+    /* For a pointer whose whole extent is an integer of 4 or 8 bytes in the row: those bytes, which
+     * can be read without the walker. Otherwise both 0. */
+    size_t count_offset, count_size;
     /* Where the view has the column's address: for offsets, at the start of a cudagen_level.
      */
     size_t in_view;

@@ -99,6 +99,9 @@ TEST(bad_counts_and_pointers_name_the_field)
     host = {0, 1, &link};
     link = junk<page>();
     assert_refused(page, "page.links: ", &host, 1);
+    char byte;
+    const windows huge = {size_t{1} << 60, 0, &byte, nullptr};
+    assert_refused(windows, "windows.written: 1152921504606846976 elements", &huge, 1);
     assert_refused(page, "the root array: ", junk<page>(), 1);
 }
 
