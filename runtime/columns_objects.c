@@ -15,7 +15,8 @@ typedef struct page_starts {
     uint64_t all[PAGE_WORDS], sent[PAGE_WORDS], returned[PAGE_WORDS];
 } page_starts;
 
-static void add_starts(uint64_t *starts, unsigned grain, const sheet *marks, const uint64_t *bits)
+static void collect_starts(uint64_t *starts, unsigned grain, const sheet *marks,
+                           const uint64_t *bits)
 {
     const unsigned coarser = marks->kind->key.grain - grain;
     for (size_t word = 0; word < words_in_page(marks->kind); word++) {
@@ -45,11 +46,11 @@ static bool gather_starts(page_starts *starts, const surveyed_table *table, cons
             memset(starts->returned, 0, bytes);
             found = true;
         }
-        add_starts(starts->all, grain, marks, bits);
+        collect_starts(starts->all, grain, marks, bits);
         if (!(marks->kind->key.way & ROUTE_NOT_SENT))
-            add_starts(starts->sent, grain, marks, bits);
+            collect_starts(starts->sent, grain, marks, bits);
         if (!(marks->kind->key.way & ROUTE_NOT_RETURNED))
-            add_starts(starts->returned, grain, marks, bits);
+            collect_starts(starts->returned, grain, marks, bits);
     }
     return found;
 }
@@ -147,7 +148,7 @@ static bool inspect_classes(context *call, survey *whole, surveyed_table *table,
     return true;
 }
 
-static bool index_pages(survey *whole, const numbering *state)
+static bool number_pages(survey *whole, const numbering *state)
 {
     row_index *const index = &state->table->index;
     const unsigned bits = highest_bit(state->marks->n_regions + 1) + 3;
@@ -198,7 +199,7 @@ static bool rank_objects(context *call, survey *whole, numbering *state)
         return false;
     if (!cudagen_number_rows(call, table->rows, name))
         return false;
-    if (!index_pages(whole, state))
+    if (!number_pages(whole, state))
         return cudagen_fail_for_memory(&call->failure);
     find_longest_stretch(table, state->marks->likely_targets);
     return true;

@@ -1,8 +1,6 @@
 // Promises 10 and 11, the options, the settings and the C++ owner.
 #include "harness.hpp"
 
-#include <sys/mman.h>
-
 // Sets a variable of the environment for one scope.
 class setting
 {
@@ -26,21 +24,18 @@ class setting
 TEST(impossible_host_data_is_refused_by_field)
 {
     heap memory;
-    int *const unmapped =
-        static_cast<int *>(mmap(nullptr, 16 << 20, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-    munmap(unmapped, 16 << 20);
     const slice bad[] = {{-1, memory.array<int>(1)},
                          {1, reinterpret_cast<int *>(8)},
                          {1, reinterpret_cast<int *>(0xcdcdcdcdcdcdcdcc)},
-                         {1, unmapped + (2 << 20)},
-                         {1 << 30, unmapped}};
+                         {1, junk<int>()},
+                         {1 << 30, junk<int>()}};
     for (const slice &each : bad) {
         slice *d = junk<slice>();
         assert_fails(slice_to_device(&d, &each, 1), CUDAGEN_ERROR_HOST_DATA,
                      "slice_to_device: slice.values: ");
         assert_null(d);
     }
-    const label wild = {reinterpret_cast<char *>(unmapped + (2 << 20))};
+    const label wild = {junk<char>()};
     label *d;
     assert_fails(label_to_device(&d, &wild, 1), CUDAGEN_ERROR_HOST_DATA, "label.s");
     assert_fails(label_to_device(&d, &wild, size_t(-1)), CUDAGEN_ERROR_HOST_DATA, "the root array");

@@ -109,9 +109,10 @@ class heap
     std::vector<void *> blocks_;
 };
 
+// An address that could be valid, but lies above all that the system or a sanitizer maps.
 template <class T> T *junk()
 {
-    return reinterpret_cast<T *>(uintptr_t{0xdeadbeef0});
+    return reinterpret_cast<T *>(uintptr_t{0xdead00beef0000});
 }
 
 inline cudagen_options with_threads(unsigned threads)
