@@ -211,10 +211,16 @@ plane_set cudagen_planes_at(const mark_class *kind, size_t offset)
                                                     : holder->planes;
 }
 
-void cudagen_forget_bulks(class_table *table)
+void cudagen_forget_walk(class_table *table)
 {
-    for (size_t i = 0; i < sizeof table->buckets / sizeof *table->buckets; i++)
-        for (mark_class *base = table->buckets[i]; base != NULL; base = base->next)
-            for (mark_class *variant = base; variant != NULL; variant = variant->next_variant)
+    for (size_t i = 0; i < sizeof table->buckets / sizeof *table->buckets; i++) {
+        for (mark_class *base = table->buckets[i]; base != NULL; base = base->next) {
+            for (mark_class *variant = base; variant != NULL; variant = variant->next_variant) {
                 atomic_store_explicit(&variant->bulk, NULL, memory_order_relaxed);
+                atomic_store_explicit(&variant->seen, NULL, memory_order_relaxed);
+                atomic_store_explicit(&variant->is_listed, false, memory_order_relaxed);
+                atomic_store_explicit(&variant->is_assumed, false, memory_order_relaxed);
+            }
+        }
+    }
 }

@@ -138,6 +138,14 @@ typedef struct mark_class {
 
     /* The largest array of the current walk, or NULL. Pointers into it need no marks. */
     _Atomic(const element_test *) bulk;
+    /* Whether a large table leads to objects of the class, in the current walk. */
+    atomic_bool is_listed;
+    /* For a table whose pointers each lead to one object: their class, once a walk has shown it. */
+    _Atomic(struct mark_class *) targets;
+    /* Whether the current walk marks such tables without reading them. See assume.h. */
+    atomic_bool is_assumed;
+    /* NULL, or in a walk of an image a bit for each eight bytes of it: a pointer has led there. */
+    _Atomic(uint64_t *) seen;
     struct mark_class *next;
 } mark_class;
 
@@ -148,6 +156,8 @@ typedef struct class_table {
     mark_class *buckets[64];
     size_t count;
     bool has_unaligned_pointers;
+    /* Set once an assumption has failed, after which no walk makes any. */
+    bool has_strays;
     /* Set before the first walk, for a message: it carries the host's @out data too. */
     bool sends_results;
     /* The same, for columns: types whose objects each get a start bit, even if they are plain. */
@@ -170,6 +180,7 @@ mark_class *cudagen_variant_of(class_table *table, mark_class *base, const void 
 /* The planes of the byte at `offset` in an object. */
 plane_set cudagen_planes_at(const mark_class *kind, size_t offset);
 
-void cudagen_forget_bulks(class_table *table);
+/* Clears what the classes know of the current walk. */
+void cudagen_forget_walk(class_table *table);
 
 #endif

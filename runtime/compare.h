@@ -20,8 +20,9 @@ uintptr_t cudagen_first_excess(const context *call, const shadow *marks, const s
 
 static inline uintptr_t first_address_in(const byte_mask *mask, uintptr_t page)
 {
-    const size_t position = mask_next(mask, 0);
-    return position < PAGE_BYTES ? page + position : 0;
+    FOR_EACH_BYTE(position, mask)
+    return page + position;
+    return 0;
 }
 
 #endif

@@ -6,8 +6,17 @@
 
 #define NOT_INLINE __attribute__((noinline))
 
-/* A table this soon after the last is probably in the cache, so it is walked at once. */
-enum { NEARBY_TABLE_BYTES = 1024 };
+enum {
+    /* What lies this near to the last target, or to its pointer, is probably in the cache or on its
+     * way there. It is walked at once, where anything else waits in a queue to be prefetched. */
+    NEARBY_BYTES = 2048,
+    MOST_DEPTH = 32,
+    LOOKAHEAD_BYTES = 1024,
+    LOOKAHEAD_SLOTS = 16
+};
+
+/* How many tables in a row must bear an assumption out before it is made. */
+enum { TABLES_OF_EVIDENCE = 64 };
 
 static ALWAYS_INLINE unsigned use_of_site(const marker *self)
 {
@@ -51,7 +60,7 @@ static NOT_INLINE void open_word(marker *self, site *known, uintptr_t word, uint
 void cudagen_close_sites(marker *self)
 {
     for (site *each = self->sites; each < self->sites + CACHED_SITES; each++)
-        if (each->bits != 0)
+        if (each->word != 0)
             open_word(self, each, 0, 0);
     self->has_open_words = false;
 }
@@ -122,24 +131,64 @@ static NOT_INLINE void follow_new_site(marker *self, const void *slot, int64_t f
     cudagen_follow_in_general(self, slot, first, count, element, arguments);
 }
 
-static NOT_INLINE void follow_table(marker *self, site *known, uintptr_t host, size_t count)
+static ALWAYS_INLINE bool is_near(uintptr_t a, uintptr_t b)
 {
-    const task table = {known->kind, known->arguments, host, count * known->type->size, 0};
-    const bool is_near = host - known->last_table < NEARBY_TABLE_BYTES;
-    known->last_table = host;
-    add_grains(self, known, host, table.bytes);
-    if (!is_near) {
-        cudagen_check_readable(self, host, table.bytes);
-        queue_task(self, table);
-        return;
-    }
+    return a - b + NEARBY_BYTES < 2 * NEARBY_BYTES;
+}
+
+static ALWAYS_INLINE bool may_walk_at_once(const marker *self)
+{
+    return self->depth < MOST_DEPTH && self->n_walked < self->walk_limit;
+}
+
+static ALWAYS_INLINE void walk_at_once(marker *self, const task *objects, size_t count)
+{
     const char *const field = self->walk.field;
     const cudagen_direction direction = self->walk.direction;
     const route way = self->way;
-    walk_objects(self, &table, count);
+    const task *const table = self->table;
+    __builtin_prefetch((const void *)(objects->host + LOOKAHEAD_BYTES));
+    self->depth++;
+    walk_objects(self, objects, count);
+    self->depth--;
     cudagen_enter(&self->walk, field, direction);
     self->way = way;
-    self->in_table = false;
+    self->table = table;
+}
+
+static NOT_INLINE void follow_table(marker *self, site *known, uintptr_t host, size_t count)
+{
+    const task table = {known->kind, known->arguments, host, count * known->type->size, 0};
+    const bool is_at_hand = is_near(host, known->last_target) && may_walk_at_once(self);
+    known->last_target = host;
+    add_grains(self, known, host, table.bytes);
+    if (is_at_hand) {
+        walk_at_once(self, &table, count);
+    } else {
+        cudagen_check_readable(self, host, table.bytes);
+        queue_task(self, table);
+    }
+}
+
+static NOT_INLINE void follow_nearby_object(marker *self, site *known, uintptr_t host)
+{
+    const uintptr_t bit = host >> known->grain;
+    if (bit / 64 != known->word)
+        cudagen_move_site(self, known, host);
+    if ((__atomic_load_n(known->written, __ATOMIC_RELAXED) | known->bits) >> bit % 64 & 1)
+        return;
+    known->bits |= UINT64_C(1) << bit % 64;
+    walk_at_once(self, &(task){known->kind, known->arguments, host, known->type->size, 0}, 1);
+}
+
+static ALWAYS_INLINE void follow_object(marker *self, site *known, uintptr_t slot, uintptr_t host)
+{
+    const bool is_at_hand = is_near(host, slot) || is_near(host, known->last_target);
+    known->last_target = host;
+    if (is_at_hand && may_walk_at_once(self))
+        follow_nearby_object(self, known, host);
+    else
+        add_start(self, &(task){.kind = known->kind, .arguments = known->arguments, .host = host});
 }
 
 void cudagen_follow(cudagen_walk *walk, const void *slot, int64_t first, int64_t count,
@@ -153,13 +202,17 @@ void cudagen_follow(cudagen_walk *walk, const void *slot, int64_t first, int64_t
     } else if (UNLIKELY((uint64_t)count - 1 >= known->most_count || first != 0 ||
                         host & known->misaligned || !is_possible_address(host) ||
                         !has_arguments(known, arguments) ||
-                        (known->role == SITE_OF_TABLES && self->in_table))) {
+                        (known->role == SITE_OF_TABLES && self->table != NULL))) {
         cudagen_follow_in_general(self, slot, first, count, element, arguments);
-    } else if (known->role == SITE_OF_DATA) {
+    } else if (known->role == SITE_OF_DATA ||
+               (known->role == SITE_OF_TABLES && known->kind->is_assumed)) {
         add_grains(self, known, host, (size_t)count * element->size);
     } else if (known->role == SITE_OF_OBJECTS) {
+        const element_test *const bulk = known->kind->bulk;
+        if (bulk != NULL && is_element(bulk, host))
+            return;
         __builtin_prefetch((const void *)host);
-        add_start(self, &(task){.kind = known->kind, .arguments = known->arguments, .host = host});
+        follow_object(self, known, (uintptr_t)slot, host);
     } else {
         follow_table(self, known, host, (size_t)count);
     }
@@ -168,21 +221,23 @@ void cudagen_follow(cudagen_walk *walk, const void *slot, int64_t first, int64_t
 static NOT_INLINE void follow_each_left(marker *self, site *known, const char *slots, size_t count,
                                         const cudagen_type *element, const void *arguments)
 {
+    if (self->walk.image != 0 && cudagen_follow_revisits(self, slots, count, element, arguments))
+        return;
     if (may_use_sites(self) && !is_site_of(self, known, element))
         learn_site(self, known, element, arguments, 0);
     const bool is_plain_case = is_site_of(self, known, element) && known->most_count > 0 &&
                                known->role == SITE_OF_OBJECTS && has_arguments(known, arguments);
-    task target = {.kind = known->kind, .arguments = known->arguments};
-    const uintptr_t misaligned = known->misaligned;
-    const element_test *const bulk = is_plain_case ? target.kind->bulk : NULL;
+    const mark_class *const kind = is_plain_case ? known->kind : NULL;
+    const element_test *const bulk = is_plain_case ? kind->bulk : NULL;
     for (const char *slot = slots; slot < slots + count * POINTER_BYTES; slot += POINTER_BYTES) {
-        target.host = load_pointer((uintptr_t)slot);
-        if (target.host == 0 || (bulk != NULL && is_element(bulk, target.host)))
+        const uintptr_t host = load_pointer((uintptr_t)slot);
+        if (host == 0 || (bulk != NULL && is_element(bulk, host)))
             continue;
-        /* No prefetch: many of these lead to objects that have been walked already. */
-        if (LIKELY(is_plain_case && !(target.host & misaligned) &&
-                   is_possible_address(target.host)))
-            add_start(self, &target);
+        /* An object that was walked at once may have given the site to another type. There is no
+         * prefetch, since many of these lead to objects that have been walked already. */
+        if (LIKELY(is_plain_case && known->kind == kind && !(host & known->misaligned) &&
+                   is_possible_address(host)))
+            follow_object(self, known, (uintptr_t)slot, host);
         else
             cudagen_follow(&self->walk, slot, 0, 1, element, arguments);
     }
@@ -199,18 +254,50 @@ static NOT_INLINE const element_test *bulk_without_site(marker *self, const cuda
     return model.kind->size == element->size ? model.kind->bulk : NULL;
 }
 
+static void assume_marked(marker *self, mark_class *tables)
+{
+    marking *const shared = self->shared;
+    if (shared->request->classes->has_strays || !(tables->pattern_planes & IN_PLANE(SEND)) ||
+        atomic_exchange(&tables->is_assumed, true))
+        return;
+    assumption *const made = cudagen_allocate(&self->kept, sizeof *made);
+    cudagen_need_memory(self, made != NULL);
+    spin_acquire(&shared->lock);
+    *made = (assumption){
+        .tables = tables, .targets = tables->targets, .next = shared->marks->assumptions};
+    shared->marks->assumptions = made;
+    spin_release(&shared->lock);
+}
+
+/* Called with a whole table, each pointer of which leads to one of the site's objects. */
+static ALWAYS_INLINE void weigh_table(marker *self, const site *known, bool all_in_bulk)
+{
+    mark_class *const tables = self->table->kind;
+    if (UNLIKELY(tables->targets == NULL))
+        tables->targets = known->kind;
+    if (!all_in_bulk && !(known->kind->is_listed && self->mostly_revisits)) {
+        self->n_redundant_tables = 0;
+    } else if (++self->n_redundant_tables == TABLES_OF_EVIDENCE) {
+        self->n_redundant_tables = 0;
+        assume_marked(self, tables);
+    }
+}
+
 void cudagen_follow_each(cudagen_walk *walk, const void *slots, size_t count,
                          const cudagen_type *element, const void *arguments)
 {
     marker *const self = marker_of(walk);
     site *const known = site_for(self, element);
+    const bool is_known = is_site_of(self, known, element) && known->role == SITE_OF_OBJECTS &&
+                          has_arguments(known, arguments);
     const element_test *const bulk =
-        LIKELY(is_site_of(self, known, element) && known->role == SITE_OF_OBJECTS &&
-               has_arguments(known, arguments))
-            ? known->kind->bulk
-            : bulk_without_site(self, element, arguments);
+        LIKELY(is_known) ? known->kind->bulk : bulk_without_site(self, element, arguments);
     const size_t done =
         bulk != NULL ? self->vector->skip_elements((uintptr_t)slots, count, bulk) : 0;
+    /* Only a table's own walker follows several of its objects in one call. */
+    if (is_known && self->table != NULL && self->table->host == (uintptr_t)slots && count > 1 &&
+        self->table->bytes == count * POINTER_BYTES && !self->table->kind->mixes_arguments)
+        weigh_table(self, known, done == count);
     if (done < count || UNLIKELY(known->type == NULL && may_use_sites(self)))
         follow_each_left(self, known, (const char *)slots + done * POINTER_BYTES, count - done,
                          element, arguments);
@@ -225,6 +312,9 @@ void cudagen_follow_until(cudagen_walk *walk, const void *slot, const cudagen_te
     site *const known = site_for(self, text);
     const uintptr_t host = load_pointer((uintptr_t)slot), region = host >> REGION_BITS;
     if (end == &cudagen_string && is_site_of(self, known, text)) {
+        const uintptr_t later = (uintptr_t)slot + LOOKAHEAD_SLOTS * POINTER_BYTES;
+        if (self->table != NULL && later - self->table->host < self->table->bytes)
+            __builtin_prefetch((const void *)load_pointer(later));
         if (LIKELY(host >= 4096 && self->readable_regions[region % CACHED_SHEETS] == region + 1)) {
             const size_t length = strnlen((const char *)host, known->most_count);
             if (LIKELY(length < known->most_count)) {

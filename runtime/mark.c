@@ -1,5 +1,6 @@
 #include "reach.h"
 
+#include "assume.h"
 #include "workers.h"
 
 #include <stdlib.h>
@@ -7,6 +8,8 @@
 enum {
     /* Tasks are taken in blocks, so that many cache misses are on their way at once. */
     BLOCK_TASKS = 128,
+    /* About this many objects are walked before the rest of the work can be shared again. */
+    TURN_OBJECTS = 4096,
     PREFETCH_TASKS = 8,
     PREFETCHED_BYTES = 256,
     /* A thread takes a share of a large array, and marks and walks that a bite at a time. */
@@ -68,11 +71,15 @@ static void visit_block(marker *self)
         if (i < PREFETCH_TASKS)
             prefetch_objects(&block[i]);
     }
-    for (size_t i = 0; i < count; i++) {
-        if (i + PREFETCH_TASKS < count)
-            prefetch_objects(&block[i + PREFETCH_TASKS]);
-        visit_objects(self, &block[i]);
+    size_t done = 0;
+    for (; done < count && self->n_walked < self->walk_limit; done++) {
+        if (done + PREFETCH_TASKS < count)
+            prefetch_objects(&block[done + PREFETCH_TASKS]);
+        if (!block[done].kind->is_assumed)
+            visit_objects(self, &block[done]);
     }
+    for (; done < count; done++)
+        queue_task(self, block[done]);
     if (self->stack.count < BLOCK_TASKS)
         cudagen_settle(self);
 }
@@ -133,6 +140,9 @@ static void take_bite(marker *self)
     cudagen_mark_piece(self, &bite);
     if (kind->needs_visit)
         visit_objects(self, &bite);
+    mark_class *const listed = kind->targets;
+    if (listed != NULL && !listed->is_listed)
+        listed->is_listed = true;
 }
 
 /* Called with no work left. Returns whether it found more; if not, the marker is no longer busy. */
@@ -186,6 +196,7 @@ static void work_through(marker *self)
 {
     marking *const shared = self->shared;
     while (!has_failed(&shared->call->failure) && !(self->alone && needs_help(self))) {
+        self->walk_limit = self->n_walked + TURN_OBJECTS;
         if (self->stack.count > 0) {
             if (self->stack.count > 1 && shared->hungry > 0 && !shared->has_work)
                 share_tasks(self);
@@ -285,10 +296,16 @@ static bool list_scratch(shadow *marks, marker *const *markers, size_t n_markers
     return true;
 }
 
+/* Returns whether there are marks to hand over. */
 static bool end_walk(marking *shared)
 {
     shadow *const marks = shared->marks;
-    const bool listed = list_scratch(marks, shared->markers, shared->call->threads);
+    failure *const first = &shared->call->failure;
+    const bool is_wanted = !has_failed(first) || first->status == CUDAGEN_ERROR_DEVICE_DATA;
+    const bool sealed = is_wanted && list_scratch(marks, shared->markers, shared->call->threads) &&
+                        cudagen_seal_shadow(marks) && cudagen_index_assumptions(marks);
+    if (is_wanted && !sealed)
+        cudagen_fail_for_memory(first);
     for (size_t i = 0; i < shared->call->threads; i++) {
         marker *const each = shared->markers[i];
         if (each == NULL)
@@ -302,11 +319,11 @@ static bool end_walk(marking *shared)
     free(shared->offered.tasks);
     free(shared->arrays.tasks);
     cudagen_release_intervals(&shared->intervals);
-    cudagen_forget_bulks(shared->request->classes);
-    return listed;
+    cudagen_forget_walk(shared->request->classes);
+    return sealed;
 }
 
-shadow *cudagen_mark(context *call, const walk_request *request)
+static shadow *walk_once(context *call, const walk_request *request)
 {
     marker *markers[MOST_THREADS];
     memset(markers, 0, call->threads * sizeof *markers);
@@ -331,15 +348,20 @@ shadow *cudagen_mark(context *call, const walk_request *request)
         cudagen_run_together(call->threads, join_walk, &shared);
     }
 
-    if (!end_walk(&shared))
-        cudagen_fail_for_memory(&call->failure);
-    if (!has_failed(&call->failure) || call->failure.status == CUDAGEN_ERROR_DEVICE_DATA) {
-        if (cudagen_seal_shadow(shared.marks))
-            return shared.marks;
-        cudagen_fail_for_memory(&call->failure);
-    }
+    if (end_walk(&shared))
+        return shared.marks;
     cudagen_free_shadow(shared.marks);
     return NULL;
+}
+
+shadow *cudagen_mark(context *call, const walk_request *request)
+{
+    shadow *const marks = walk_once(call, request);
+    if (marks == NULL || request->takes_assumptions || cudagen_confirm_assumptions(call, marks))
+        return marks;
+    cudagen_free_shadow(marks);
+    request->classes->has_strays = true;
+    return walk_once(call, request);
 }
 
 bool cudagen_blame(context *call, walk_request request, tripwire wire)

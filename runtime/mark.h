@@ -33,6 +33,8 @@ typedef struct walk_request {
     /* With an image: the host's marks, if the host may be read. */
     const shadow *host_marks;
     const tripwire *wire;
+    /* Whether the caller will check the marks' assumptions. See assume.h. */
+    bool takes_assumptions;
 } walk_request;
 
 /*

@@ -116,7 +116,9 @@ typedef struct site {
     uintptr_t word;
     uint64_t bits;
     const char *field;
-    uintptr_t last_table;
+    /* For objects: that word itself. */
+    uint64_t *written;
+    uintptr_t last_target;
 } site;
 
 typedef struct cached_sheet {
@@ -131,15 +133,20 @@ typedef struct marker {
     const vector_steps *vector;
     /* If this is set, the host's references go to it, and nothing is marked or queued. */
     void (*listener)(struct marker *self, const reference *heard);
-    /* The route to the objects being walked, and whether they are a table of pointers. */
+    /* The route to the objects being walked, and the objects themselves if they are a table. */
     route way;
-    bool in_table;
+    const task *table;
     /* Their task's. */
     uintptr_t shift;
     bool alone, met_cursor, mostly_revisits, has_open_words;
     /* Extents from this size on go through cudagen_inspect_extent. */
     size_t inspected_from;
     size_t n_walked, uncounted_first_visits;
+    /* How many tables in a row have led to little that was new. */
+    size_t n_redundant_tables;
+    /* Walkers call others, but only so deep, and until `n_walked` reaches the limit. */
+    unsigned depth;
+    size_t walk_limit;
     task_stack stack;
     /* What is left of this marker's part of a large array. */
     task piece;
@@ -193,8 +200,13 @@ static inline void cudagen_need_memory(marker *self, bool allocated)
 /* Makes the sites' bits pending. */
 void cudagen_close_sites(marker *self);
 
-/* walk.c: cudagen_follow and cudagen_follow_until, for every case. */
+/* walk.c */
 
+/* cudagen_follow_each in an image. Returns false if it has left the pointers to the caller. */
+bool cudagen_follow_revisits(marker *self, const char *slots, size_t count,
+                             const cudagen_type *element, const void *arguments);
+
+/* cudagen_follow and cudagen_follow_until, for every case. */
 void cudagen_follow_in_general(marker *self, const void *slot, int64_t first, int64_t count,
                                const cudagen_type *element, const void *arguments);
 void cudagen_follow_until_in_general(marker *self, const void *slot, const cudagen_terminator *end,
@@ -239,6 +251,9 @@ void cudagen_repeat_visit(marker *self, const task *objects);
 
 /* Marks objects without queueing any. */
 void cudagen_mark_piece(marker *self, const task *piece);
+
+/* Writes the site's bits at once, and moves it to the word that holds `host`. */
+void cudagen_move_site(marker *self, site *known, uintptr_t host);
 
 /* Writes the pending bits, and queues the objects that they show to be new. */
 void cudagen_settle(marker *self);

@@ -33,20 +33,11 @@ static inline bool mask_is_empty(const byte_mask *mask)
     return any == 0;
 }
 
-/* The first byte in the mask from `position` on, or PAGE_BYTES. */
-static inline size_t mask_next(const byte_mask *mask, size_t position)
-{
-    for (; position < PAGE_BYTES; position = (position | 63) + 1) {
-        const uint64_t rest = mask->words[position / 64] >> position % 64;
-        if (rest != 0)
-            return position + lowest_bit(rest);
-    }
-    return PAGE_BYTES;
-}
-
 #define FOR_EACH_BYTE(position, mask)                                                              \
-    for (size_t position = mask_next(mask, 0); position < PAGE_BYTES;                              \
-         position = mask_next(mask, position + 1))
+    for (size_t word_index = 0, position; word_index < PAGE_WORDS; word_index++)                   \
+        for (uint64_t unvisited = (mask)->words[word_index];                                       \
+             unvisited != 0 && (position = word_index * 64 + lowest_bit(unvisited), true);         \
+             unvisited &= unvisited - 1)
 
 static inline void set_bits(uint64_t *words, size_t begin, size_t end)
 {

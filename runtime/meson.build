@@ -22,10 +22,11 @@ endif
 have_cuda = cudart_dep.found()
 
 runtime_sources = files(
-  'arena.c', 'arithmetic.c', 'call.c', 'classes.c', 'clone.c', 'compare.c', 'copy.c',
+  'arena.c', 'arithmetic.c', 'assume.c', 'call.c', 'classes.c', 'clone.c', 'compare.c', 'copy.c',
   'columns.c', 'columns_arrays.c', 'columns_checks.c', 'columns_links.c', 'columns_objects.c',
   'columns_pack.c', 'columns_survey.c',
-  'device_cuda.c', 'device_host.c', 'extents.c', 'failure.c', 'follow.c', 'from_device.c', 'image.c', 'intervals.c',
+  'device_cuda.c', 'device_host.c', 'extents.c', 'failure.c', 'follow.c', 'from_device.c',
+  'image.c', 'intervals.c',
   'layout.c', 'lookup.c', 'mark.c', 'pack.c', 'pipeline.c', 'place.c', 'planes.c', 'reach.c',
   'reshape.c', 'settle.c', 'shadow.c', 'staging.c', 'sweep.c', 'to_device.c', 'trace.c', 'update.c',
   'vector.c', 'vector_x86.c', 'walk.c', 'window.c', 'workers.c',

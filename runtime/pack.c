@@ -29,8 +29,25 @@ static size_t overhang_into(const page_at_hand *page)
                : 0;
 }
 
-/* Idle and unaligned pointers take the exact way, and all others the quick one. */
-static outcome translate_pointers(const page_at_hand *page, byte_mask *starts, size_t overhang)
+/* Idle and unaligned pointers take the exact way. `starts` keeps the others, for the quick one. */
+typedef struct rare_pointers {
+    byte_mask idle, unaligned;
+} rare_pointers;
+
+static void set_aside(rare_pointers *rare, const page_at_hand *page, byte_mask *starts)
+{
+    if (page->marked.some & IN_PLANE(IDLE)) {
+        cudagen_render(&rare->idle, &page->marked, PLANE_IDLE);
+        mask_keep(&rare->idle, starts);
+        mask_remove(starts, &rare->idle);
+    }
+    for (size_t word = 0; page->unaligned_pointers && word < PAGE_WORDS; word++) {
+        rare->unaligned.words[word] = starts->words[word] & ~ALIGNED_STARTS;
+        starts->words[word] &= ALIGNED_STARTS;
+    }
+}
+
+static outcome translate_rare(const rare_pointers *rare, const page_at_hand *page, size_t overhang)
 {
     outcome found = 0;
     if (overhang != 0) {
@@ -38,43 +55,50 @@ static outcome translate_pointers(const page_at_hand *page, byte_mask *starts, s
         found |= translate_exactly(page, slot, cudagen_is_in_plane(page->marks, slot, PLANE_IDLE));
     }
     if (page->marked.some & IN_PLANE(IDLE)) {
-        byte_mask idle;
-        cudagen_render(&idle, &page->marked, PLANE_IDLE);
-        mask_keep(&idle, starts);
-        mask_remove(starts, &idle);
-        FOR_EACH_BYTE(position, &idle)
+        FOR_EACH_BYTE(position, &rare->idle)
         found |= translate_exactly(page, page->pair.host + position, true);
     }
-    for (size_t word = 0; page->unaligned_pointers && word < PAGE_WORDS; word++) {
-        for (uint64_t odd = starts->words[word] & ~ALIGNED_STARTS; odd != 0; odd &= odd - 1)
-            found |= translate_exactly(page, page->pair.host + word * 64 + lowest_bit(odd), false);
-        starts->words[word] &= ALIGNED_STARTS;
+    if (page->unaligned_pointers) {
+        FOR_EACH_BYTE(position, &rare->unaligned)
+        found |= translate_exactly(page, page->pair.host + position, false);
     }
-    return found | page->marked.vector->translate(page->pair, starts, page->placed);
+    return found;
 }
 
-static void point_at_scratch(const page_at_hand *page)
+/* A slot that is also one of the `pointers`, in another view of the bytes, stays that. */
+static void point_at_scratch(const page_at_hand *page, const byte_mask *pointers)
 {
     const shadow *const marks = page->placed->marks;
     for (size_t i = cudagen_first_scratch_from(marks, page->pair.host - (POINTER_BYTES - 1));
-         i < marks->n_scratch && marks->scratch[i].slot < page->pair.host + PAGE_BYTES; i++)
-        put_pointer(page, marks->scratch[i].slot, page->placed->device + marks->scratch[i].offset);
+         i < marks->n_scratch && marks->scratch[i].slot < page->pair.host + PAGE_BYTES; i++) {
+        const scratch_block *const each = &marks->scratch[i];
+        if (pointers == NULL || each->slot < page->pair.host ||
+            !test_bit(pointers->words, each->slot - page->pair.host))
+            put_pointer(page, each->slot, page->placed->device + each->offset);
+    }
 }
 
 outcome cudagen_pack_page(const page_at_hand *page)
 {
-    byte_mask mask;
+    const vector_steps *const vector = page->marked.vector;
+    byte_mask read, starts;
+    if (page->marked.some & IN_PLANE(POINTER)) {
+        rare_pointers rare;
+        cudagen_render(&read, &page->marked, PLANE_SEND);
+        cudagen_render(&starts, &page->marked, PLANE_POINTER);
+        set_aside(&rare, page, &starts);
+        const outcome found = vector->pack(page->pair, &read, &starts, page->placed);
+        point_at_scratch(page, &starts);
+        return found | translate_rare(&rare, page, overhang_into(page));
+    }
     if (page->marked.all & IN_PLANE(SEND)) {
         memcpy(page->pair.image, (const void *)page->pair.host, PAGE_BYTES);
     } else {
-        cudagen_render(&mask, &page->marked, PLANE_SEND);
-        page->marked.vector->gather(page->pair, &mask);
+        cudagen_render(&read, &page->marked, PLANE_SEND);
+        vector->gather(page->pair, &read);
     }
-    point_at_scratch(page);
-    if (!(page->marked.some & IN_PLANE(POINTER)))
-        return 0;
-    cudagen_render(&mask, &page->marked, PLANE_POINTER);
-    return translate_pointers(page, &mask, overhang_into(page));
+    point_at_scratch(page, NULL);
+    return 0;
 }
 
 outcome cudagen_merge_page(const page_at_hand *page, byte_mask *written)
@@ -86,7 +110,10 @@ outcome cudagen_merge_page(const page_at_hand *page, byte_mask *written)
         cudagen_render(&starts, &page->marked, PLANE_POINTER);
         mask_keep(&starts, written);
         mask_remove_pointers(written, &starts, overhang);
-        found = translate_pointers(page, &starts, overhang);
+        rare_pointers rare;
+        set_aside(&rare, page, &starts);
+        found = translate_rare(&rare, page, overhang);
+        found |= page->marked.vector->translate(page->pair, &starts, page->placed);
     }
     if (mask_is_empty(written))
         return found;

@@ -5,7 +5,7 @@
 /* Objects of up to this many grains are drawn for all starts at once, others one by one. */
 enum { MOST_GRAINS_TO_SPREAD = 16 };
 
-static const shadow_region *find_region(const shadow *marks, uintptr_t address)
+const shadow_region *cudagen_region_at(const shadow *marks, uintptr_t address)
 {
     static const shadow_region unmarked;
     const uintptr_t number = address >> REGION_BITS;
@@ -43,7 +43,7 @@ static layer layer_of(const sheet *marks, uintptr_t address)
 marked_page cudagen_marked_page(const context *call, const shadow *marks, uintptr_t address)
 {
     marked_page page = {
-        .address = address, .region = find_region(marks, address), .vector = call->vector};
+        .address = address, .region = cudagen_region_at(marks, address), .vector = call->vector};
     for (size_t i = 0; i < page.region->n_sheets; i++) {
         const layer each = layer_of(page.region->sheets[i], address);
         if (each.starts == NULL && each.earlier == NULL)
@@ -163,7 +163,7 @@ static bool pattern_covers(const mark_class *kind, const uint64_t *pattern, cons
 
 bool cudagen_is_in_plane(const shadow *marks, uintptr_t address, plane which)
 {
-    const shadow_region *const region = find_region(marks, address);
+    const shadow_region *const region = cudagen_region_at(marks, address);
     const size_t position = address % PAGE_BYTES;
     for (size_t i = 0; i < region->n_sheets; i++) {
         const uint64_t *const pattern = region->sheets[i]->kind->patterns[which];

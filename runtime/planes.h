@@ -15,6 +15,9 @@ typedef struct marked_page {
     bool may_keep_bytes, has_anchors, has_text;
 } marked_page;
 
+/* Has no sheets if nothing is marked there. */
+const shadow_region *cudagen_region_at(const shadow *marks, uintptr_t address);
+
 marked_page cudagen_marked_page(const context *call, const shadow *marks, uintptr_t address);
 
 void cudagen_render(byte_mask *mask, const marked_page *page, plane which);

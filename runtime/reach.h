@@ -80,7 +80,7 @@ static ALWAYS_INLINE void walk_objects(marker *self, const task *objects, size_t
 {
     const mark_class *const kind = objects->kind;
     self->way = kind->key.way;
-    self->in_table = kind->is_solid;
+    self->table = kind->is_solid ? objects : NULL;
     self->shift = objects->shift;
     self->n_walked += count;
     cudagen_enter(&self->walk, kind->key.type->name, CUDAGEN_INHERIT);
@@ -172,7 +172,7 @@ static ALWAYS_INLINE void reach(marker *self, task objects)
         add_solid(self, &objects, false);
     } else if (kind->is_solid) {
         /* What a table leads to is always looked up, so a cycle still ends. */
-        const bool unasked = !self->in_table && objects.bytes <= SHORT_TABLE_BYTES;
+        const bool unasked = self->table == NULL && objects.bytes <= SHORT_TABLE_BYTES;
         if (unasked)
             queue_task(self, objects);
         add_solid(self, &objects, !unasked);

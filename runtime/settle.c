@@ -129,6 +129,19 @@ void cudagen_settle(marker *self)
         cudagen_settle_marks(self);
 }
 
+void cudagen_move_site(marker *self, site *known, uintptr_t host)
+{
+    if (known->bits != 0)
+        set_marks(self->alone, known->written, known->bits);
+    const uintptr_t bit = host >> known->grain;
+    known->written =
+        word_for(self, &(pending_bits){host & known->kind->word_mask, UINT64_C(1) << bit % 64,
+                                       known->kind, self->walk.field});
+    known->word = bit / 64;
+    known->bits = 0;
+    self->has_open_words = true;
+}
+
 /* Whole words and pages need no atomic operation, since setting every bit loses no other. */
 static void fill_words(marker *self, mark_class *kind, uintptr_t begin, uintptr_t end)
 {

@@ -34,11 +34,24 @@ typedef struct scratch_block {
     size_t offset;
 } scratch_block;
 
+/* That the unread tables of one class lead only to objects that are marked. See assume.h. */
+typedef struct assumption {
+    const mark_class *tables, *targets;
+    /* An array of the targets. May be empty. */
+    element_test bulk;
+    /* For each region's number under the mask, a sheet of the targets, which may be another's. */
+    const sheet **sheets;
+    size_t region_mask;
+    struct assumption *next;
+} assumption;
+
 typedef struct shadow {
     arena memory;
     _Atomic(sheet *) trie;
     atomic_size_t n_sheets;
     bool has_cursors;
+    /* Those that have yet to be checked. */
+    assumption *assumptions;
     /* The array that most pointers probably lead into. May be empty. */
     range likely_targets;
     /* All in address order. Pages include the one after each marked page, for objects that cross.

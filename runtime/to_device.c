@@ -1,4 +1,5 @@
 /* Makes a copy, and frees one. */
+#include "assume.h"
 #include "place.h"
 #include "sweep.h"
 
@@ -75,6 +76,8 @@ static bool pack_new_page(void *job, const page_at_hand *page, traffic needed)
 {
     (void)needed;
     transfer *const self = job;
+    if (cudagen_has_strays(page->marks, &page->marked))
+        return false;
     return !(cudagen_pack_page(page) & OUTCOME_LOST_POINTER) ||
            cudagen_fail(&self->call.failure, CUDAGEN_ERROR_HOST_CHANGED,
                         "a pointer near %p changed during the call", (void *)page->pair.host);
@@ -86,11 +89,14 @@ bool cudagen_send_image(transfer *self)
                              pack_new_page, self});
 }
 
+/* Fails without an error if an assumption of the walk turns out to be wrong. */
 static bool fill_copy(transfer *self, copy *record)
 {
     layout *const placed = &record->placed;
     begin_phase(self, "mark");
-    const walk_request request = walk_of_host(record);
+    walk_request request = walk_of_host(record);
+    /* A user's allocator is asked only once. */
+    request.takes_assumptions = self->options.allocator.allocate == NULL;
     record->reach = record->first_marks = cudagen_mark(&self->call, &request);
     if (record->reach == NULL)
         return false;
@@ -107,6 +113,12 @@ static bool fill_copy(transfer *self, copy *record)
                             placed->size - placed->image_size))
         return false;
     return cudagen_send_image(self);
+}
+
+static bool fill_copy_with_strays(transfer *self, copy *record)
+{
+    record->classes.has_strays = true;
+    return fill_copy(self, record);
 }
 
 uintptr_t cudagen_make_copy(transfer *self, roots start, bool (*fill)(transfer *self, copy *record))
@@ -141,9 +153,12 @@ cudagen_status cudagen_to_device(const cudagen_type *type, void *result, const v
          cudagen_refuse_argument(&self, "the place for the device pointer is NULL")) &&
         (host != NULL || count == 0 ||
          cudagen_refuse_argument(&self, "the host pointer is NULL")) &&
-        cudagen_enter_default_device(&self))
-        device =
-            cudagen_make_copy(&self, (roots){type, (uintptr_t)host, count, arguments}, fill_copy);
+        cudagen_enter_default_device(&self)) {
+        const roots start = {type, (uintptr_t)host, count, arguments};
+        device = cudagen_make_copy(&self, start, fill_copy);
+        if (device == 0 && !has_failed(&self.call.failure))
+            device = cudagen_make_copy(&self, start, fill_copy_with_strays);
+    }
     if (result != NULL)
         store_pointer((uintptr_t)result, device);
     return cudagen_end_call(&self);

@@ -186,6 +186,21 @@ static ALWAYS_INLINE size_t count_elements(uintptr_t slots, size_t count, const 
     return count;
 }
 
+static ALWAYS_INLINE size_t list_non_elements(uintptr_t *others, uintptr_t page,
+                                              const uint64_t *slots, element_test test)
+{
+    size_t count = 0;
+    for (size_t word = 0; word < PAGE_POINTERS / 64; word++) {
+        for (uint64_t rest = slots[word]; rest != 0; rest &= rest - 1) {
+            const uintptr_t pointer =
+                load_pointer(page + (word * 64 + lowest_bit(rest)) * POINTER_BYTES);
+            others[count] = pointer;
+            count += !is_element(&test, pointer) & (pointer != 0);
+        }
+    }
+    return count;
+}
+
 /* The same source serves any processor, and those with AVX2 and a population count. */
 #define DEFINE_STEPS(form, attributes)                                                             \
     attributes static void form##_expand(byte_mask *mask, const uint64_t *bits, unsigned grain,    \
@@ -205,6 +220,12 @@ static ALWAYS_INLINE size_t count_elements(uintptr_t slots, size_t count, const 
     attributes static void form##_gather(page_pair page, const byte_mask *read)                    \
     {                                                                                              \
         gather_granules(page, read);                                                               \
+    }                                                                                              \
+    attributes static outcome form##_pack(page_pair page, const byte_mask *read,                   \
+                                          const byte_mask *starts, const layout *placed)           \
+    {                                                                                              \
+        gather_granules(page, read);                                                               \
+        return translate_all(page, starts, placed) & OUTCOME_LOST_POINTER;                         \
     }                                                                                              \
     attributes static outcome form##_merge(page_pair page, const byte_mask *read,                  \
                                            const byte_mask *written)                               \
@@ -228,9 +249,15 @@ static ALWAYS_INLINE size_t count_elements(uintptr_t slots, size_t count, const 
     {                                                                                              \
         return count_elements(slots, count, test);                                                 \
     }                                                                                              \
+    attributes static size_t form##_list(uintptr_t others[PAGE_POINTERS], uintptr_t page,          \
+                                         const uint64_t *slots, const element_test *test)          \
+    {                                                                                              \
+        return list_non_elements(others, page, slots, *test);                                      \
+    }                                                                                              \
     static const vector_steps form##_steps = {                                                     \
-        #form,        form##_expand,    form##_spread,     form##_find_room, form##_gather,        \
-        form##_merge, form##_translate, form##_same_zeros, form##_scatter,   form##_skip}
+        #form,       form##_expand, form##_spread,    form##_find_room,  form##_gather,            \
+        form##_pack, form##_merge,  form##_translate, form##_same_zeros, form##_scatter,           \
+        form##_skip, form##_list}
 
 DEFINE_STEPS(portable, );
 #ifdef __x86_64__

@@ -14,6 +14,8 @@ typedef struct page_pair {
     uint8_t *image;
 } page_pair;
 
+enum { PAGE_POINTERS = PAGE_BYTES / POINTER_BYTES };
+
 /* What writing into an image found: a set of these. */
 typedef unsigned outcome;
 enum { OUTCOME_CHANGED = 1, OUTCOME_LOST_POINTER = 2 };
@@ -28,6 +30,9 @@ typedef struct vector_steps {
     size_t (*find_room)(cell *cells, const byte_mask *room);
     /* Writes the whole image: the host's bytes in `read`, and zero elsewhere. */
     void (*gather)(page_pair page, const byte_mask *read);
+    /* `gather`, then `translate`. Reports only lost pointers. */
+    outcome (*pack)(page_pair page, const byte_mask *read, const byte_mask *starts,
+                    const layout *placed);
     /* Writes only the bytes in `written`, of which `read` is a part. */
     outcome (*merge)(page_pair page, const byte_mask *read, const byte_mask *written);
     /* Writes the device's values of the aligned pointers in `starts`. A lost one becomes NULL. */
@@ -38,6 +43,10 @@ typedef struct vector_steps {
     void (*scatter)(page_pair page, const byte_mask *written);
     /* How many pointers from `slots` on are NULL or elements, before one that is neither. */
     size_t (*skip_elements)(uintptr_t slots, size_t count, const element_test *test);
+    /* Lists the page's pointers that are neither, of those with a bit in `slots`, and counts them.
+     */
+    size_t (*list_others)(uintptr_t others[PAGE_POINTERS], uintptr_t page, const uint64_t *slots,
+                          const element_test *test);
 } vector_steps;
 
 /* The widest steps that this processor has, up to those named. NULL for an unknown name. */

@@ -179,7 +179,7 @@ static void reach_bias(marker *self, uintptr_t pointer, uintptr_t begin, size_t 
 static void note_if_redirected(marker *self, const void *slot, uintptr_t pointer)
 {
     /* Only there can the end of one run be the start of another. */
-    if (pointer % GRANULE != 0)
+    if (pointer % GRANULE != 0 || self->shared->request->host_marks == NULL)
         return;
     const uintptr_t host = host_of_slot(self, slot);
     if (offset_of_host(layout_of(self), load_pointer(host)) != pointer - self->walk.device)
@@ -199,8 +199,7 @@ static ALWAYS_INLINE bool locate_target(marker *self, task *target, const void *
         return false;
     const uintptr_t begin = LIKELY(first == 0) ? pointer : step_pointer(self, pointer, first, size);
     *target = locate(self, begin, bytes);
-    if (UNLIKELY((uintptr_t)slot - self->walk.image < self->walk.image_size) &&
-        self->shared->request->host_marks != NULL)
+    if (UNLIKELY((uintptr_t)slot - self->walk.image < self->walk.image_size))
         note_if_redirected(self, slot, pointer);
     if (UNLIKELY(first != 0))
         reach_bias(self, pointer, begin, bytes);
@@ -252,6 +251,44 @@ void cudagen_follow_in_general(marker *self, const void *slot, int64_t first, in
         !was_heard(self, (reference){(uintptr_t)slot, target.host, (size_t)count, element,
                                      arguments, false}))
         reach_elements(self, target, element, arguments, 0);
+}
+
+static uint64_t *start_seeing(marker *self, mark_class *kind)
+{
+    spin_acquire(&self->shared->lock);
+    if (kind->seen == NULL)
+        kind->seen = cudagen_allocate(&self->temporary, self->walk.image_size / 64 + 8);
+    spin_release(&self->shared->lock);
+    return kind->seen;
+}
+
+/* Finding a host address is slow, so a graph's repeated pointers are told by their own value. */
+bool cudagen_follow_revisits(marker *self, const char *slots, size_t count,
+                             const cudagen_type *element, const void *arguments)
+{
+    task model = {0};
+    classify(self, &model, element, arguments, 0);
+    uint64_t *seen = model.kind->seen;
+    if (seen == NULL && self->mostly_revisits && !model.kind->mixes_arguments && element->size > 0)
+        seen = start_seeing(self, model.kind);
+    if (seen == NULL)
+        return false;
+    for (const char *slot = slots; slot < slots + count * POINTER_BYTES; slot += POINTER_BYTES) {
+        const uintptr_t pointer = load_pointer((uintptr_t)slot);
+        const size_t offset = pointer - self->walk.device;
+        if (offset < self->walk.image_size && offset % 8 == 0) {
+            uint64_t *const word = &seen[offset / 8 / 64];
+            const uint64_t bit = UINT64_C(1) << offset / 8 % 64;
+            if (__atomic_load_n(word, __ATOMIC_RELAXED) & bit) {
+                note_if_redirected(self, slot, pointer);
+                continue;
+            }
+            __atomic_fetch_or(word, bit, __ATOMIC_RELAXED);
+        }
+        if (pointer != 0)
+            cudagen_follow_in_general(self, slot, 0, 1, element, arguments);
+    }
+    return true;
 }
 
 void cudagen_follow_used(cudagen_walk *walk, const void *slot, int64_t first, int64_t capacity,

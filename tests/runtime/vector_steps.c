@@ -8,7 +8,7 @@
 
 #include <cmocka.h>
 
-enum { ROUNDS = 200, DEVICE = 1 << 30 };
+enum { ROUNDS = 400, DEVICE = 1 << 30 };
 
 typedef struct sample {
     _Alignas(PAGE_BYTES) uint8_t host[PAGE_BYTES];
@@ -54,16 +54,25 @@ static void test_translation(const vector_steps *steps, sample *out, const byte_
     byte_mask starts = *room;
     for (size_t i = 0; i < PAGE_WORDS; i++)
         starts.words[i] &= ALIGNED_STARTS;
+    byte_mask read = *room;
+    for (size_t i = 0; i < PAGE_WORDS; i++)
+        read.words[i] |= starts.words[i] * 255;
     const uint64_t far_one_in = UINT64_C(1) << next_random(seed) % 14;
+    /* Far pointers all have room, or lead anywhere in this page and the next, which has none. */
+    const bool has_room = next_random(seed) % 2 == 0;
+    size_t earlier = 0;
     FOR_EACH_BYTE(position, &starts)
     {
         const uint64_t choice = next_random(seed);
         const uintptr_t near = choice % 5 == 0 ? 0 : 64 + choice % 4096;
-        store_pointer(host + position,
-                      next_random(seed) % far_one_in ? near : host + choice % PAGE_BYTES);
+        const size_t far = has_room && earlier != 0 ? earlier + choice % 8
+                                                    : choice % (PAGE_BYTES + PAGE_BYTES / 16);
+        store_pointer(host + position, next_random(seed) % far_one_in ? near : host + far);
+        earlier = choice % 3 == 0 ? position : earlier;
     }
     const page_pair pair = {host, out->cells, out->image};
-    out->results[2] = steps->translate(pair, &starts, &placed);
+    out->results[2] = next_random(seed) % 2 == 0 ? steps->translate(pair, &starts, &placed)
+                                                 : steps->pack(pair, &read, &starts, &placed);
     out->results[3] = steps->translate(pair, &starts, &placed);
     assert_false(out->results[3] & OUTCOME_CHANGED);
 }
@@ -133,6 +142,28 @@ static void elements_are_told_from_other_addresses(void **state)
     }
 }
 
+static void other_addresses_are_listed(void **state)
+{
+    const element_test test = test_for_elements(4800, 100, 24);
+    static uintptr_t page[PAGE_POINTERS], expected[PAGE_POINTERS], others[PAGE_POINTERS];
+    uint64_t seed = 1;
+    for (unsigned round = 0; round < 20; round++) {
+        byte_mask slots;
+        random_mask(&slots, &seed);
+        size_t count = 0;
+        for (size_t i = 0; i < PAGE_POINTERS; i++) {
+            const uint64_t step = next_random(&seed) % 330;
+            page[i] = step % 7 == 0 ? 0 : 4800 + 8 * step;
+            if (test_bit(slots.words, i) && page[i] != 0 && (step % 3 != 0 || step >= 300))
+                expected[count++] = page[i];
+        }
+        assert_int_equal(cudagen_choose_vector_steps(*state)->list_others(others, (uintptr_t)page,
+                                                                          slots.words, &test),
+                         count);
+        assert_memory_equal(others, expected, count * sizeof *others);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -141,6 +172,9 @@ int main(void)
         cmocka_unit_test_prestate(elements_are_told_from_other_addresses, "portable"),
         cmocka_unit_test_prestate(elements_are_told_from_other_addresses, "avx2"),
         cmocka_unit_test_prestate(elements_are_told_from_other_addresses, "avx512"),
+        cmocka_unit_test_prestate(other_addresses_are_listed, "portable"),
+        cmocka_unit_test_prestate(other_addresses_are_listed, "avx2"),
+        cmocka_unit_test_prestate(other_addresses_are_listed, "avx512"),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

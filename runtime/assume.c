@@ -1,0 +1,84 @@
+#include "assume.h"
+
+#include "compare.h"
+#include "vector.h"
+
+static const sheet *sheet_in(const shadow_region *region, const mark_class *kind)
+{
+    static const sheet unmarked = {.region = UINTPTR_MAX};
+    for (size_t i = 0; i < region->n_sheets; i++)
+        if (region->sheets[i]->kind == kind)
+            return region->sheets[i];
+    return &unmarked;
+}
+
+bool cudagen_index_assumptions(shadow *marks)
+{
+    for (assumption *each = marks->assumptions; each != NULL; each = each->next) {
+        const size_t count = (size_t)8 << highest_bit(marks->n_regions);
+        each->region_mask = count - 1;
+        each->bulk = each->targets->bulk != NULL ? *each->targets->bulk : (element_test){0};
+        each->sheets = cudagen_allocate(&marks->memory, count * sizeof *each->sheets);
+        if (each->sheets == NULL)
+            return false;
+        for (size_t i = 0; i < count; i++)
+            each->sheets[i] = sheet_in(&(shadow_region){0}, each->targets);
+        for (size_t i = 0; i < marks->n_regions; i++) {
+            const sheet *const found = sheet_in(&marks->regions[i], each->targets);
+            if (found->kind != NULL)
+                each->sheets[found->region & each->region_mask] = found;
+        }
+    }
+    return true;
+}
+
+/* No branch depends on a word of the shadow, so that their cache misses overlap. */
+static bool are_marked(const shadow *marks, const assumption *assumed, const uintptr_t *pointers,
+                       size_t count)
+{
+    const unsigned grain = assumed->targets->key.grain;
+    uint64_t marked = 1;
+    uintptr_t address_bits = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uintptr_t pointer = pointers[i], region = pointer >> REGION_BITS;
+        const sheet *holder = assumed->sheets[region & assumed->region_mask];
+        if (UNLIKELY(holder->region != region))
+            holder = sheet_in(cudagen_region_at(marks, pointer), assumed->targets);
+        const uint64_t *const starts =
+            atomic_load_explicit(&holder->pages[page_in_region(pointer)], memory_order_relaxed);
+        if (UNLIKELY(starts == NULL))
+            return false;
+        const size_t bit = pointer % PAGE_BYTES >> grain;
+        marked &= starts[bit / 64] >> bit % 64;
+        address_bits |= pointer;
+    }
+    return marked != 0 && address_bits % (1u << grain) == 0;
+}
+
+bool cudagen_has_strays(const shadow *marks, const marked_page *page)
+{
+    for (const assumption *each = marks->assumptions; each != NULL; each = each->next) {
+        const uint64_t *const slots =
+            sheet_in(page->region, each->tables)->pages[page_in_region(page->address)];
+        uintptr_t others[PAGE_POINTERS];
+        if (slots != NULL &&
+            !are_marked(marks, each, others,
+                        page->vector->list_others(others, page->address, slots, &each->bulk)))
+            return true;
+    }
+    return false;
+}
+
+static uintptr_t find_strays(const void *marks, const marked_page *page)
+{
+    /* The lowest address of all ends the search. */
+    return cudagen_has_strays(marks, page);
+}
+
+bool cudagen_confirm_assumptions(const context *call, shadow *marks)
+{
+    if (marks->assumptions != NULL && cudagen_search_pages(call, marks, find_strays, marks) != 0)
+        return false;
+    marks->assumptions = NULL;
+    return true;
+}
