@@ -175,6 +175,15 @@ bool cudagen_check_host(transfer *self, const void *host)
                         (void *)start->host, host);
 }
 
+shadow *cudagen_mark_again(transfer *self)
+{
+    if (self->options.shape_unchanged)
+        return self->record->reach;
+    begin_phase(self, "mark");
+    const walk_request request = walk_of_host(self->record);
+    return cudagen_mark(&self->call, &request);
+}
+
 page_at_hand cudagen_page_at_hand(const transfer *self, const shadow *marks, size_t index,
                                   uint8_t *image)
 {

@@ -65,6 +65,10 @@ static inline walk_request walk_of_host(copy *record)
     return (walk_request){.start = record->start, .classes = &record->classes};
 }
 
+/* What the host reaches now: new marks, or the copy's own if the caller promises that they still
+ * hold. NULL on failure. */
+shadow *cudagen_mark_again(transfer *self);
+
 /* The layout's page `index`, as `marks` describe it, with its part of the image at `image`. */
 page_at_hand cudagen_page_at_hand(const transfer *self, const shadow *marks, size_t index,
                                   uint8_t *image);

@@ -18,20 +18,28 @@ enum {
 /* How many tables in a row must bear an assumption out before it is made. */
 enum { TABLES_OF_EVIDENCE = 64 };
 
-static ALWAYS_INLINE unsigned use_of_site(const marker *self)
+static ALWAYS_INLINE uintptr_t key_of_site(const marker *self, const cudagen_type *type)
 {
-    return self->way * 4 + self->walk.direction;
+    /* The top byte tells the uses apart, and the rest moves them to other sites. */
+    const uintptr_t step = (UINT64_C(1) << 56) + 11 * sizeof *type;
+    return (uintptr_t)type + (self->way * 4 + self->walk.direction) * step;
 }
 
 static ALWAYS_INLINE site *site_for(marker *self, const cudagen_type *type)
 {
-    return &self->sites[((uintptr_t)type / sizeof *type + use_of_site(self) * 11) % CACHED_SITES];
+    /* Descriptors that lie side by side get different sites. */
+    return &self->sites[key_of_site(self, type) / sizeof *type % CACHED_SITES];
 }
 
 static ALWAYS_INLINE bool is_site_of(const marker *self, const site *known,
                                      const cudagen_type *type)
 {
-    return known->type == type && known->use == use_of_site(self);
+    return known->key == key_of_site(self, type);
+}
+
+static ALWAYS_INLINE bool is_plain_address(const site *known, uintptr_t host)
+{
+    return ((host - 4096) & known->bad_bits) == 0;
 }
 
 static ALWAYS_INLINE bool has_arguments(const site *known, const void *arguments)
@@ -81,14 +89,14 @@ static NOT_INLINE void add_to_words(marker *self, site *known, uintptr_t bit, si
     open_word(self, known, bit / 64, low_bits(count));
 }
 
-static ALWAYS_INLINE void add_grains(marker *self, site *known, uintptr_t host, size_t bytes)
+static ALWAYS_INLINE void add_elements(marker *self, site *known, uintptr_t host, size_t count)
 {
     const uintptr_t bit = host >> known->grain;
-    const size_t count = bytes >> known->grain;
-    if (bit % 64 + count <= 64)
-        add_to_word(self, known, bit / 64, low_bits(count) << bit % 64);
+    const size_t grains = count * known->element_grains;
+    if (bit % 64 + grains <= 64)
+        add_to_word(self, known, bit / 64, low_bits(grains) << bit % 64);
     else
-        add_to_words(self, known, bit, count);
+        add_to_words(self, known, bit, grains);
 }
 
 /* Sites serve the host's walk alone, and only when no extent needs a closer look. */
@@ -104,12 +112,12 @@ static void learn_site(marker *self, site *known, const cudagen_type *element,
     task model = {0};
     classify(self, &model, element, arguments, planes);
     mark_class *const kind = model.kind;
-    *known = (site){.type = element,
-                    .use = use_of_site(self),
+    *known = (site){.key = key_of_site(self, element),
                     .kind = kind,
                     .arguments = model.arguments,
                     .grain = kind->key.grain,
-                    .misaligned = (1u << kind->key.grain) - 1};
+                    .element_grains = element->size >> kind->key.grain,
+                    .bad_bits = UINT64_MAX << 55 | ((1u << kind->key.grain) - 1)};
     if (!is_ordinary(self, element) || kind->mixes_arguments || element->arguments_size % 4 != 0)
         return;
     known->arguments_size = model.arguments != NULL ? element->arguments_size : 0;
@@ -156,14 +164,23 @@ static ALWAYS_INLINE void walk_at_once(marker *self, const task *objects, size_t
     self->table = table;
 }
 
-static NOT_INLINE void follow_table(marker *self, site *known, uintptr_t host, size_t count)
+static NOT_INLINE void follow_table(marker *self, const void *slot, site *known, int64_t count,
+                                    const cudagen_type *element, const void *arguments)
 {
-    const task table = {known->kind, known->arguments, host, count * known->type->size, 0};
+    if (UNLIKELY(!has_arguments(known, arguments) || self->table != NULL)) {
+        cudagen_follow_in_general(self, slot, 0, count, element, arguments);
+        return;
+    }
+    const uintptr_t host = load_pointer((uintptr_t)slot);
+    const task table = {known->kind, known->arguments, host, (size_t)count * element->size, 0};
     const bool is_at_hand = is_near(host, known->last_target) && may_walk_at_once(self);
     known->last_target = host;
-    add_grains(self, known, host, table.bytes);
-    if (is_at_hand) {
-        walk_at_once(self, &table, count);
+    add_elements(self, known, host, (size_t)count);
+    if (known->kind->is_assumed) {
+        if (known->arguments_size == 0)
+            known->role = SITE_OF_DATA;
+    } else if (is_at_hand) {
+        walk_at_once(self, &table, (size_t)count);
     } else {
         cudagen_check_readable(self, host, table.bytes);
         queue_task(self, table);
@@ -178,7 +195,7 @@ static NOT_INLINE void follow_nearby_object(marker *self, site *known, uintptr_t
     if ((__atomic_load_n(known->written, __ATOMIC_RELAXED) | known->bits) >> bit % 64 & 1)
         return;
     known->bits |= UINT64_C(1) << bit % 64;
-    walk_at_once(self, &(task){known->kind, known->arguments, host, known->type->size, 0}, 1);
+    walk_at_once(self, &(task){known->kind, known->arguments, host, known->kind->size, 0}, 1);
 }
 
 static ALWAYS_INLINE void follow_object(marker *self, site *known, uintptr_t slot, uintptr_t host)
@@ -191,31 +208,35 @@ static ALWAYS_INLINE void follow_object(marker *self, site *known, uintptr_t slo
         add_start(self, &(task){.kind = known->kind, .arguments = known->arguments, .host = host});
 }
 
+static NOT_INLINE void follow_one(marker *self, const void *slot, site *known, int64_t count,
+                                  const cudagen_type *element, const void *arguments)
+{
+    const uintptr_t host = load_pointer((uintptr_t)slot);
+    const element_test *const bulk = known->kind->bulk;
+    __builtin_prefetch((const void *)host);
+    if (UNLIKELY(!has_arguments(known, arguments)))
+        cudagen_follow_in_general(self, slot, 0, count, element, arguments);
+    else if (bulk == NULL || !is_element(bulk, host))
+        follow_object(self, known, (uintptr_t)slot, host);
+}
+
+/* Each way on is a jump with the same registers, so that plain data needs no frame. */
 void cudagen_follow(cudagen_walk *walk, const void *slot, int64_t first, int64_t count,
                     const cudagen_type *element, const void *arguments)
 {
     marker *const self = marker_of(walk);
     site *const known = site_for(self, element);
-    const uintptr_t host = load_pointer((uintptr_t)slot);
-    if (UNLIKELY(!is_site_of(self, known, element))) {
+    if (UNLIKELY(!is_site_of(self, known, element)))
         follow_new_site(self, slot, first, count, element, arguments);
-    } else if (UNLIKELY((uint64_t)count - 1 >= known->most_count || first != 0 ||
-                        host & known->misaligned || !is_possible_address(host) ||
-                        !has_arguments(known, arguments) ||
-                        (known->role == SITE_OF_TABLES && self->table != NULL))) {
+    else if (UNLIKELY(first != 0 || (uint64_t)count - 1 >= known->most_count ||
+                      !is_plain_address(known, load_pointer((uintptr_t)slot))))
         cudagen_follow_in_general(self, slot, first, count, element, arguments);
-    } else if (known->role == SITE_OF_DATA ||
-               (known->role == SITE_OF_TABLES && known->kind->is_assumed)) {
-        add_grains(self, known, host, (size_t)count * element->size);
-    } else if (known->role == SITE_OF_OBJECTS) {
-        const element_test *const bulk = known->kind->bulk;
-        if (bulk != NULL && is_element(bulk, host))
-            return;
-        __builtin_prefetch((const void *)host);
-        follow_object(self, known, (uintptr_t)slot, host);
-    } else {
-        follow_table(self, known, host, (size_t)count);
-    }
+    else if (known->role == SITE_OF_DATA)
+        add_elements(self, known, load_pointer((uintptr_t)slot), (size_t)count);
+    else if (known->role == SITE_OF_OBJECTS)
+        follow_one(self, slot, known, count, element, arguments);
+    else
+        follow_table(self, slot, known, count, element, arguments);
 }
 
 static NOT_INLINE void follow_each_left(marker *self, site *known, const char *slots, size_t count,
@@ -235,8 +256,7 @@ static NOT_INLINE void follow_each_left(marker *self, site *known, const char *s
             continue;
         /* An object that was walked at once may have given the site to another type. There is no
          * prefetch, since many of these lead to objects that have been walked already. */
-        if (LIKELY(is_plain_case && known->kind == kind && !(host & known->misaligned) &&
-                   is_possible_address(host)))
+        if (LIKELY(is_plain_case && known->kind == kind && is_plain_address(known, host)))
             follow_object(self, known, (uintptr_t)slot, host);
         else
             cudagen_follow(&self->walk, slot, 0, 1, element, arguments);
@@ -298,7 +318,7 @@ void cudagen_follow_each(cudagen_walk *walk, const void *slots, size_t count,
     if (is_known && self->table != NULL && self->table->host == (uintptr_t)slots && count > 1 &&
         self->table->bytes == count * POINTER_BYTES && !self->table->kind->mixes_arguments)
         weigh_table(self, known, done == count);
-    if (done < count || UNLIKELY(known->type == NULL && may_use_sites(self)))
+    if (done < count || UNLIKELY(known->key == 0 && may_use_sites(self)))
         follow_each_left(self, known, (const char *)slots + done * POINTER_BYTES, count - done,
                          element, arguments);
 }
@@ -318,7 +338,7 @@ void cudagen_follow_until(cudagen_walk *walk, const void *slot, const cudagen_te
         if (LIKELY(host >= 4096 && self->readable_regions[region % CACHED_SHEETS] == region + 1)) {
             const size_t length = strnlen((const char *)host, known->most_count);
             if (LIKELY(length < known->most_count)) {
-                add_grains(self, known, host, length + 1);
+                add_elements(self, known, host, length + 1);
                 return;
             }
         }

@@ -37,13 +37,9 @@ static bool reaches_same_memory(transfer *self, const shadow *marks)
 static shadow *mark_for_return(transfer *self)
 {
     copy *const record = self->record;
-    if (self->options.shape_unchanged)
-        return record->reach;
-    begin_phase(self, "mark");
-    const walk_request request = walk_of_host(record);
-    shadow *const marks = cudagen_mark(&self->call, &request);
-    if (marks == NULL)
-        return NULL;
+    shadow *const marks = cudagen_mark_again(self);
+    if (marks == NULL || marks == record->reach)
+        return marks;
     begin_phase(self, "compare");
     const likeness found = cudagen_compare_reach(&self->call, marks, record->reach);
     if (found == OTHER_PLANES && reaches_same_memory(self, marks))

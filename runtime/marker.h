@@ -103,20 +103,24 @@ typedef struct reference {
 
 /* What follow.c knows about references to a type, under one route and attribute. */
 typedef struct site {
-    const cudagen_type *type;
-    unsigned use;
-    enum { SITE_OF_OTHERS, SITE_OF_DATA, SITE_OF_OBJECTS, SITE_OF_TABLES } role;
-    /* The plain case has from 1 to this many elements, with these arguments. */
+    /* Those three, or 0. */
+    _Alignas(64) uintptr_t key;
+    /* The plain case has from 1 to this many elements, at an address without these bits. */
     size_t most_count;
-    const void *arguments;
-    size_t arguments_size;
-    mark_class *kind;
-    unsigned grain, misaligned;
+    uintptr_t bad_bits;
+    enum { SITE_OF_OTHERS, SITE_OF_DATA, SITE_OF_OBJECTS, SITE_OF_TABLES } role;
+    unsigned grain;
+    size_t element_grains;
     /* Bits that are not pending yet, for the shadow's word number `word`. */
     uintptr_t word;
     uint64_t bits;
     const char *field;
-    /* For objects: that word itself. */
+
+    mark_class *kind;
+    /* The plain case has these arguments, too. */
+    const void *arguments;
+    size_t arguments_size;
+    /* For objects: the shadow's word itself. */
     uint64_t *written;
     uintptr_t last_target;
 } site;

@@ -61,13 +61,9 @@ static bool host_fits(transfer *self, const shadow *marks)
 static shadow *mark_for_update(transfer *self)
 {
     copy *const record = self->record;
-    if (self->options.shape_unchanged)
-        return record->reach;
-    begin_phase(self, "mark");
-    const walk_request request = walk_of_host(record);
-    shadow *const marks = cudagen_mark(&self->call, &request);
-    if (marks == NULL)
-        return NULL;
+    shadow *const marks = cudagen_mark_again(self);
+    if (marks == NULL || marks == record->reach)
+        return marks;
     begin_phase(self, "compare");
     const bool same = cudagen_compare_reach(&self->call, marks, record->reach) == SAME_MARKS;
     const bool fits = (same || host_fits(self, marks)) && scratch_fits(self, marks);
