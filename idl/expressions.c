@@ -78,6 +78,16 @@ static bool type_fits(const type *t, int *parts_left)
     return t == NULL || (expression_fits(t->length, parts_left) && type_fits(t->inner, parts_left));
 }
 
+/* Numbers with an @out of their own. A count within something that is @out is simply sent. */
+static bool is_marked_to_start_as_zero(const field *member)
+{
+    const field *holder = member->parent->holder;
+    const type *element = innermost_element(member->type);
+    return member->direction == DIRECTION_OUT &&
+           (holder == NULL || holder->direction != DIRECTION_OUT) &&
+           underlying(element)->kind == TYPE_NAMED && record_of(element) == NULL;
+}
+
 static const expression *select_field(const scope *in, const expression *whole, const field *member,
                                       span place)
 {
@@ -93,6 +103,13 @@ static const expression *select_field(const scope *in, const expression *whole, 
                is_host ? "@host and stays behind" : "@scratch and exists on the device only");
         advise(l->log, is_host ? "mark it @in instead, so that both sides know its value"
                                : "keep the value in a field that travels");
+        return NULL;
+    }
+    if (!in->is_unevaluated && is_marked_to_start_as_zero(member)) {
+        report(l->log, place, "'%s' decides what is copied, so it cannot start as zero under @out",
+               member->name);
+        advise(l->log, "remove its @out and set it to 0 on the host; it still comes back");
+        draft_of(member)->is_broken = true;
         return NULL;
     }
     const expression *selected = new_member(l, whole, member);

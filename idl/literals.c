@@ -66,6 +66,8 @@ static const expression *lower_number(lowering *l, ast_name written)
         return NEW(l->memory, expression, EXPRESSION_FLOATING, VALUE_FLOATING,
                    .floating = floating);
     report(l->log, written.place, "'%s' is not a number", text);
+    if (strstr(text, "..") != NULL)
+        advise(l->log, "an extent is written [count] or [first:count]");
     return NULL;
 }
 

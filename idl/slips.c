@@ -179,6 +179,10 @@ static bool explain_expression(syntax *s, bool wants_operand)
     } else if (wants_operand && found.kind == '&') {
         report(s->log, found.place, "an expression cannot take an address");
         advise(s->log, "an inline array's name already stands for its address");
+    } else if (found.kind == '=' && !wants_operand) {
+        report(s->log, found.place, "an expression cannot assign");
+        advise(s->log, "compare with '=='");
+        correct(s->log, found.place, "==");
     } else if (s->previous.kind == ')' && (found.kind == TOKEN_NAME || found.kind == TOKEN_NUMBER ||
                                            found.kind == '(' || found.kind == TOKEN_SIZEOF)) {
         report(s->log, s->before_previous.place, "an expression cannot hold a cast");
@@ -196,6 +200,14 @@ static bool explain_brackets(syntax *s)
     if (found.kind == TOKEN_OPEN && previous.kind == TOKEN_TEMPLATE) {
         report(s->log, found.place, "a template's parameters go between parentheses");
         advise(s->log, "write 'extern template(int N) name < ... >'");
+    } else if (found.kind == TOKEN_CLOSE && s->before_previous.kind == TOKEN_OPEN &&
+               s->file->text[s->before_previous.place.begin + 1] != ' ' &&
+               s->file->text[found.place.end + strspn(s->file->text + found.place.end, " ")] ==
+                   '<') {
+        report(s->log, previous.place, "a template's instance needs a name of its own");
+        advise(s->log,
+               "name it in a header, as in 'using floats = vec<float>;', and describe that");
+        s->gave_up = true;
     } else if (found.kind == TOKEN_OPEN && s->bodies > 1 && previous.kind == TOKEN_NAME) {
         report(s->log, previous.place, "the struct before '%s' is not closed",
                span_text(s->memory, previous.place));
@@ -256,6 +268,12 @@ static bool explain_habit(syntax *s, expectation wanted)
     } else if (previous.kind == TOKEN_ENUM && found.kind == TOKEN_CLASS) {
         report(s->log, found.place, "the IDL's own enums are C's");
         advise(s->log, "define an enum class in a header, and declare it with 'extern scalar'");
+    } else if (previous.kind == TOKEN_ENUM && found.kind == '{') {
+        report(s->log, found.place, "an enum's name goes before its braces");
+        advise(s->log, "write 'enum name { ... };', with no typedef");
+    } else if (s->bodies == 0 && equal(span_text(s->memory, found.place), "@columns")) {
+        report(s->log, found.place, "@columns goes between a struct's name and its fields");
+        advise(s->log, "write 'name @columns < ... >'");
     } else if (found.kind == TOKEN_ATTRIBUTE && s->bodies > 0 && !wanted.expression) {
         report(s->log, found.place, "an attribute goes after the field's name and extents");
         advise(s->log, "write it as in 'float *x[n] %s;'", span_text(s->memory, found.place));

@@ -78,6 +78,11 @@ static bool is_first_mention(const lowering *l, const void *within, const char *
     return dictionary_add(l->memory, within, name, l->unit) == NULL;
 }
 
+static bool is_in_capitals(const char *name)
+{
+    return strpbrk(name, "abcdefghijklmnopqrstuvwxyz") == NULL;
+}
+
 void report_unknown_name(const scope *in, ast_name name)
 {
     const lowering *l = in->l;
@@ -117,7 +122,11 @@ void report_unknown_name(const scope *in, ast_name name)
         best.name = LAST(in->indices)->name;
 
     report(l->log, name.place, "unknown name '%s'", name.text);
-    if (!suggest(l, best, name.place))
+    /* In capitals it is more likely a header's macro than a slip for a field in lower case. */
+    if (best.name != NULL && is_in_capitals(name.text) && !is_in_capitals(best.name))
+        advise(l->log, "write 'extern const %s;' if a header defines it, or did you mean '%s'?",
+               name.text, best.name);
+    else if (!suggest(l, best, name.place))
         advise(l->log,
                "declare it: as a field, a parameter, 'extern const %s;' or 'extern int %s;'",
                name.text, name.text);
@@ -164,7 +173,10 @@ void report_unknown_type(const scope *in, const ast_type *written)
     if (written->angle_arguments.text != NULL || starts_with(name.text, "std::")) {
         report(l->log, written->place, "'%s' may hold host pointers that cudagen cannot see",
                span_text(l->memory, written->place));
-        advise(l->log, "mark the field @host, and send the data through a pointer and a count");
+        advise(l->log,
+               is_among(name.text, " std::array std::atomic std::pair std::optional ")
+                   ? "mark the field @raw if it holds only numbers, or else @host"
+                   : "mark the field @host, and send the data through a pointer and a count");
         return;
     }
 

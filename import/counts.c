@@ -92,7 +92,7 @@ const char *count_tied_to(CXCursor field, const cursors *siblings)
 const char *likeliest_count(const cursors *siblings, const char *taken)
 {
     static const char *const best_first[] = {
-        "count|len|length|size|n|l|num",
+        "count|len|length|size|n|l|num|nnz|nzmax",
         ".*(count|len|length|size|dim|rows|cols|columns|width|height)[0-9]?|(n|nr|num)_.*",
         "[mn].*",
     };

@@ -8,6 +8,7 @@
 
 enum {
     CACHE_LINE = 64,
+    SMALL_CHUNK_BYTES = 1 << 10,
     CHUNK_BYTES = 32 << 10,
     /* Chunks are cut from huge pages: look-ups in the shadow and the layout go all over them. */
     BLOCK_BYTES = 2 << 20,
@@ -117,13 +118,15 @@ void *cudagen_allocate(arena *from, size_t bytes)
     uintptr_t block = round_up(from->next, bytes >= CACHE_LINE ? CACHE_LINE : sizeof(max_align_t));
     if (block == 0 || block + bytes > from->end) {
         const size_t needed = round_up(sizeof(chunk) + bytes, CACHE_LINE);
-        chunk *const added = add_chunk(from, larger(needed, CHUNK_BYTES));
+        const size_t usual = needed <= from->allowance ? SMALL_CHUNK_BYTES : CHUNK_BYTES;
+        chunk *const added = add_chunk(from, larger(needed, usual));
         if (added == NULL)
             return NULL;
-        if (needed > CHUNK_BYTES)
+        from->allowance -= smaller(from->allowance, added->bytes);
+        if (needed > usual)
             return memset(added + 1, 0, bytes);
         block = (uintptr_t)(added + 1);
-        from->end = (uintptr_t)added + CHUNK_BYTES;
+        from->end = (uintptr_t)added + usual;
     }
     from->next = block + bytes;
     return memset((void *)block, 0, bytes);

@@ -9,7 +9,12 @@
 typedef struct arena {
     struct chunk *chunks;
     uintptr_t next, end;
+    /* How much more it takes from malloc in small pieces, before it takes whole chunks. */
+    size_t allowance;
 } arena;
+
+/* For what lasts as long as a copy, of which a program may have many small ones. */
+#define LASTING_ARENA ((arena){.allowance = 16 << 10})
 
 /* Zeroed, or NULL. Blocks of a cache line or more start on one. */
 void *cudagen_allocate(arena *from, size_t bytes);

@@ -1,7 +1,38 @@
 #include "assume.h"
 
 #include "compare.h"
-#include "vector.h"
+#include "marker.h"
+
+/* How many tables in a row must bear an assumption out before it is made. */
+enum { TABLES_OF_EVIDENCE = 64 };
+
+static void assume_marked(marker *self, mark_class *tables)
+{
+    marking *const shared = self->shared;
+    if (shared->request->classes->has_strays || !(tables->pattern_planes & IN_PLANE(SEND)) ||
+        atomic_exchange(&tables->is_assumed, true))
+        return;
+    assumption *const made = cudagen_allocate(&self->kept, sizeof *made);
+    cudagen_need_memory(self, made != NULL);
+    spin_acquire(&shared->lock);
+    *made = (assumption){
+        .tables = tables, .targets = tables->targets, .next = shared->marks->assumptions};
+    shared->marks->assumptions = made;
+    spin_release(&shared->lock);
+}
+
+void cudagen_weigh_table(marker *self, mark_class *targets, bool all_in_bulk)
+{
+    mark_class *const tables = self->table->kind;
+    if (UNLIKELY(tables->targets == NULL))
+        tables->targets = targets;
+    if (!all_in_bulk && !(targets->is_listed && self->mostly_revisits)) {
+        self->n_redundant_tables = 0;
+    } else if (++self->n_redundant_tables == TABLES_OF_EVIDENCE) {
+        self->n_redundant_tables = 0;
+        assume_marked(self, tables);
+    }
+}
 
 static const sheet *sheet_in(const shadow_region *region, const mark_class *kind)
 {

@@ -219,6 +219,7 @@ void cudagen_forget_walk(class_table *table)
                 atomic_store_explicit(&variant->bulk, NULL, memory_order_relaxed);
                 atomic_store_explicit(&variant->seen, NULL, memory_order_relaxed);
                 atomic_store_explicit(&variant->is_listed, false, memory_order_relaxed);
+                atomic_store_explicit(&variant->targets, NULL, memory_order_relaxed);
                 atomic_store_explicit(&variant->is_assumed, false, memory_order_relaxed);
             }
         }

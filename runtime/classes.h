@@ -136,16 +136,19 @@ typedef struct mark_class {
     bool mixes_arguments;
     _Atomic(struct mark_class *) next_variant;
 
-    /* The largest array of the current walk, or NULL. Pointers into it need no marks. */
+    /* These five hold for the current walk only. */
+
+    /* The largest array, or NULL. Pointers into it need no marks. */
     _Atomic(const element_test *) bulk;
-    /* Whether a large table leads to objects of the class, in the current walk. */
-    atomic_bool is_listed;
-    /* For a table whose pointers each lead to one object: their class, once a walk has shown it. */
+    /* For a table whose pointers each lead to one object: their class, or NULL if not known yet. */
     _Atomic(struct mark_class *) targets;
-    /* Whether the current walk marks such tables without reading them. See assume.h. */
+    /* Whether such tables are marked without being read. See assume.h. */
     atomic_bool is_assumed;
-    /* NULL, or in a walk of an image a bit for each eight bytes of it: a pointer has led there. */
+    /* Whether a large table leads to objects of the class. */
+    atomic_bool is_listed;
+    /* NULL, or in an image a bit for each eight bytes of it: a pointer has led there. */
     _Atomic(uint64_t *) seen;
+
     struct mark_class *next;
 } mark_class;
 

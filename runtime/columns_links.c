@@ -67,8 +67,6 @@ static ALWAYS_INLINE bool write_links(cudagen_row *links, run_cursor rows, size_
 }
 
 #ifdef __x86_64__
-#define AVX512 __attribute__((target("avx512f,avx512bw,avx512dq,bmi,bmi2,popcnt")))
-
 /* The numbers of up to eight pointers in the stretch. Any other but NULL joins `strays`. */
 AVX512 static ALWAYS_INLINE __m512i number_eight(uintptr_t slots, __mmask8 lanes,
                                                  const row_stretch *stretch, __mmask8 *strays)
@@ -121,10 +119,8 @@ AVX512 static bool write_links_avx512(cudagen_row *links, run_cursor rows, size_
     return write_links(links, rows, offset, width, index, translate_sixteens);
 }
 
-__attribute__((target("bmi,bmi2,popcnt"))) static bool write_links_avx2(cudagen_row *links,
-                                                                        run_cursor rows,
-                                                                        size_t offset, size_t width,
-                                                                        const row_index *index)
+AVX2 static bool write_links_avx2(cudagen_row *links, run_cursor rows, size_t offset, size_t width,
+                                  const row_index *index)
 {
     return write_links(links, rows, offset, width, index, translate_each);
 }
@@ -134,9 +130,9 @@ bool cudagen_write_links(const context *call, cudagen_row *links, run_cursor row
                          size_t width, const row_index *index)
 {
 #ifdef __x86_64__
-    if (call->vector == &cudagen_avx512_steps)
+    if (call->vector->form == FORM_AVX512)
         return write_links_avx512(links, rows, offset, width, index);
-    if (strcmp(call->vector->name, "avx2") == 0)
+    if (call->vector->form == FORM_AVX2)
         return write_links_avx2(links, rows, offset, width, index);
 #endif
     (void)call;

@@ -67,10 +67,24 @@ bool cudagen_place_columns(context *call, arena *memory, column_places *places, 
 
 /* Values */
 
+/* The smallest page of any system. One that has not changed may be read-only. */
+enum { STORED_PIECE_BYTES = 4096 };
+
+static void store_in_pieces(uintptr_t host, const uint8_t *entry, size_t bytes)
+{
+    for (size_t done = 0, piece; done < bytes; done += piece) {
+        piece = smaller(bytes - done, STORED_PIECE_BYTES - (host + done) % STORED_PIECE_BYTES);
+        if (memcmp((const void *)(host + done), entry + done, piece) != 0)
+            memcpy((void *)(host + done), entry + done, piece);
+    }
+}
+
 static ALWAYS_INLINE void move_bytes(uint8_t *entry, uintptr_t host, size_t bytes, bool returning)
 {
     if (!returning)
         memcpy(entry, (const void *)host, bytes);
+    else if (UNLIKELY(host % STORED_PIECE_BYTES + bytes > STORED_PIECE_BYTES))
+        store_in_pieces(host, entry, bytes);
     else if (memcmp((const void *)host, entry, bytes) != 0)
         memcpy((void *)host, entry, bytes);
 }

@@ -145,7 +145,7 @@ static void link_tables(survey *whole, run_list *own_rows)
 
 static survey *new_survey(const cudagen_schema *schema, roots start, bool is_guess)
 {
-    arena memory = {0};
+    arena memory = LASTING_ARENA;
     survey *const whole = cudagen_allocate(&memory, sizeof *whole);
     surveyed_table *const tables = cudagen_allocate(&memory, schema->n_tables * sizeof *tables);
     surveyed_column *const columns = cudagen_allocate(&memory, schema->n_columns * sizeof *columns);

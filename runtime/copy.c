@@ -14,6 +14,7 @@ copy *cudagen_new_copy(roots start)
     if (record == NULL)
         return NULL;
     *record = (copy){.lock = PTHREAD_MUTEX_INITIALIZER, .start = start};
+    record->classes.memory = record->placed.memory = LASTING_ARENA;
     if (bytes > 0)
         record->start.arguments = memcpy(record + 1, start.arguments, bytes);
     return record;

@@ -129,10 +129,13 @@ static bool cuda_allocate(device_visit *visit, uintptr_t *block, size_t bytes)
 
 static bool cuda_release(device_visit *visit, uintptr_t block)
 {
-    return succeeded(visit,
-                     visit->stream != NULL ? cudaFreeAsync((void *)block, visit->stream)
-                                           : cudaFree((void *)block),
-                     "free the copy");
+    cudaError_t error = cudaErrorNotSupported;
+    if (visit->stream != NULL)
+        error = cudaFreeAsync((void *)block, visit->stream);
+    /* A device without memory pools cannot free in a stream. */
+    if (error == cudaErrorNotSupported && (visit->stream == NULL || cuda_synchronize(visit)))
+        error = cudaFree((void *)block);
+    return succeeded(visit, error, "free the copy");
 }
 
 static void cuda_pin(void *memory, size_t bytes)

@@ -105,7 +105,9 @@ bool cudagen_reach_long_extent(marker *self, const task *objects)
     *recent = *objects;
 
     const bool is_plain = kind->is_solid && !kind->needs_visit;
-    if (objects->bytes < LARGE_BYTES && (is_plain || objects->bytes < LARGE_COUNT * kind->size)) {
+    /* Marking a shared array again and again would cost its length each time. */
+    if (objects->bytes < LARGE_BYTES && (is_plain || (objects->bytes < LARGE_COUNT * kind->size &&
+                                                      !cudagen_starts_marked(self, objects)))) {
         cudagen_check_not_poisoned(self, objects);
         if (is_plain)
             cudagen_mark_piece(self, objects);

@@ -15,9 +15,6 @@ enum {
     LOOKAHEAD_SLOTS = 16
 };
 
-/* How many tables in a row must bear an assumption out before it is made. */
-enum { TABLES_OF_EVIDENCE = 64 };
-
 static ALWAYS_INLINE uintptr_t key_of_site(const marker *self, const cudagen_type *type)
 {
     /* The top byte tells the uses apart, and the rest moves them to other sites. */
@@ -126,8 +123,8 @@ static void learn_site(marker *self, site *known, const cudagen_type *element,
         known->most_count = kind->needs_visit && kind->size < LONG_EXTENT_BYTES;
     } else {
         known->role = kind->needs_visit ? SITE_OF_TABLES : SITE_OF_DATA;
-        known->most_count = (kind->needs_visit ? SHORT_TABLE_BYTES : LONG_EXTENT_BYTES - 1) /
-                            larger(element->size, 1);
+        known->most_count =
+            kind->needs_visit ? 64 : (LONG_EXTENT_BYTES - 1) / larger(element->size, 1);
     }
 }
 
@@ -164,10 +161,32 @@ static ALWAYS_INLINE void walk_at_once(marker *self, const task *objects, size_t
     self->table = table;
 }
 
+/* Sets bits in one word of the shadow, and returns those that were new. */
+static ALWAYS_INLINE uint64_t claim_bits(marker *self, site *known, uintptr_t bit, uint64_t bits)
+{
+    if (bit / 64 != known->word)
+        cudagen_move_site(self, known, bit << known->grain);
+    const uint64_t fresh =
+        bits & ~(__atomic_load_n(known->written, __ATOMIC_RELAXED) | known->bits);
+    known->bits |= fresh;
+    return fresh;
+}
+
+/* A short table lies in one word or two. */
+static ALWAYS_INLINE bool claim_slots(marker *self, site *known, const task *table)
+{
+    const uintptr_t bit = table->host >> known->grain;
+    const size_t count = table->bytes >> known->grain, first = smaller(count, 64 - bit % 64);
+    uint64_t fresh = claim_bits(self, known, bit, low_bits(first) << bit % 64);
+    if (first < count)
+        fresh |= claim_bits(self, known, bit + first, low_bits(count - first));
+    return fresh != 0;
+}
+
 static NOT_INLINE void follow_table(marker *self, const void *slot, site *known, int64_t count,
                                     const cudagen_type *element, const void *arguments)
 {
-    if (UNLIKELY(!has_arguments(known, arguments) || self->table != NULL)) {
+    if (UNLIKELY(!has_arguments(known, arguments))) {
         cudagen_follow_in_general(self, slot, 0, count, element, arguments);
         return;
     }
@@ -175,27 +194,22 @@ static NOT_INLINE void follow_table(marker *self, const void *slot, site *known,
     const task table = {known->kind, known->arguments, host, (size_t)count * element->size, 0};
     const bool is_at_hand = is_near(host, known->last_target) && may_walk_at_once(self);
     known->last_target = host;
-    add_elements(self, known, host, (size_t)count);
     if (known->kind->is_assumed) {
+        add_elements(self, known, host, (size_t)count);
         if (known->arguments_size == 0)
             known->role = SITE_OF_DATA;
-    } else if (is_at_hand) {
+    } else if (!is_at_hand) {
+        add_solid(self, &table, true);
+    } else if (claim_slots(self, known, &table)) {
         walk_at_once(self, &table, (size_t)count);
-    } else {
-        cudagen_check_readable(self, host, table.bytes);
-        queue_task(self, table);
     }
 }
 
 static NOT_INLINE void follow_nearby_object(marker *self, site *known, uintptr_t host)
 {
     const uintptr_t bit = host >> known->grain;
-    if (bit / 64 != known->word)
-        cudagen_move_site(self, known, host);
-    if ((__atomic_load_n(known->written, __ATOMIC_RELAXED) | known->bits) >> bit % 64 & 1)
-        return;
-    known->bits |= UINT64_C(1) << bit % 64;
-    walk_at_once(self, &(task){known->kind, known->arguments, host, known->kind->size, 0}, 1);
+    if (claim_bits(self, known, bit, UINT64_C(1) << bit % 64) != 0)
+        walk_at_once(self, &(task){known->kind, known->arguments, host, known->kind->size, 0}, 1);
 }
 
 static ALWAYS_INLINE void follow_object(marker *self, site *known, uintptr_t slot, uintptr_t host)
@@ -242,8 +256,6 @@ void cudagen_follow(cudagen_walk *walk, const void *slot, int64_t first, int64_t
 static NOT_INLINE void follow_each_left(marker *self, site *known, const char *slots, size_t count,
                                         const cudagen_type *element, const void *arguments)
 {
-    if (self->walk.image != 0 && cudagen_follow_revisits(self, slots, count, element, arguments))
-        return;
     if (may_use_sites(self) && !is_site_of(self, known, element))
         learn_site(self, known, element, arguments, 0);
     const bool is_plain_case = is_site_of(self, known, element) && known->most_count > 0 &&
@@ -274,35 +286,6 @@ static NOT_INLINE const element_test *bulk_without_site(marker *self, const cuda
     return model.kind->size == element->size ? model.kind->bulk : NULL;
 }
 
-static void assume_marked(marker *self, mark_class *tables)
-{
-    marking *const shared = self->shared;
-    if (shared->request->classes->has_strays || !(tables->pattern_planes & IN_PLANE(SEND)) ||
-        atomic_exchange(&tables->is_assumed, true))
-        return;
-    assumption *const made = cudagen_allocate(&self->kept, sizeof *made);
-    cudagen_need_memory(self, made != NULL);
-    spin_acquire(&shared->lock);
-    *made = (assumption){
-        .tables = tables, .targets = tables->targets, .next = shared->marks->assumptions};
-    shared->marks->assumptions = made;
-    spin_release(&shared->lock);
-}
-
-/* Called with a whole table, each pointer of which leads to one of the site's objects. */
-static ALWAYS_INLINE void weigh_table(marker *self, const site *known, bool all_in_bulk)
-{
-    mark_class *const tables = self->table->kind;
-    if (UNLIKELY(tables->targets == NULL))
-        tables->targets = known->kind;
-    if (!all_in_bulk && !(known->kind->is_listed && self->mostly_revisits)) {
-        self->n_redundant_tables = 0;
-    } else if (++self->n_redundant_tables == TABLES_OF_EVIDENCE) {
-        self->n_redundant_tables = 0;
-        assume_marked(self, tables);
-    }
-}
-
 void cudagen_follow_each(cudagen_walk *walk, const void *slots, size_t count,
                          const cudagen_type *element, const void *arguments)
 {
@@ -317,7 +300,7 @@ void cudagen_follow_each(cudagen_walk *walk, const void *slots, size_t count,
     /* Only a table's own walker follows several of its objects in one call. */
     if (is_known && self->table != NULL && self->table->host == (uintptr_t)slots && count > 1 &&
         self->table->bytes == count * POINTER_BYTES && !self->table->kind->mixes_arguments)
-        weigh_table(self, known, done == count);
+        cudagen_weigh_table(self, known->kind, done == count);
     if (done < count || UNLIKELY(known->key == 0 && may_use_sites(self)))
         follow_each_left(self, known, (const char *)slots + done * POINTER_BYTES, count - done,
                          element, arguments);

@@ -105,6 +105,16 @@ static inline uint64_t scramble(uint64_t key)
     return key * UINT64_C(0x9e3779b97f4a7c15);
 }
 
+static ALWAYS_INLINE void prefetch_for_writing(const void *address)
+{
+#ifdef __x86_64__
+    /* The builtin gives this instruction only for a newer target; older processors ignore it. */
+    __asm__("prefetchw (%0)" : : "r"(address));
+#else
+    __builtin_prefetch(address, 1);
+#endif
+}
+
 /* Pointers in packed structs are not aligned. */
 static inline uintptr_t load_pointer(uintptr_t slot)
 {

@@ -32,6 +32,8 @@ uintptr_t cudagen_host_at_offset(const layout *placed, size_t offset)
     const size_t *const bounds = &placed->page_at_offset[offset / PAGE_BYTES];
     const size_t page = bounds[0] + count_below(placed->offsets + bounds[0] + 1,
                                                 bounds[1] - bounds[0], sizeof offset, offset + 1);
+    if (placed->offsets[page + 1] - placed->offsets[page] == PAGE_BYTES)
+        return placed->addresses[page] + (offset - placed->offsets[page]);
     const cell *const cells = placed->cells[page];
     const size_t granules = (offset - placed->offsets[page]) / GRANULE;
     size_t index = 0;

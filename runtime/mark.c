@@ -9,7 +9,7 @@ enum {
     /* Tasks are taken in blocks, so that many cache misses are on their way at once. */
     BLOCK_TASKS = 128,
     /* About this many objects are walked before the rest of the work can be shared again. */
-    TURN_OBJECTS = 4096,
+    TURN_OBJECTS = 2048,
     PREFETCH_TASKS = 8,
     PREFETCHED_BYTES = 256,
     /* A thread takes a share of a large array, and marks and walks that a bite at a time. */
@@ -63,8 +63,6 @@ static void visit_block(marker *self)
 {
     task block[BLOCK_TASKS];
     const size_t count = smaller(self->stack.count, BLOCK_TASKS);
-    /* That also checks the addresses of tables, which are queued at once. */
-    cudagen_settle_marks(self);
     self->stack.count -= count;
     for (size_t i = 0; i < count; i++) {
         block[i] = self->stack.tasks[self->stack.count + i];

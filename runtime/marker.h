@@ -120,7 +120,7 @@ typedef struct site {
     /* The plain case has these arguments, too. */
     const void *arguments;
     size_t arguments_size;
-    /* For objects: the shadow's word itself. */
+    /* While what is near is walked at once: the shadow's word itself. */
     uint64_t *written;
     uintptr_t last_target;
 } site;
@@ -204,13 +204,13 @@ static inline void cudagen_need_memory(marker *self, bool allocated)
 /* Makes the sites' bits pending. */
 void cudagen_close_sites(marker *self);
 
-/* walk.c */
+/* assume.c */
 
-/* cudagen_follow_each in an image. Returns false if it has left the pointers to the caller. */
-bool cudagen_follow_revisits(marker *self, const char *slots, size_t count,
-                             const cudagen_type *element, const void *arguments);
+/* Told of the table being walked, each pointer of which leads to one of the `targets`. */
+void cudagen_weigh_table(marker *self, mark_class *targets, bool all_in_bulk);
 
-/* cudagen_follow and cudagen_follow_until, for every case. */
+/* walk.c: cudagen_follow and cudagen_follow_until, for every case. */
+
 void cudagen_follow_in_general(marker *self, const void *slot, int64_t first, int64_t count,
                                const cudagen_type *element, const void *arguments);
 void cudagen_follow_until_in_general(marker *self, const void *slot, const cudagen_terminator *end,
@@ -255,6 +255,9 @@ void cudagen_repeat_visit(marker *self, const task *objects);
 
 /* Marks objects without queueing any. */
 void cudagen_mark_piece(marker *self, const task *piece);
+
+/* Whether the first of the objects has its bit, not counting bits that are pending. */
+bool cudagen_starts_marked(marker *self, const task *objects);
 
 /* Writes the site's bits at once, and moves it to the word that holds `host`. */
 void cudagen_move_site(marker *self, site *known, uintptr_t host);

@@ -7,8 +7,6 @@
 enum {
     /* From this size on, an extent may be one that is shared or large. */
     LONG_EXTENT_BYTES = 2048,
-    /* A pointer table up to this size costs less to walk again than to look up. */
-    SHORT_TABLE_BYTES = 512,
     /* Adjacent objects become one task, up to a size that is still worth sharing. */
     MOST_TASK_BYTES = 8192
 };
@@ -118,7 +116,6 @@ static ALWAYS_INLINE void add_pending(marker *self, const task *objects, uintptr
         return;
     }
     self->marks[self->n_marks] = (pending_bits){base, bits, kind, self->walk.field};
-
     if (UNLIKELY(++self->n_marks == PENDING_BATCH))
         cudagen_settle(self);
 }
@@ -168,14 +165,8 @@ static ALWAYS_INLINE void reach(marker *self, task objects)
         if (cudagen_inspect_extent(self, &inspected))
             return;
     }
-    if (kind->is_solid && !kind->needs_visit) {
-        add_solid(self, &objects, false);
-    } else if (kind->is_solid) {
-        /* What a table leads to is always looked up, so a cycle still ends. */
-        const bool unasked = self->table == NULL && objects.bytes <= SHORT_TABLE_BYTES;
-        if (unasked)
-            queue_task(self, objects);
-        add_solid(self, &objects, !unasked);
+    if (kind->is_solid) {
+        add_solid(self, &objects, kind->needs_visit);
     } else if (objects.bytes == kind->size && kind->needs_visit) {
         __builtin_prefetch((const void *)(objects.host + objects.shift));
         add_start(self, &objects);

@@ -7,7 +7,8 @@ static sheet *look_up_sheet(marker *self, const pending_bits *wanted)
     bool added;
     sheet *const found = cudagen_sheet_for(self->shared->marks, &self->kept, wanted->kind,
                                            wanted->base >> REGION_BITS, &added);
-    cudagen_need_memory(self, found != NULL);
+    if (found == NULL)
+        cudagen_abandon_for_memory(self);
     if (added && found->region != self->shared->request->start.host >> REGION_BITS) {
         const char *const field = self->walk.field;
         const uintptr_t host = wanted->base + (lowest_bit(wanted->bits) << wanted->kind->key.grain);
@@ -38,17 +39,8 @@ static ALWAYS_INLINE uint64_t *word_for(marker *self, const pending_bits *wanted
     return page + (wanted->base % PAGE_BYTES >> wanted->kind->key.grain) / 64;
 }
 
-static ALWAYS_INLINE void prefetch_for_writing(const uint64_t *word)
-{
-#ifdef __x86_64__
-    /* The builtin gives this instruction only for a newer target; older processors ignore it. */
-    __asm__("prefetchw %0" : : "m"(*word));
-#else
-    __builtin_prefetch(word, 1);
-#endif
-}
-
 /* Returns the bits that were new. Two threads may both find one new, which does no harm. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): the check overlooks atomic builtins. */
 static ALWAYS_INLINE uint64_t set_marks(bool alone, uint64_t *word, uint64_t bits)
 {
     const uint64_t before = __atomic_load_n(word, __ATOMIC_RELAXED), fresh = bits & ~before;
@@ -129,15 +121,25 @@ void cudagen_settle(marker *self)
         cudagen_settle_marks(self);
 }
 
+static uint64_t *word_at(marker *self, mark_class *kind, uintptr_t host)
+{
+    const uint64_t bit = UINT64_C(1) << (host >> kind->key.grain) % 64;
+    return word_for(self, &(pending_bits){host & kind->word_mask, bit, kind, self->walk.field});
+}
+
+bool cudagen_starts_marked(marker *self, const task *objects)
+{
+    const uint64_t word =
+        __atomic_load_n(word_at(self, objects->kind, objects->host), __ATOMIC_RELAXED);
+    return word >> (objects->host >> objects->kind->key.grain) % 64 & 1;
+}
+
 void cudagen_move_site(marker *self, site *known, uintptr_t host)
 {
     if (known->bits != 0)
         set_marks(self->alone, known->written, known->bits);
-    const uintptr_t bit = host >> known->grain;
-    known->written =
-        word_for(self, &(pending_bits){host & known->kind->word_mask, UINT64_C(1) << bit % 64,
-                                       known->kind, self->walk.field});
-    known->word = bit / 64;
+    known->written = word_at(self, known->kind, host);
+    known->word = (host >> known->grain) / 64;
     known->bits = 0;
     self->has_open_words = true;
 }

@@ -8,7 +8,7 @@ _Static_assert(PAGE_WORDS == 4 * 4 * 4 * 4, "cudagen_full_page must be full");
 
 shadow *cudagen_new_shadow(void)
 {
-    arena memory = {0};
+    arena memory = LASTING_ARENA;
     shadow *const marks = cudagen_allocate(&memory, sizeof *marks);
     if (marks != NULL)
         marks->memory = memory;

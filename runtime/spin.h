@@ -27,7 +27,6 @@ static inline void wait_a_turn(unsigned *turns)
 typedef struct spin_lock {
     /* A line of its own: waiters reading it would otherwise slow every store to what it guards. */
     _Alignas(64) atomic_bool held;
-
 } spin_lock;
 
 static inline void spin_acquire(spin_lock *lock)

@@ -156,7 +156,8 @@ cudagen_status cudagen_to_device(const cudagen_type *type, void *result, const v
         cudagen_enter_default_device(&self)) {
         const roots start = {type, (uintptr_t)host, count, arguments};
         device = cudagen_make_copy(&self, start, fill_copy);
-        if (device == 0 && !has_failed(&self.call.failure))
+        /* The wait is for the first block's release. */
+        if (device == 0 && !has_failed(&self.call.failure) && self.device->synchronize(&self.visit))
             device = cudagen_make_copy(&self, start, fill_copy_with_strays);
     }
     if (result != NULL)

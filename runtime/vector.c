@@ -202,7 +202,7 @@ static ALWAYS_INLINE size_t list_non_elements(uintptr_t *others, uintptr_t page,
 }
 
 /* The same source serves any processor, and those with AVX2 and a population count. */
-#define DEFINE_STEPS(form, attributes)                                                             \
+#define DEFINE_STEPS(form, constant, attributes)                                                   \
     attributes static void form##_expand(byte_mask *mask, const uint64_t *bits, unsigned grain,    \
                                          unsigned digit)                                           \
     {                                                                                              \
@@ -255,13 +255,13 @@ static ALWAYS_INLINE size_t list_non_elements(uintptr_t *others, uintptr_t page,
         return list_non_elements(others, page, slots, *test);                                      \
     }                                                                                              \
     static const vector_steps form##_steps = {                                                     \
-        #form,       form##_expand, form##_spread,    form##_find_room,  form##_gather,            \
-        form##_pack, form##_merge,  form##_translate, form##_same_zeros, form##_scatter,           \
-        form##_skip, form##_list}
+        constant,          form##_expand,  form##_spread, form##_find_room,                        \
+        form##_gather,     form##_pack,    form##_merge,  form##_translate,                        \
+        form##_same_zeros, form##_scatter, form##_skip,   form##_list}
 
-DEFINE_STEPS(portable, );
+DEFINE_STEPS(portable, FORM_PORTABLE, );
 #ifdef __x86_64__
-DEFINE_STEPS(avx2, __attribute__((target("avx2,bmi,bmi2,popcnt"))));
+DEFINE_STEPS(avx2, FORM_AVX2, AVX2);
 #endif
 
 const vector_steps *cudagen_choose_vector_steps(const char *widest)

@@ -21,7 +21,7 @@ typedef unsigned outcome;
 enum { OUTCOME_CHANGED = 1, OUTCOME_LOST_POINTER = 2 };
 
 typedef struct vector_steps {
-    const char *name;
+    enum { FORM_PORTABLE, FORM_AVX2, FORM_AVX512 } form;
     /* Adds `digit`, of 1 << grain bits, to the mask for each of `bits`. */
     void (*expand)(byte_mask *mask, const uint64_t *bits, unsigned grain, unsigned digit);
     /* The union of `bits` shifted up by each of `shifts`. bits[0] is the word before the first. */
@@ -53,6 +53,9 @@ typedef struct vector_steps {
 const vector_steps *cudagen_choose_vector_steps(const char *widest);
 
 #ifdef __x86_64__
+#define AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
+#define AVX512 __attribute__((target("avx512f,avx512bw,avx512dq,bmi,bmi2,popcnt")))
+
 extern const vector_steps cudagen_avx512_steps;
 #endif
 

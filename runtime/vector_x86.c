@@ -6,9 +6,7 @@
 #ifdef __x86_64__
 #include <immintrin.h>
 
-#define AVX512 __attribute__((target("avx512f,avx512bw,avx512dq,bmi,bmi2,popcnt")))
-
-enum { CELL_LINES = CELL_BYTES / 64, PREFETCH_BYTES = 4096 };
+enum { CELL_LINES = CELL_BYTES / 64, PREFETCH_BYTES = 4096, OWNED_BYTES = 1024 };
 
 /* The 8-byte lanes of a cell that have room: eight for each line. */
 AVX512 static ALWAYS_INLINE uint64_t lanes_with_room(cell holder)
@@ -79,21 +77,27 @@ static ALWAYS_INLINE void prefetch_far(uintptr_t address)
 AVX512 static ALWAYS_INLINE __m512i load_line(page_pair page, size_t line, uint64_t bytes)
 {
     prefetch_far(page.host + line * 64 + PREFETCH_BYTES);
-    prefetch_far((uintptr_t)page.image + PREFETCH_BYTES);
     return _mm512_maskz_loadu_epi8(bytes, (const void *)(page.host + line * 64));
+}
+
+/* Writes all of a line's lanes with room. */
+AVX512 static ALWAYS_INLINE void store_packed(page_pair page, uint64_t lanes, __m512i packed)
+{
+    prefetch_for_writing((const void *)((uintptr_t)page.image + OWNED_BYTES));
+    _mm512_mask_storeu_epi64(page.image, first_lanes(count_bits(lanes)), packed);
 }
 
 /* The image's bytes for a line, in the host's positions. */
 AVX512 static ALWAYS_INLINE __m512i load_image(page_pair page, uint64_t lanes)
 {
+    prefetch_far((uintptr_t)page.image + PREFETCH_BYTES);
     const __m512i packed = _mm512_maskz_loadu_epi64(first_lanes(count_bits(lanes)), page.image);
     return _mm512_maskz_expand_epi64((__mmask8)lanes, packed);
 }
 
 AVX512 static ALWAYS_INLINE void store_image(page_pair page, uint64_t lanes, __m512i bytes)
 {
-    _mm512_mask_storeu_epi64(page.image, first_lanes(count_bits(lanes)),
-                             _mm512_maskz_compress_epi64((__mmask8)lanes, bytes));
+    store_packed(page, lanes, _mm512_maskz_compress_epi64((__mmask8)lanes, bytes));
 }
 
 AVX512 static void avx512_gather(page_pair page, const byte_mask *read)
@@ -210,8 +214,9 @@ AVX512 static ALWAYS_INLINE outcome translate_lines(page_pair page, const byte_m
         const __m512i device = _mm512_mask_add_epi64(host, near, host, delta);
 
         if (read != NULL) {
-            _mm512_mask_storeu_epi64(page.image, first_lanes(count_bits(lanes)), device);
+            store_packed(page, lanes, device);
         } else {
+            prefetch_far((uintptr_t)page.image + PREFETCH_BYTES);
             /* A store would hold up the next line's load, whose 64 bytes may overlap it. */
             const __mmask8 settled = pointers ^ others;
             const __mmask8 differing = _mm512_mask_cmpneq_epi64_mask(
@@ -320,7 +325,7 @@ AVX512 static size_t avx512_list(uintptr_t others[PAGE_POINTERS], uintptr_t page
     return count;
 }
 
-const vector_steps cudagen_avx512_steps = {"avx512",         avx512_expand,    avx512_spread,
+const vector_steps cudagen_avx512_steps = {FORM_AVX512,      avx512_expand,    avx512_spread,
                                            avx512_find_room, avx512_gather,    avx512_pack,
                                            avx512_merge,     avx512_translate, avx512_same_zeros,
                                            avx512_scatter,   avx512_skip,      avx512_list};

@@ -68,7 +68,9 @@ static size_t offset_in_copy(marker *self, uintptr_t device, size_t most)
 {
     const size_t offset = device - self->walk.device;
     if (offset > most)
-        cudagen_refuse(&self->walk, "the pointer %p leads out of the copy", (void *)device);
+        cudagen_refuse(&self->walk, "the pointer %p leads %s", (void *)device,
+                       offset < layout_of(self)->size ? "to @scratch memory, which cannot return"
+                                                      : "out of the copy");
     return offset;
 }
 
@@ -107,6 +109,11 @@ static uintptr_t pointer_to_member(const marker *self, const void *member)
 
 static uintptr_t host_of_slot(marker *self, const void *slot)
 {
+    /* It is nearly always in the objects being walked, which is quicker to confirm than to find. */
+    const uintptr_t likely = (uintptr_t)slot - self->shift;
+    if (self->walk.image != 0 && likely % POINTER_BYTES == 0 &&
+        offset_of_host(layout_of(self), likely) == (uintptr_t)slot - self->walk.image)
+        return likely;
     return locate(self, pointer_to_member(self, slot), POINTER_BYTES).host;
 }
 
@@ -179,7 +186,8 @@ static void reach_bias(marker *self, uintptr_t pointer, uintptr_t begin, size_t 
 static void note_if_redirected(marker *self, const void *slot, uintptr_t pointer)
 {
     /* Only there can the end of one run be the start of another. */
-    if (pointer % GRANULE != 0 || self->shared->request->host_marks == NULL)
+    if (pointer % GRANULE != 0 || self->shared->request->host_marks == NULL ||
+        (uintptr_t)slot - self->walk.image >= self->walk.image_size)
         return;
     const uintptr_t host = host_of_slot(self, slot);
     if (offset_of_host(layout_of(self), load_pointer(host)) != pointer - self->walk.device)
@@ -199,7 +207,7 @@ static ALWAYS_INLINE bool locate_target(marker *self, task *target, const void *
         return false;
     const uintptr_t begin = LIKELY(first == 0) ? pointer : step_pointer(self, pointer, first, size);
     *target = locate(self, begin, bytes);
-    if (UNLIKELY((uintptr_t)slot - self->walk.image < self->walk.image_size))
+    if (UNLIKELY(self->walk.image != 0))
         note_if_redirected(self, slot, pointer);
     if (UNLIKELY(first != 0))
         reach_bias(self, pointer, begin, bytes);
@@ -242,17 +250,6 @@ int cudagen_present_in_image(cudagen_walk *walk, const void *slot)
            cudagen_device_address(layout_of(self), load_pointer(host)) == 0;
 }
 
-void cudagen_follow_in_general(marker *self, const void *slot, int64_t first, int64_t count,
-                               const cudagen_type *element, const void *arguments)
-{
-    task target;
-    if (locate_target(self, &target, slot, first, bytes_of(self, count, element->size),
-                      element->size) &&
-        !was_heard(self, (reference){(uintptr_t)slot, target.host, (size_t)count, element,
-                                     arguments, false}))
-        reach_elements(self, target, element, arguments, 0);
-}
-
 static uint64_t *start_seeing(marker *self, mark_class *kind)
 {
     spin_acquire(&self->shared->lock);
@@ -262,33 +259,48 @@ static uint64_t *start_seeing(marker *self, mark_class *kind)
     return kind->seen;
 }
 
-/* Finding a host address is slow, so a graph's repeated pointers are told by their own value. */
-bool cudagen_follow_revisits(marker *self, const char *slots, size_t count,
-                             const cudagen_type *element, const void *arguments)
+/* Finding a host address is slow, so an image's pointer to one object is first told by its value.
+ */
+static bool leads_to_known(marker *self, uintptr_t pointer, const cudagen_type *element,
+                           const void *arguments)
 {
-    task model = {0};
-    classify(self, &model, element, arguments, 0);
-    uint64_t *seen = model.kind->seen;
-    if (seen == NULL && self->mostly_revisits && !model.kind->mixes_arguments && element->size > 0)
-        seen = start_seeing(self, model.kind);
-    if (seen == NULL)
+    const size_t offset = pointer - self->walk.device;
+    if (offset >= self->walk.image_size || element->size == 0)
         return false;
-    for (const char *slot = slots; slot < slots + count * POINTER_BYTES; slot += POINTER_BYTES) {
-        const uintptr_t pointer = load_pointer((uintptr_t)slot);
-        const size_t offset = pointer - self->walk.device;
-        if (offset < self->walk.image_size && offset % 8 == 0) {
-            uint64_t *const word = &seen[offset / 8 / 64];
-            const uint64_t bit = UINT64_C(1) << offset / 8 % 64;
-            if (__atomic_load_n(word, __ATOMIC_RELAXED) & bit) {
-                note_if_redirected(self, slot, pointer);
-                continue;
-            }
-            __atomic_fetch_or(word, bit, __ATOMIC_RELAXED);
-        }
-        if (pointer != 0)
-            cudagen_follow_in_general(self, slot, 0, 1, element, arguments);
+    task model = {.host = pointer};
+    classify(self, &model, element, arguments, 0);
+    /* Plain types of all sizes share a class. */
+    if (model.kind->size != element->size || model.kind->mixes_arguments)
+        return false;
+    const element_test *const bulk = model.kind->bulk;
+    if (bulk != NULL && is_element(bulk, pointer))
+        return true;
+
+    uint64_t *seen = model.kind->seen;
+    if (seen == NULL && self->mostly_revisits && model.kind->needs_visit)
+        seen = start_seeing(self, model.kind);
+    if (seen == NULL || offset % 8 != 0)
+        return false;
+    const uint64_t bit = UINT64_C(1) << offset / 8 % 64;
+    return __atomic_load_n(&seen[offset / 512], __ATOMIC_RELAXED) & bit ||
+           __atomic_fetch_or(&seen[offset / 512], bit, __ATOMIC_RELAXED) & bit;
+}
+
+void cudagen_follow_in_general(marker *self, const void *slot, int64_t first, int64_t count,
+                               const cudagen_type *element, const void *arguments)
+{
+    const uintptr_t pointer = load_pointer((uintptr_t)slot);
+    if (self->walk.image != 0 && count == 1 && first == 0 &&
+        leads_to_known(self, pointer, element, arguments)) {
+        note_if_redirected(self, slot, pointer);
+        return;
     }
-    return true;
+    task target;
+    if (locate_target(self, &target, slot, first, bytes_of(self, count, element->size),
+                      element->size) &&
+        !was_heard(self, (reference){(uintptr_t)slot, target.host, (size_t)count, element,
+                                     arguments, false}))
+        reach_elements(self, target, element, arguments, 0);
 }
 
 void cudagen_follow_used(cudagen_walk *walk, const void *slot, int64_t first, int64_t capacity,

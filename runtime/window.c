@@ -56,7 +56,10 @@ window_survey cudagen_survey_window(const transfer *self, const shadow *marks, r
 bool cudagen_check_window(transfer *self, const shadow *marks, range window, window_survey survey)
 {
     const char *complaint = NULL;
-    if (survey.unreached != 0)
+    if (survey.unreached == window.begin &&
+        cudagen_is_in_plane(self->record->first_marks, window.begin, PLANE_HELD))
+        complaint = "has been unlinked; transfer a pointer that leads to it first";
+    else if (survey.unreached != 0)
         complaint = survey.unreached == window.begin
                         ? "is not in the copy"
                         : "runs past the end of what the copy has there";

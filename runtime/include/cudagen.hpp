@@ -43,8 +43,20 @@ struct deleter {
     }
 };
 
-// A clone on the host.
-template <class T> using clone_ptr = std::unique_ptr<T[], deleter>;
+// A clone on the host: an array of roots, or a pointer to the first.
+template <class T> struct clone_ptr : std::unique_ptr<T[], deleter> {
+    using std::unique_ptr<T[], deleter>::unique_ptr;
+
+    T *operator->() const noexcept
+    {
+        return this->get();
+    }
+
+    T &operator*() const noexcept
+    {
+        return *this->get();
+    }
+};
 
 // Move-only. Converts to the device pointer, frees the copy, and throws cudagen::error.
 template <class T> class device_copy

@@ -4,6 +4,7 @@
 #include "worlds_cudagen.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #define assert_refused(T, words, ...)                                                              \
     do {                                                                                           \
@@ -262,6 +263,21 @@ TEST(unchanged_values_are_not_stored)
     assert_ok(inside_from_columns(&host, &view));
     assert_true(host.own.x == 1);
     munmap(mapping, 4096);
+}
+
+TEST(an_unchanged_page_of_a_changed_array_is_not_stored)
+{
+    const size_t half = size_t(sysconf(_SC_PAGESIZE)), count = 2 * half / sizeof(float);
+    void *const mapping =
+        mmap(nullptr, 2 * half, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    mprotect(mapping, half, PROT_READ);
+    sampled host = {static_cast<float *>(mapping)};
+    owned<sampled_columns> view;
+    assert_ok(sampled_to_columns(&view, &host, 1, int(count)));
+    view[0].samples[count - 1] = 1;
+    assert_ok(sampled_from_columns(&host, &view));
+    assert_true(host.samples[count - 1] == 1);
+    munmap(mapping, 2 * half);
 }
 
 TEST(the_one_block_comes_from_the_allocator)

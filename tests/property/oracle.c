@@ -101,12 +101,14 @@ static size_t count_of(walker *w, const expression *count, const scope *names)
 static void mark_padding(walker *w, const record *type, uintptr_t address, unsigned added)
 {
     size_t end = 0;
+    bool follows_bits = false;
     for (size_t i = 0; i <= type->n_fields; i++) {
         const field *const next = i < type->n_fields ? type->declared[i] : NULL;
         const size_t start = next != NULL ? next->offset : type->size;
         /* C does not tell generated code where in a gap a bit-field lies. */
-        const bool has_bits =
-            (next != NULL && next->is_bit_field) || (i > 0 && type->declared[i - 1]->is_bit_field);
+        const bool precedes_bits = next != NULL && next->is_bit_field;
+        const bool has_bits = precedes_bits || follows_bits;
+        follows_bits = precedes_bits;
         if (start > end)
             mark(w, address + end, start - end, added | (has_bits ? IN_NUMBER : 0));
         end = next != NULL ? start + size_of(next->shape) : end;

@@ -23,7 +23,7 @@ foreach name : roundtrip_topics + ['imported', 'local']
   endif
 endforeach
 test('C', executable('roundtrip', roundtrip_sources, dependencies: roundtrip_dep),
-  kwargs: roundtrip_test,
+  kwargs: roundtrip_test + {'suite': ['roundtrip', 'runtime']},
 )
 
 if not have_cpp

@@ -4,7 +4,7 @@ promise_shapes = custom_target(
   command: [cudagen, '-o', '@OUTDIR@', '@INPUT@'],
 )
 promise_harness = declare_dependency(
-  link_with: static_library('promise_harness', 'main.cpp', promise_shapes,
+  link_with: static_library('promise_harness', 'main.cpp', 'globals.c', promise_shapes,
     dependencies: [runtime_dep, cmocka_dep]),
   sources: promise_shapes[1],
   include_directories: '.',

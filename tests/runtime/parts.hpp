@@ -96,6 +96,15 @@ TEST(bad_ranges_are_refused)
     assert_ok(cudagen_push(d, nullptr, 0));
 }
 
+TEST(an_unlinked_node_is_refused_as_such)
+{
+    chain last = {2, nullptr}, first = {1, &last};
+    SEND(chain, d, &first);
+    first.next = nullptr;
+    assert_ok(cudagen_push(d, &first, sizeof first));
+    assert_fails(cudagen_push(d, &last, sizeof last), CUDAGEN_ERROR_ARGUMENT, "has been unlinked");
+}
+
 TEST(a_clone_needs_no_original)
 {
     const size_t count = 100000;

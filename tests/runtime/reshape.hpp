@@ -230,6 +230,16 @@ TEST(a_pointer_into_bytes_that_cannot_return_is_refused)
     assert_ptr_equal(host.both, both);
 }
 
+TEST(a_pointer_into_scratch_is_refused_as_such)
+{
+    float both[4] = {};
+    directed host = {4, nullptr, nullptr, both, nullptr, nullptr};
+    SEND(directed, d, &host);
+    KERNEL(d->both = d->work);
+    assert_fails(directed_from_device(&host, d), CUDAGEN_ERROR_DEVICE_DATA, "to @scratch memory");
+    assert_ptr_equal(host.both, both);
+}
+
 TEST(a_pointer_that_does_not_return_may_change_freely)
 {
     heap memory;

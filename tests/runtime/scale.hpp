@@ -28,6 +28,30 @@ TEST(scale_one_table_shared_by_many)
     assert_on_device(d[count - 1].table == d[0].table + (count - 1) / 2);
 }
 
+TEST(scale_a_short_table_of_strings_shared_by_many)
+{
+    heap memory;
+    const size_t count = 1000000, length = 1007;
+    char **const names = memory.array<char *>(64);
+    for (int i = 0; i < 64; i++)
+        std::memset(names[i] = memory.array<char>(length + 1), 'a', length);
+    const std::vector<namer> namers(count, namer{64, names});
+    SEND(namer, d, namers.data(), count);
+    assert_int_equal(cudagen_size(d), count * sizeof(namer) + 64 * (sizeof(char *) + length + 1));
+}
+
+TEST(scale_many_arrays_each_shared_by_many)
+{
+    heap memory;
+    const int count = 1000000, length = 4000;
+    sharer *const sharers = memory.array<sharer>(count);
+    for (int i = 0; i < count; i++)
+        sharers[i] = i < 100 ? sharer{length, memory.array<chain>(length)} : sharers[i % 100];
+    SEND(sharer, d, sharers, count);
+    assert_int_equal(cudagen_size(d), count * sizeof(sharer) + 100 * length * sizeof(chain));
+    assert_on_device(d[count - 1].table == d[99].table);
+}
+
 TEST(scale_suffixes_of_one_string)
 {
     heap memory;

@@ -1,0 +1,2 @@
+/* What shapes.idl reads. */
+int order;
