@@ -298,6 +298,13 @@ static bool list_scratch(shadow *marks, marker *const *markers, size_t n_markers
 static bool end_walk(marking *shared)
 {
     shadow *const marks = shared->marks;
+    for (size_t i = 0; i < shared->call->threads; i++) {
+        marker *const each = shared->markers[i];
+        if (each != NULL) {
+            marks->has_cursors |= each->met_cursor;
+            cudagen_adopt_arena(&marks->memory, &each->kept);
+        }
+    }
     failure *const first = &shared->call->failure;
     const bool is_wanted = !has_failed(first) || first->status == CUDAGEN_ERROR_DEVICE_DATA;
     const bool sealed = is_wanted && list_scratch(marks, shared->markers, shared->call->threads) &&
@@ -308,8 +315,6 @@ static bool end_walk(marking *shared)
         marker *const each = shared->markers[i];
         if (each == NULL)
             continue;
-        marks->has_cursors |= each->met_cursor;
-        cudagen_adopt_arena(&marks->memory, &each->kept);
         free(each->stack.tasks);
         arena temporary = each->temporary;
         cudagen_release_arena(&temporary);
