@@ -341,7 +341,7 @@ static bool has_conflict(const description *whole, size_t n_cells)
         const marks *const own = whole->marks + view->cell;
         for (size_t i = 0; i < sizeof(void *); i++)
             if ((i > 0 && (own[i] & SLOT_START)) || (own[i] & RETURNED) != (own[0] & RETURNED) ||
-                (view->kind == INACTIVE && (own[i] & SENT) && !(own[i] & ACTIVE)))
+                (view->kind == INACTIVE && (own[i] & (SENT | MAYBE_SENT)) && !(own[i] & ACTIVE)))
                 return true;
     }
     return false;
