@@ -242,13 +242,10 @@ int cudagen_present_in_image(cudagen_walk *walk, const void *slot)
     if (host_marks == NULL)
         return false;
     const uintptr_t host = host_of_slot(self, slot);
-    /* The first marks know of objects that a kernel unlinked and has now linked again. An update
-     * may since have made their @if hold. */
-    const shadow *const first = layout_of(self)->marks;
+    /* The first marks know of objects that a kernel unlinked and has now linked again. */
     const bool may_be_junk = cudagen_is_in_plane(host_marks, host, PLANE_SHAPE)
                                  ? cudagen_is_in_plane(host_marks, host, PLANE_IDLE)
-                                 : cudagen_is_in_plane(first, host, PLANE_POINTER) ||
-                                       cudagen_is_in_plane(first, host, PLANE_GUARDED);
+                                 : cudagen_is_in_plane(layout_of(self)->marks, host, PLANE_POINTER);
     return may_be_junk && load_pointer(host) != 0 &&
            cudagen_device_address(layout_of(self), load_pointer(host)) == 0;
 }

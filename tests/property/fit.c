@@ -17,7 +17,7 @@ static bool gains(marks now, marks then, marks which)
 
 static verdict judge_byte(const trial *t, side from, size_t cell, marks now)
 {
-    const marks then = t->sent.marks[cell], moved = SENT | RETURNED | MAYBE_SENT;
+    const marks then = t->sent.marks[cell], moved = SENT | RETURNED | MAYBE_SENT | IN_SLOT;
     const bool is_data = (now & moved) && !(now & IN_SLOT);
     if (!(then & ROOM))
         return DOES_NOT_FIT;
@@ -82,9 +82,10 @@ static verdict judge_pointer(const trial *t, side from, const description *whole
     if (from == HOST || view->kind == INACTIVE || !prevails(whole, view))
         return FITS;
 
-    /* A condition that now holds has uncovered a NULL, where the host has something else. */
-    if (view->value != 0 && pointer_in(t->raw, view->cell) == 0 &&
-        (t->current.marks[view->cell] & (IN_SLOT | ACTIVE)) == IN_SLOT)
+    /* A condition or a link has uncovered a NULL, where the host has something else. */
+    const marks last = t->current.marks[view->cell];
+    const marks known = last & IN_SLOT ? last : t->sent.marks[view->cell];
+    if (view->value != 0 && pointer_in(t->raw, view->cell) == 0 && !(known & ACTIVE))
         return UNCLEAR;
     const bool is_unchanged = view->value == pointer_in(t->host, view->cell);
     if (view->kind == EMPTY && view->target != view->value)

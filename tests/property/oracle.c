@@ -225,7 +225,7 @@ static void measure(walker *w, const shape *form, slot *view, scope names)
 static void walk_pointer(walker *w, const shape *form, uintptr_t address, const scope *names,
                          unsigned way, bool in_union)
 {
-    static const marks by_kind[] = {[INACTIVE] = MAYBE_SENT,
+    static const marks by_kind[] = {[INACTIVE] = 0,
                                     [NULL_POINTER] = SENT | ACTIVE,
                                     [EMPTY] = SENT | ACTIVE,
                                     [FOLLOWED] = SENT | ACTIVE | LEADS_ON};
@@ -330,7 +330,7 @@ static void walk_record(walker *w, visit object)
 /* Overlaps that cannot get both meanings, as of a pointer and a count. */
 static bool has_conflict(const description *whole, size_t n_cells)
 {
-    const marks moved = SENT | RETURNED | MAYBE_SENT;
+    const marks moved = SENT | RETURNED | MAYBE_SENT | IN_SLOT;
     for (size_t cell = 0; cell < n_cells; cell++) {
         const marks own = whole->marks[cell];
         if (((own & IN_SLOT) && (own & IN_NUMBER)) || ((own & IN_SCRATCH_SLOT) && (own & moved)) ||

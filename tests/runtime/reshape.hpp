@@ -195,21 +195,6 @@ TEST(a_relinked_object_keeps_its_junk)
     assert_ptr_equal(host.items[0].values, junk<int>());
 }
 
-TEST(a_relinked_object_keeps_junk_that_an_update_switched_on)
-{
-    switched last = {0, 0, junk<int>(), nullptr}, first = {0, 0, nullptr, &last};
-    SEND(switched, d, &first);
-    switched *const last_on_device = d_owner.device_pointer(&last);
-    last.on = 1;
-    assert_ok(switched_update_device(d, &first));
-    KERNEL(d->next = nullptr);
-    assert_ok(switched_from_device(&first, d));
-    KERNEL(d->next = last_on_device);
-    assert_ok(switched_from_device(&first, d));
-    assert_ptr_equal(first.next, &last);
-    assert_ptr_equal(last.values, junk<int>());
-}
-
 TEST(an_empty_tail_cannot_grow_into_the_next_run)
 {
     heap memory;
