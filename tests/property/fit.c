@@ -21,8 +21,9 @@ static verdict judge_byte(const trial *t, side from, size_t cell, marks now)
     const bool is_data = (now & moved) && !(now & IN_SLOT);
     if (!(then & ROOM))
         return DOES_NOT_FIT;
-    /* Only for bytes that were in use: unused capacity may be able to return as a whole. */
-    if (from == KERNEL && (now & RETURNED) && (then & SENT) &&
+    /* Only for bytes that stay in use: unused capacity may be able to return as a whole. */
+    const bool is_unused = (then | t->current.marks[cell]) & UNUSED;
+    if (from == KERNEL && (now & RETURNED) && (then & SENT) && !is_unused &&
         !(then & (RETURNABLE | MAYBE_RETURNED)))
         return DOES_NOT_FIT;
     /* The byte has taken on a meaning that the copy was not made for. */

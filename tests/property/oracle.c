@@ -132,7 +132,8 @@ static void mark_spare(walker *w, const shape *form, uintptr_t address, size_t c
         static const marks by_kind[] = {
             [NUMBER] = IN_NUMBER, [POINTER] = POINTER_ROOM, [UNION] = IN_UNION};
         const bool stays = form->kind == OPAQUE || form->kind == SCRATCH;
-        mark(w, address, count * form->size, stays ? 0 : spare_marks(way) | by_kind[form->kind]);
+        mark(w, address, count * form->size,
+             UNUSED | (stays ? 0 : spare_marks(way) | by_kind[form->kind]));
     }
 }
 
@@ -340,7 +341,7 @@ static bool has_conflict(const description *whole, size_t n_cells)
     EACH (const slot, view, whole->slots) {
         const marks *const own = whole->marks + view->cell;
         for (size_t i = 0; i < sizeof(void *); i++)
-            if ((i > 0 && (own[i] & SLOT_START)) || (own[i] & RETURNED) != (own[0] & RETURNED) ||
+            if ((i > 0 && (own[i] & SLOT_START)) || ((own[i] ^ own[0]) & (RETURNED | RETURNABLE)) ||
                 (view->kind == INACTIVE && (own[i] & (SENT | MAYBE_SENT)) && !(own[i] & ACTIVE)))
                 return true;
     }

@@ -8,7 +8,7 @@
 #include "heap.h"
 #include "layout.h"
 
-typedef uint16_t marks;
+typedef uint32_t marks;
 
 enum {
     ROOM = 1 << 0,
@@ -30,7 +30,9 @@ enum {
     IN_NUMBER = 1 << 12,
     READ = 1 << 13,
     IN_UNION = 1 << 14,
-    IN_SCRATCH_SLOT = 1 << 15
+    IN_SCRATCH_SLOT = 1 << 15,
+    /* In some array's capacity beyond @used. */
+    UNUSED = 1 << 16
 };
 
 typedef struct site {
