@@ -76,8 +76,9 @@ AVX512 static ALWAYS_INLINE __m512i number_eight(uintptr_t slots, __mmask8 lanes
     const __m512i pointers = _mm512_maskz_loadu_epi64(lanes, (const void *)slots);
     const __mmask8 present = _mm512_test_epi64_mask(pointers, pointers);
     const __m512i numbers = _mm512_rorv_epi64(
-        _mm512_maskz_mullo_epi64(present, pointers - _mm512_set1_epi64((long long)test->first),
-                                 _mm512_set1_epi64((long long)test->inverse)),
+        _mm512_maskz_mullo_epi64(
+            present, _mm512_sub_epi64(pointers, _mm512_set1_epi64((long long)test->first)),
+            _mm512_set1_epi64((long long)test->inverse)),
         _mm512_set1_epi64(test->rotation));
     *strays |=
         _mm512_mask_cmpge_epu64_mask(present, numbers, _mm512_set1_epi64((long long)test->count));

@@ -209,7 +209,8 @@ AVX512 static ALWAYS_INLINE outcome translate_lines(page_pair page, const byte_m
             (__mmask8)_pext_u64(_pext_u64(starts->words[line], ALIGNED_STARTS), lanes);
         const __m512i host =
             _mm512_maskz_compress_epi64((__mmask8)lanes, load_line(page, line, bytes));
-        const __mmask8 near = _mm512_mask_cmplt_epu64_mask(pointers, host - begin, size);
+        const __mmask8 near =
+            _mm512_mask_cmplt_epu64_mask(pointers, _mm512_sub_epi64(host, begin), size);
         const __mmask8 others = _mm512_mask_test_epi64_mask(pointers ^ near, host, host);
         const __m512i device = _mm512_mask_add_epi64(host, near, host, delta);
 
@@ -284,8 +285,8 @@ AVX512 static void avx512_scatter(page_pair page, const byte_mask *written)
 /* The lanes that are neither NULL nor elements. */
 AVX512 static ALWAYS_INLINE __mmask8 find_others(__m512i pointers, element_test test)
 {
-    const __m512i products =
-        _mm512_mullo_epi64(pointers - in_every_lane(test.first), in_every_lane(test.inverse));
+    const __m512i products = _mm512_mullo_epi64(
+        _mm512_sub_epi64(pointers, in_every_lane(test.first)), in_every_lane(test.inverse));
     return _mm512_mask_cmpge_epu64_mask(_mm512_test_epi64_mask(pointers, pointers),
                                         _mm512_rorv_epi64(products, in_every_lane(test.rotation)),
                                         in_every_lane(test.count));
