@@ -111,6 +111,8 @@ bool cudagen_reach_long_extent(marker *self, const task *objects)
         cudagen_check_not_poisoned(self, objects);
         if (is_plain)
             cudagen_mark_piece(self, objects);
+        else
+            note_bulk(self, objects);
         return is_plain;
     }
     if (objects->bytes >= LARGE_BYTES)
