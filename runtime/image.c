@@ -28,7 +28,7 @@ uint8_t *cudagen_fetch_image(transfer *self)
     const layout *const placed = &self->record->placed;
     /* Filling new memory costs mostly page faults, and huge pages have fewer. */
     const bool huge = placed->image_size >= HUGE_IMAGE_BYTES;
-    const size_t alignment = huge ? HUGE_ALIGNMENT : placed->alignment;
+    const size_t alignment = huge ? HUGE_ALIGNMENT : larger(placed->alignment, DEVICE_ALIGNMENT);
     const size_t bytes = round_up(larger(placed->image_size, 1), alignment);
     uint8_t *const image = aligned_alloc(alignment, bytes);
     if (image == NULL) {

@@ -117,8 +117,11 @@ static uintptr_t host_of_slot(marker *self, const void *slot)
     return locate(self, pointer_to_member(self, slot), POINTER_BYTES).host;
 }
 
-static void anchor_objects(marker *self, uintptr_t host, size_t alignment)
+static void anchor_objects(marker *self, const task *objects, size_t alignment)
 {
+    const uintptr_t host = objects->host;
+    if (self->walk.image != 0 && (host + objects->shift) % alignment != 0)
+        cudagen_refuse(&self->walk, "the pointer is not aligned to %zu bytes", alignment);
     if (host % GRANULE != 0 || alignment > PAGE_BYTES)
         cudagen_refuse(&self->walk, "the objects at %p cannot get their alignment of %zu",
                        (void *)host, alignment);
@@ -131,7 +134,7 @@ static ALWAYS_INLINE void reach_elements(marker *self, task objects, const cudag
                                          const void *arguments, plane_set planes)
 {
     if (UNLIKELY(element->alignment > GRANULE))
-        anchor_objects(self, objects.host, element->alignment);
+        anchor_objects(self, &objects, element->alignment);
     if (UNLIKELY(element->has_flexible_member) && objects.bytes > element->size)
         cudagen_refuse(&self->walk, "%s ends in a flexible array, so it cannot be an array itself",
                        element->name);
@@ -225,7 +228,7 @@ static void reach_used(marker *self, const void *slot, task all, int64_t capacit
                                                       element, arguments, false}))
         return;
     if (element->alignment > GRANULE)
-        anchor_objects(self, all.host, element->alignment);
+        anchor_objects(self, &all, element->alignment);
     const plane_set returnable = route_here(self) & ROUTE_NOT_RETURNED ? 0 : IN_PLANE(RETURNABLE);
     cudagen_reach_bytes(self, all.host + used_bytes, all.bytes - used_bytes,
                         OBJECT_PLANES | IN_PLANE(SPARE) | returnable);

@@ -207,6 +207,16 @@ TEST(an_empty_tail_cannot_grow_into_the_next_run)
     assert_int_equal(first->n, 0);
 }
 
+TEST(a_misaligned_pointer_is_refused)
+{
+    roomy objects[2] = {}, *table[2] = {&objects[0], &objects[1]};
+    mixed host = {2, nullptr, table};
+    SEND(mixed, d, &host);
+    KERNEL(d->big[0] = reinterpret_cast<roomy *>(reinterpret_cast<char *>(d->big[0]) + 16));
+    assert_fails(mixed_from_device(&host, d), CUDAGEN_ERROR_DEVICE_DATA, "not aligned to 128");
+    assert_ptr_equal(table[0], &objects[0]);
+}
+
 TEST(a_wild_pointer_is_refused)
 {
     node leaf = {2, nullptr, nullptr}, root = {1, &leaf, nullptr};
