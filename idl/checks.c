@@ -175,6 +175,9 @@ static bool check_union_member(const lowering *l, const draft *member)
     }
 
     const field *unguarded = unguarded_member(f);
+    if (unguarded != NULL && unguarded->name == NULL)
+        return refuse(l, f->place, "this pointer is in a union, and nothing says when it is there",
+                      "give its struct a name, and an @if with the test of the union's tag");
     if (unguarded != NULL) {
         report(l->log, unguarded->place,
                "'%s' holds a pointer, and nothing says when it is the union's member",

@@ -206,12 +206,13 @@ static ALWAYS_INLINE bool locate_target(marker *self, task *target, const void *
         return false;
     }
     const uintptr_t pointer = load_pointer((uintptr_t)slot);
+    /* That includes junk that was sent as NULL, and must not stay now that it has a count. */
+    if (UNLIKELY(self->walk.image != 0))
+        note_if_redirected(self, slot, pointer);
     if (UNLIKELY(pointer == 0))
         return false;
     const uintptr_t begin = LIKELY(first == 0) ? pointer : step_pointer(self, pointer, first, size);
     *target = locate(self, begin, bytes);
-    if (UNLIKELY(self->walk.image != 0))
-        note_if_redirected(self, slot, pointer);
     if (UNLIKELY(first != 0))
         reach_bias(self, pointer, begin, bytes);
     return true;

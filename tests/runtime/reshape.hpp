@@ -157,6 +157,17 @@ TEST(junk_that_gains_a_count_becomes_null)
     assert_true(host.n == 3 && host.values == nullptr);
 }
 
+TEST(junk_that_gains_a_count_in_one_view_becomes_null)
+{
+    pane shared = {junk<int>()};
+    two_windows host = {&shared, nullptr, nullptr};
+    SEND(two_windows, d, &host);
+    KERNEL(d->open = d->closed);
+    assert_ok(two_windows_from_device(&host, d));
+    assert_ptr_equal(host.open, &shared);
+    assert_null(shared.values);
+}
+
 TEST(an_overrun_count_is_refused)
 {
     heap memory;
