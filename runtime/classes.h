@@ -35,9 +35,9 @@ typedef enum plane {
     PLANE_GUARDED,
     /* A pointer to no elements, which is not NULL and may be junk. */
     PLANE_IDLE,
-    /* A pointer that a kernel changed, and that leads to elements, even if it is also IDLE under
-     * other arguments. Only a walk of an image marks it. */
-    PLANE_REDIRECTED,
+    /* A pointer that has elements, though it may also be IDLE under other arguments. Only a walk of
+     * an image marks it, and only where the difference could matter. */
+    PLANE_LEADING,
     N_PLANES
 } plane;
 
@@ -48,7 +48,7 @@ typedef unsigned plane_set;
 #define SENT_PLANES (IN_PLANE(SEND) | IN_PLANE(UPDATE))
 #define TEXT_PLANES (OBJECT_PLANES | SENT_PLANES | IN_PLANE(SHAPE))
 #define COUNT_PLANES (TEXT_PLANES | IN_PLANE(EXACT))
-#define START_PLANES (IN_PLANE(POINTER) | IN_PLANE(GUARDED) | IN_PLANE(IDLE) | IN_PLANE(REDIRECTED))
+#define START_PLANES (IN_PLANE(POINTER) | IN_PLANE(GUARDED) | IN_PLANE(IDLE) | IN_PLANE(LEADING))
 
 /* The attributes met on the way to an object: a set of these. */
 typedef unsigned route;

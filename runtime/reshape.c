@@ -191,7 +191,7 @@ static void store_page(const void *job, const page_at_hand *page)
     byte_mask followed = idle;
     cudagen_render(&idle, &page->marked, PLANE_IDLE);
     mask_remove(&followed, &idle);
-    cudagen_render_onto(&followed, &page->marked, PLANE_REDIRECTED);
+    cudagen_render_onto(&followed, &page->marked, PLANE_LEADING);
 
     FOR_EACH_BYTE(position, &slots)
     {

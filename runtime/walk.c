@@ -186,15 +186,13 @@ static void reach_bias(marker *self, uintptr_t pointer, uintptr_t begin, size_t 
                         IN_PLANE(ROOM));
 }
 
-static void note_if_redirected(marker *self, const void *slot, uintptr_t pointer)
+/* A return must know of it if the pointer has no elements in another view. */
+static void note_elements(marker *self, const void *slot, uintptr_t pointer)
 {
-    /* Only there can the end of one run be the start of another. */
-    if (pointer % GRANULE != 0 || self->shared->request->host_marks == NULL ||
-        (uintptr_t)slot - self->walk.image >= self->walk.image_size)
-        return;
-    const uintptr_t host = host_of_slot(self, slot);
-    if (offset_of_host(layout_of(self), load_pointer(host)) != pointer - self->walk.device)
-        cudagen_reach_bytes(self, host, POINTER_BYTES, IN_PLANE(REDIRECTED));
+    /* Only there can the end of one run be the start of another, or NULL stand for junk. */
+    if (pointer % GRANULE == 0 && self->shared->request->host_marks != NULL &&
+        (uintptr_t)slot - self->walk.image < self->walk.image_size)
+        cudagen_reach_bytes(self, host_of_slot(self, slot), POINTER_BYTES, IN_PLANE(LEADING));
 }
 
 /* Finds the `bytes` that a pointer leads to. Returns false if there are none. */
@@ -206,9 +204,8 @@ static ALWAYS_INLINE bool locate_target(marker *self, task *target, const void *
         return false;
     }
     const uintptr_t pointer = load_pointer((uintptr_t)slot);
-    /* That includes junk that was sent as NULL, and must not stay now that it has a count. */
     if (UNLIKELY(self->walk.image != 0))
-        note_if_redirected(self, slot, pointer);
+        note_elements(self, slot, pointer);
     if (UNLIKELY(pointer == 0))
         return false;
     const uintptr_t begin = LIKELY(first == 0) ? pointer : step_pointer(self, pointer, first, size);
@@ -296,7 +293,7 @@ void cudagen_follow_in_general(marker *self, const void *slot, int64_t first, in
     const uintptr_t pointer = load_pointer((uintptr_t)slot);
     if (self->walk.image != 0 && count == 1 && first == 0 &&
         leads_to_known(self, pointer, element, arguments)) {
-        note_if_redirected(self, slot, pointer);
+        note_elements(self, slot, pointer);
         return;
     }
     task target;

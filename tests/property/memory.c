@@ -20,6 +20,13 @@ static unsigned char *static_storage(void)
     return own;
 }
 
+/* The oracle takes separate blocks to be apart, but this sanitizer's allocator lets them touch. */
+#ifdef __SANITIZE_THREAD__
+enum { BLOCK_GAP = 32 };
+#else
+enum { BLOCK_GAP = 0 };
+#endif
+
 static unsigned char *aligned_block(size_t size)
 {
     void *block = NULL;
@@ -30,7 +37,7 @@ static unsigned char *aligned_block(size_t size)
 
 static void open_heap_arena(memory *host)
 {
-    unsigned char *const block = aligned_block(ARENA_SIZE);
+    unsigned char *const block = aligned_block(ARENA_SIZE + BLOCK_GAP);
     host->arenas[HEAP_ARENA] = APPEND(host->regions, (region){block, .allocation = block});
 }
 
@@ -98,7 +105,8 @@ static unsigned char *from_malloc(memory *host, size_t size, size_t alignment)
 {
     const bool is_ordinary = alignment <= _Alignof(max_align_t);
     const size_t skew = one_in(4) ? alignment * below(4) : 0;
-    unsigned char *const block = is_ordinary ? zeroed(1, skew + size) : aligned_block(skew + size);
+    unsigned char *const block =
+        is_ordinary ? zeroed(1, skew + size + BLOCK_GAP) : aligned_block(skew + size + BLOCK_GAP);
     APPEND(host->regions, (region){block + skew, size, .allocation = block});
     return block + skew;
 }
