@@ -122,22 +122,3 @@ TEST(a_global_may_change_what_the_edges_of_a_large_graph_lead_to)
     order = 64;
     assert_fails(cells_update_device(d, &host), CUDAGEN_ERROR_HOST_CHANGED, "cell.values");
 }
-
-TEST(a_repeated_pointer_to_a_larger_type_is_checked_in_a_reshaped_graph)
-{
-    heap memory;
-    std::vector<pair_of_sizes *> vertices(2000);
-    std::generate(vertices.begin(), vertices.end(), [&] { return memory.array<pair_of_sizes>(1); });
-    for (size_t i = 0; i < vertices.size(); i++) {
-        pair_of_sizes **const edges = memory.array<pair_of_sizes *>(8);
-        for (size_t j = 0; j < 8; j++)
-            edges[j] = vertices[j == 0 ? (i + 1) % vertices.size() : i * j % 100];
-        *vertices[i] = {8, edges, memory.of<head *>({memory.array<head>(1)}),
-                        memory.of<wide *>({memory.array<wide>(1)})};
-    }
-    SEND(pair_of_sizes, d, with_threads(1), vertices[0]);
-    KERNEL(pair_of_sizes *late = d; for (int i = 0; i < 1900; i++) late = late->edges[0];
-           late->wides[0] = reinterpret_cast<wide *>(late->heads[0]));
-    assert_fails(pair_of_sizes_from_device(vertices[0], d), CUDAGEN_ERROR_DEVICE_DATA,
-                 "pair_of_sizes.wides");
-}

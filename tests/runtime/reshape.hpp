@@ -183,6 +183,17 @@ TEST(an_overrun_count_is_refused)
     assert_int_equal(host.n, 2);
 }
 
+TEST(a_struct_that_overhangs_a_large_array_is_refused)
+{
+    heap memory;
+    const int n = 1 << 20;
+    overhang host = {n, memory.array<int>(n), nullptr};
+    SEND(overhang, d, &host);
+    KERNEL(d->within = reinterpret_cast<wide *>(&d->values[n - 1]));
+    assert_fails(overhang_from_device(&host, d), CUDAGEN_ERROR_DEVICE_DATA, "overhang.within");
+    assert_null(host.within);
+}
+
 TEST(an_end_pointer_in_another_array_is_refused)
 {
     heap memory;

@@ -212,3 +212,11 @@ TEST(neighbours_are_neither_read_nor_written)
     assert_memory_equal(open + 100, "\11\1\1\1\11", 5);
     munmap(mapping, 3 * page);
 }
+
+TEST(scratch_that_is_reached_twice_gets_the_larger_size)
+{
+    alignas(16) workspace shared = {nullptr};
+    alignas(16) const two_workspaces host = {&shared, &shared};
+    SEND(two_workspaces, d, &host);
+    assert_int_equal(cudagen_size(d), 16 + sizeof host + 4000 * sizeof(float));
+}
