@@ -137,7 +137,7 @@ static void check_cloned_pointer(const trial *t, const layout *places, const slo
     } else if (inside != 0 && actual != inside) {
         fail(t, view->cell, "a zero-count pointer in the clone is %#" PRIxPTR ", not %#" PRIxPTR,
              actual, inside);
-    } else if (actual - t->base < t->size) {
+    } else if (inside == 0 && actual - t->base < t->size) {
         fail(t, view->cell, "a pointer in the clone leads to the device");
     }
 }
