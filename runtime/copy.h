@@ -27,6 +27,9 @@ typedef struct copy {
     /* The first marks fix the layout. `reach` is what the host reached when the last transfer
      * ended, and may be the same shadow. */
     shadow *first_marks, *reach;
+    /* Set by a send that failed: its pointers may have arrived, though `reach` does not show them.
+     */
+    bool reach_is_in_doubt;
     layout placed;
 
     /* A copy in columns has these in place of marks and a layout, and its handle is its block. */

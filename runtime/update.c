@@ -118,10 +118,16 @@ static bool update_page(void *job, const page_at_hand *page, traffic needed)
 static void send_again(update state, shadow *marks)
 {
     begin_phase(state.self, "send");
+    copy *const record = state.self->record;
     if (run_sweep(
-            (sweep){state.self, state.window, marks, traffic_for_update, 0, update_page, &state}))
-        cudagen_set_reach(state.self->record, marks);
-    cudagen_drop_marks(state.self->record, marks);
+            (sweep){state.self, state.window, marks, traffic_for_update, 0, update_page, &state})) {
+        cudagen_set_reach(record, marks);
+        if (!state.self->options.shape_unchanged)
+            record->reach_is_in_doubt = false;
+    } else {
+        record->reach_is_in_doubt = true;
+    }
+    cudagen_drop_marks(record, marks);
 }
 
 cudagen_status cudagen_update_device(const cudagen_type *type, void *device, const void *host,
@@ -166,7 +172,8 @@ static void push_window(transfer *self, range window)
 {
     shadow *marks = self->record->reach;
     window_survey survey = cudagen_survey_window(self, marks, window);
-    if (!self->options.shape_unchanged && !window_is_known(self, window, survey)) {
+    if (!self->options.shape_unchanged &&
+        (self->record->reach_is_in_doubt || !window_is_known(self, window, survey))) {
         if (has_failed(&self->call.failure) || (marks = mark_for_update(self)) == NULL)
             return;
         survey = cudagen_survey_window(self, marks, window);
