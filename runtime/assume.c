@@ -34,13 +34,14 @@ void cudagen_weigh_table(marker *self, mark_class *targets, bool all_in_bulk)
     }
 }
 
+static const sheet unmarked_sheet = {.region = UINTPTR_MAX};
+
 static const sheet *sheet_in(const shadow_region *region, const mark_class *kind)
 {
-    static const sheet unmarked = {.region = UINTPTR_MAX};
     for (size_t i = 0; i < region->n_sheets; i++)
         if (region->sheets[i]->kind == kind)
             return region->sheets[i];
-    return &unmarked;
+    return &unmarked_sheet;
 }
 
 bool cudagen_index_assumptions(shadow *marks)
@@ -53,10 +54,10 @@ bool cudagen_index_assumptions(shadow *marks)
         if (each->sheets == NULL)
             return false;
         for (size_t i = 0; i < count; i++)
-            each->sheets[i] = sheet_in(&(shadow_region){0}, each->targets);
+            each->sheets[i] = &unmarked_sheet;
         for (size_t i = 0; i < marks->n_regions; i++) {
             const sheet *const found = sheet_in(&marks->regions[i], each->targets);
-            if (found->kind != NULL)
+            if (found != &unmarked_sheet)
                 each->sheets[found->region & each->region_mask] = found;
         }
     }

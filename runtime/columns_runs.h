@@ -106,14 +106,7 @@ static ALWAYS_INLINE bool next_run_unread(run_cursor *cursor, run *found)
     return true;
 }
 
-/* For memory that is gone through in order. The processor's own prefetching stops at each page. */
-static ALWAYS_INLINE void prefetch_ahead(uintptr_t address)
-{
-    enum { BYTES_AHEAD = 4096, INTO_SECOND_LEVEL = 2 };
-    __builtin_prefetch((const void *)(address + BYTES_AHEAD), 0, INTO_SECOND_LEVEL);
-}
-
-/* The same as next_run_unread, for a caller that reads the elements. */
+/* The same, for a caller that reads the elements. */
 static ALWAYS_INLINE bool next_run(run_cursor *cursor, run *found)
 {
     enum { RUNS_AHEAD = 12 };

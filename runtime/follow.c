@@ -102,6 +102,13 @@ static bool may_use_sites(const marker *self)
     return self->listener == NULL && self->walk.image == 0 && self->inspected_from != 0;
 }
 
+/* Whether a pointer to a modest number of these needs none of the rarer steps. */
+static bool is_ordinary(const cudagen_type *element)
+{
+    return !element->has_flexible_member && element->alignment <= GRANULE &&
+           element->size < (size_t)1 << 24;
+}
+
 static void learn_site(marker *self, site *known, const cudagen_type *element,
                        const void *arguments, plane_set planes)
 {
@@ -115,7 +122,7 @@ static void learn_site(marker *self, site *known, const cudagen_type *element,
                     .grain = kind->key.grain,
                     .element_grains = element->size >> kind->key.grain,
                     .bad_bits = UINT64_MAX << 55 | ((1u << kind->key.grain) - 1)};
-    if (!is_ordinary(self, element) || kind->mixes_arguments || element->arguments_size % 4 != 0)
+    if (!is_ordinary(element) || kind->mixes_arguments || element->arguments_size % 4 != 0)
         return;
     known->arguments_size = model.arguments != NULL ? element->arguments_size : 0;
     if (!kind->is_solid) {

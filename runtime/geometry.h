@@ -105,6 +105,16 @@ static inline uint64_t scramble(uint64_t key)
     return key * UINT64_C(0x9e3779b97f4a7c15);
 }
 
+/*
+ * For memory that is gone through in order: the processor's own prefetching stops at each of the
+ * system's pages. The second-level cache has more misses on their way than the first can.
+ */
+static ALWAYS_INLINE void prefetch_ahead(uintptr_t address)
+{
+    enum { BYTES_AHEAD = 4096, INTO_SECOND_LEVEL = 2 };
+    __builtin_prefetch((const void *)(address + BYTES_AHEAD), 0, INTO_SECOND_LEVEL);
+}
+
 static ALWAYS_INLINE void prefetch_for_writing(const void *address)
 {
 #ifdef __x86_64__

@@ -62,13 +62,6 @@ static ALWAYS_INLINE void classify(marker *self, task *objects, const cudagen_ty
         bind_arguments(self, objects, arguments, element->arguments_size);
 }
 
-/* Whether a pointer on the host to a modest number of these needs none of the rarer steps. */
-static ALWAYS_INLINE bool is_ordinary(const marker *self, const cudagen_type *element)
-{
-    return (self->walk.image | (uintptr_t)element->has_flexible_member |
-            (element->alignment - 1) / GRANULE | element->size >> 24) == 0;
-}
-
 static inline plane_set planes_of_text(const marker *self)
 {
     return cudagen_planes_of_role(CUDAGEN_DATA, route_here(self)) | TEXT_PLANES;

@@ -6,7 +6,7 @@
 #ifdef __x86_64__
 #include <immintrin.h>
 
-enum { CELL_LINES = CELL_BYTES / 64, PREFETCH_BYTES = 4096, OWNED_BYTES = 1024 };
+enum { CELL_LINES = CELL_BYTES / 64, OWNED_BYTES = 1024 };
 
 /* The 8-byte lanes of a cell that have room: eight for each line. */
 AVX512 static ALWAYS_INLINE uint64_t lanes_with_room(cell holder)
@@ -67,16 +67,9 @@ AVX512 static size_t avx512_find_room(cell *cells, const byte_mask *room)
              lanes = rest & 0xff, rest != 0;                                                       \
              rest >>= 8, line++, (page).image += 8 * count_bits(lanes))
 
-/* Into the second-level cache, which has more misses on their way than the first can. */
-static ALWAYS_INLINE void prefetch_far(uintptr_t address)
-{
-    __builtin_prefetch((const void *)address, 0, 2);
-}
-
-/* The processor's own prefetching stops at each of the system's pages. */
 AVX512 static ALWAYS_INLINE __m512i load_line(page_pair page, size_t line, uint64_t bytes)
 {
-    prefetch_far(page.host + line * 64 + PREFETCH_BYTES);
+    prefetch_ahead(page.host + line * 64);
     return _mm512_maskz_loadu_epi8(bytes, (const void *)(page.host + line * 64));
 }
 
@@ -90,7 +83,7 @@ AVX512 static ALWAYS_INLINE void store_packed(page_pair page, uint64_t lanes, __
 /* The image's bytes for a line, in the host's positions. */
 AVX512 static ALWAYS_INLINE __m512i load_image(page_pair page, uint64_t lanes)
 {
-    prefetch_far((uintptr_t)page.image + PREFETCH_BYTES);
+    prefetch_ahead((uintptr_t)page.image);
     const __m512i packed = _mm512_maskz_loadu_epi64(first_lanes(count_bits(lanes)), page.image);
     return _mm512_maskz_expand_epi64((__mmask8)lanes, packed);
 }
@@ -217,7 +210,7 @@ AVX512 static ALWAYS_INLINE outcome translate_lines(page_pair page, const byte_m
         if (read != NULL) {
             store_packed(page, lanes, device);
         } else {
-            prefetch_far((uintptr_t)page.image + PREFETCH_BYTES);
+            prefetch_ahead((uintptr_t)page.image);
             /* A store would hold up the next line's load, whose 64 bytes may overlap it. */
             const __mmask8 settled = pointers ^ others;
             const __mmask8 differing = _mm512_mask_cmpneq_epi64_mask(
@@ -315,7 +308,7 @@ AVX512 static size_t avx512_list(uintptr_t others[PAGE_POINTERS], uintptr_t page
         /* Masked loads from memory that is not mapped are slow. */
         if (slots[line / 8] == 0)
             continue;
-        prefetch_far(page + line * 64 + PREFETCH_BYTES);
+        prefetch_ahead(page + line * 64);
         const __m512i pointers = _mm512_maskz_loadu_epi64(lanes, (const void *)(page + line * 64));
         const __mmask8 found = find_others(pointers, elements);
         if ((found | count) == 0)
