@@ -9,7 +9,7 @@ typedef struct description {
     const char *size, *alignment;
     const char *spans, *walker, *arguments_size;
     size_t span_count;
-    bool has_flexible_member;
+    bool has_flexible_member, has_counted_pointer;
 } description;
 
 typedef struct shared_descriptor {
@@ -38,13 +38,22 @@ static description describe(const generator *g, const type *t)
     return (description){size_of(g, t), alignment_of(g, t), "NULL", "NULL", .arguments_size = "0"};
 }
 
+static const char *spell_traits(const generator *g, const description *facts)
+{
+    strings traits = {0};
+    if (facts->has_flexible_member)
+        APPEND(g->memory, traits, "CUDAGEN_HAS_FLEXIBLE_MEMBER");
+    if (facts->has_counted_pointer)
+        APPEND(g->memory, traits, "CUDAGEN_HAS_COUNTED_POINTER");
+    return traits.count > 0 ? join(g->memory, traits, " | ") : "0";
+}
+
 static const char *initializer(const generator *g, const char *name, const description *facts)
 {
     return EXPAND(g, "descriptor", {"name", name}, {"size", facts->size},
                   {"alignment", facts->alignment}, {"spans", facts->spans},
                   {"span_count", FORMAT(g, "%zu", facts->span_count)}, {"walker", facts->walker},
-                  {"arguments_size", facts->arguments_size},
-                  {"has_flexible_member", facts->has_flexible_member ? "1" : "0"});
+                  {"arguments_size", facts->arguments_size}, {"traits", spell_traits(g, facts)});
 }
 
 /* The name of a part of the current record. The record's own parts have an empty stem. */
@@ -135,9 +144,23 @@ static void add_field_spans(const generator *g, const group *fields, const char 
     }
 }
 
+static void add_shared_spans(const generator *g, const group *fields, strings *spans)
+{
+    for (size_t i = 0; i < fields->fields.count; i++) {
+        const field *member = fields->fields.items[i];
+        if (member->shape->kind == SHAPE_HOST && is_in_union(member))
+            APPEND(g->memory, *spans,
+                   span_of(g, field_begin(g, g->type, member), field_size(g, g->type, member),
+                           "SHARED_WITH_HOST", DIRECTION_BOTH));
+        else if (member->shape->kind != SHAPE_HOST && member->type->kind == TYPE_GROUP)
+            add_shared_spans(g, member->type->group, spans);
+    }
+}
+
 static void define_spans(generator *g, const char *stem, strings spans, const frame *f,
                          description *facts)
 {
+    facts->has_counted_pointer = f->has_counted_pointer;
     for (size_t i = 0; i < f->counts.count; i++)
         APPEND(g->memory, spans, f->counts.items[i]);
     if (spans.count == 0)
@@ -304,6 +327,7 @@ void emit_descriptor(generator *g, bool has_checks)
     if (r->hides_rest)
         APPEND(g->memory, spans, span_of(g, "0", facts.size, "ROOM", DIRECTION_BOTH));
     add_field_spans(g, &r->body, NULL, &spans);
+    add_shared_spans(g, &r->body, &spans);
     define_spans(g, "", spans, &f, &facts);
     if (f.lines.count > 0) {
         const char *setup = unpack(g, named(g, "", "arguments"), f.uses_inputs);

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* The version of cudagen_walk.h that the output is written for. */
-#define INTERFACE_NUMBER "1"
+#define INTERFACE_NUMBER "2"
 
 static const char *header_name(const generator *g, const unit *of)
 {

@@ -94,6 +94,8 @@ static void follow_targets(frame *f, const shape *s, const shape *pointer, const
                  element));
         return;
     }
+    f->has_counted_pointer |=
+        s->used != NULL || s->count->kind != EXPRESSION_INTEGER || s->count->integer == 0;
     const char *first = s->first != NULL ? value(f, s->first) : "0", *count = value(f, s->count);
     if (s->used != NULL)
         say(f, "%s;",
@@ -109,6 +111,7 @@ static void walk_pointer(frame *f, const shape *s, const char *place, bool needs
     if (needs_activating)
         say(f, "%s;", call(f, "activate", "%s", slot));
     if (s->inner == NULL) {
+        f->has_counted_pointer = true;
         say(f, "%s;", call(f, "cursor", "%s", slot));
         return;
     }
@@ -143,6 +146,7 @@ static void embed_one(frame *f, const shape *s, const expression *condition, con
 static void walk_array(frame *f, const shape *s, const char *place, bool in_union)
 {
     if (!is_pointers(s)) {
+        f->has_counted_pointer |= s->used != NULL;
         embed(f, s, s->type, place);
     } else if (points_at_singles(s) && !in_union) {
         const char *count =

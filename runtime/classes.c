@@ -19,6 +19,7 @@ plane_set cudagen_planes_of_role(cudagen_role role, route way)
                IN_PLANE(GUARDED);
     case CUDAGEN_COUNT:
         return COUNT_PLANES;
+    case CUDAGEN_SHARED_WITH_HOST:
     case CUDAGEN_ROOM:
         break;
     }
@@ -42,7 +43,8 @@ static segment segment_from(const class_table *table, const cudagen_type *type, 
             const plane_set planes =
                 planes_in_table(table, span->role, extend_route(way, span->direction));
             found.end = smaller(found.end, span->offset + span->size);
-            found.planes = span->role == CUDAGEN_COUNT ? found.planes | planes : planes;
+            const bool adds = span->role == CUDAGEN_COUNT || span->role == CUDAGEN_SHARED_WITH_HOST;
+            found.planes = adds ? found.planes | planes : planes;
         }
     }
     return found;

@@ -197,7 +197,7 @@ static void walk_chunk(surveyor *self, void *job, size_t chunk)
         return;
     self->base.listener = hear;
     self->table = table;
-    self->is_flexible = type->has_flexible_member;
+    self->is_flexible = type->traits & CUDAGEN_HAS_FLEXIBLE_MEMBER;
     size_t row = 0;
     open_blocks(self, table, rows.rows_left);
     for (run each; next_run(&rows, &each);) {

@@ -222,7 +222,7 @@ static void list_roots(surveyor *self, void *table, size_t index)
     const roots *const start = &self->whole->start;
     if (start->count > UINT32_MAX)
         cudagen_refuse(&self->base.walk, "%zu " TOO_MANY_ROWS, start->count);
-    if (start->count > 1 && start->type->has_flexible_member)
+    if (start->count > 1 && start->type->traits & CUDAGEN_HAS_FLEXIBLE_MEMBER)
         cudagen_refuse(&self->base.walk,
                        "%s ends in a flexible array, so it cannot be an array itself",
                        start->type->name);

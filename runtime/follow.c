@@ -105,7 +105,7 @@ static bool may_use_sites(const marker *self)
 /* Whether a pointer to a modest number of these needs none of the rarer steps. */
 static bool is_ordinary(const cudagen_type *element)
 {
-    return !element->has_flexible_member && element->alignment <= GRANULE &&
+    return !(element->traits & CUDAGEN_HAS_FLEXIBLE_MEMBER) && element->alignment <= GRANULE &&
            element->size < (size_t)1 << 24;
 }
 

@@ -135,7 +135,7 @@ static ALWAYS_INLINE void reach_elements(marker *self, task objects, const cudag
 {
     if (UNLIKELY(element->alignment > GRANULE))
         anchor_objects(self, &objects, element->alignment);
-    if (UNLIKELY(element->has_flexible_member) && objects.bytes > element->size)
+    if (UNLIKELY(element->traits & CUDAGEN_HAS_FLEXIBLE_MEMBER) && objects.bytes > element->size)
         cudagen_refuse(&self->walk, "%s ends in a flexible array, so it cannot be an array itself",
                        element->name);
     classify(self, &objects, element, arguments, planes);

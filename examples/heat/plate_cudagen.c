@@ -48,7 +48,7 @@ static void plate_cudagen_walk(cudagen_walk *walk, const void *objects, size_t c
 
 const cudagen_type plate_cudagen_type = {
     "plate", sizeof(plate), CUDAGEN_ALIGNOF(plate),
-    plate_cudagen_spans, 4, plate_cudagen_walk, 0, 0};
+    plate_cudagen_spans, 4, plate_cudagen_walk, 0, CUDAGEN_HAS_COUNTED_POINTER};
 
 #pragma GCC diagnostic pop
 

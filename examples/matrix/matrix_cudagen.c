@@ -31,7 +31,8 @@ static void matrix_cudagen_m_walk(cudagen_walk *walk, const void *objects, size_
 
 static const cudagen_type matrix_cudagen_m_type = {
     "matrix.m", sizeof(int *), CUDAGEN_ALIGNOF(int *),
-    matrix_cudagen_m_spans, 1, matrix_cudagen_m_walk, sizeof(matrix_cudagen_m_arguments), 0};
+    matrix_cudagen_m_spans, 1, matrix_cudagen_m_walk, sizeof(matrix_cudagen_m_arguments),
+            CUDAGEN_HAS_COUNTED_POINTER};
 
 static const cudagen_span matrix_cudagen_spans[3] = {
     {offsetof(matrix, m), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_INHERIT},
@@ -56,7 +57,7 @@ static void matrix_cudagen_walk(cudagen_walk *walk, const void *objects, size_t 
 
 const cudagen_type matrix_cudagen_type = {
     "matrix", sizeof(matrix), CUDAGEN_ALIGNOF(matrix),
-    matrix_cudagen_spans, 3, matrix_cudagen_walk, 0, 0};
+    matrix_cudagen_spans, 3, matrix_cudagen_walk, 0, CUDAGEN_HAS_COUNTED_POINTER};
 
 static const cudagen_table matrix_cudagen_schema_tables[3] = {
     {"matrix", CUDAGEN_OBJECTS, CUDAGEN_SENT, &matrix_cudagen_type,
@@ -104,7 +105,7 @@ static void flat_matrix_cudagen_walk(cudagen_walk *walk, const void *objects, si
 
 const cudagen_type flat_matrix_cudagen_type = {
     "flat_matrix", sizeof(flat_matrix), CUDAGEN_ALIGNOF(flat_matrix),
-    flat_matrix_cudagen_spans, 3, flat_matrix_cudagen_walk, 0, 0};
+    flat_matrix_cudagen_spans, 3, flat_matrix_cudagen_walk, 0, CUDAGEN_HAS_COUNTED_POINTER};
 
 #pragma GCC diagnostic pop
 

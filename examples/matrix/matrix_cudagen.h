@@ -11,9 +11,9 @@ extern "C++" {
 }
 #endif
 
-#if CUDAGEN_NEWEST_INTERFACE < 1
+#if CUDAGEN_NEWEST_INTERFACE < 2
 #error "This file needs a newer cudagen runtime: upgrade it, or generate the file again"
-#elif CUDAGEN_OLDEST_INTERFACE > 1
+#elif CUDAGEN_OLDEST_INTERFACE > 2
 #error "This file is too old for this cudagen runtime: generate it again"
 #endif
 

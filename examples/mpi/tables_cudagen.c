@@ -37,7 +37,7 @@ static void table_cudagen_walk(cudagen_walk *walk, const void *objects, size_t c
 
 const cudagen_type table_cudagen_type = {
     "table", sizeof(table), CUDAGEN_ALIGNOF(table),
-    table_cudagen_spans, 3, table_cudagen_walk, 0, 0};
+    table_cudagen_spans, 3, table_cudagen_walk, 0, CUDAGEN_HAS_COUNTED_POINTER};
 
 static const cudagen_span material_cudagen_parts_spans[1] = {
     {0, sizeof(struct table *), CUDAGEN_POINTERS, CUDAGEN_INHERIT}};
@@ -85,7 +85,7 @@ static void material_cudagen_walk(cudagen_walk *walk, const void *objects, size_
 
 const cudagen_type material_cudagen_type = {
     "material", sizeof(material), CUDAGEN_ALIGNOF(material),
-    material_cudagen_spans, 5, material_cudagen_walk, 0, 0};
+    material_cudagen_spans, 5, material_cudagen_walk, 0, CUDAGEN_HAS_COUNTED_POINTER};
 
 #pragma GCC diagnostic pop
 

@@ -10,9 +10,9 @@ extern "C++" {
 
 #include "cudagen_walk.h"
 
-#if CUDAGEN_NEWEST_INTERFACE < 1
+#if CUDAGEN_NEWEST_INTERFACE < 2
 #error "This file needs a newer cudagen runtime: upgrade it, or generate the file again"
-#elif CUDAGEN_OLDEST_INTERFACE > 1
+#elif CUDAGEN_OLDEST_INTERFACE > 2
 #error "This file is too old for this cudagen runtime: generate it again"
 #endif
 
@@ -245,7 +245,7 @@ template <int Degree>
 inline const cudagen_type cudagen::description<::PPolynomial<Degree>>::PPolynomial_cudagen_type = {
     "PPolynomial", ((void)&PPolynomial_cudagen_check, sizeof(::PPolynomial<Degree>)),
             alignof(::PPolynomial<Degree>),
-    PPolynomial_cudagen_spans, 2, PPolynomial_cudagen_walk, 0, 0};
+    PPolynomial_cudagen_spans, 2, PPolynomial_cudagen_walk, 0, CUDAGEN_HAS_COUNTED_POINTER};
 
 #ifdef __NVCC_DIAG_PRAGMA_SUPPORT__
 #pragma nv_diagnostic pop

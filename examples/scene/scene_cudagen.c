@@ -173,7 +173,7 @@ static void mesh_cudagen_walk(cudagen_walk *walk, const void *objects, size_t co
 
 const cudagen_type mesh_cudagen_type = {
     "mesh", sizeof(struct mesh), CUDAGEN_ALIGNOF(struct mesh),
-    mesh_cudagen_spans, 2, mesh_cudagen_walk, 0, 0};
+    mesh_cudagen_spans, 2, mesh_cudagen_walk, 0, CUDAGEN_HAS_COUNTED_POINTER};
 
 static inline __attribute__((unused)) void node_cudagen_check(struct node *self)
 {
@@ -317,7 +317,8 @@ static void node_cudagen_walk(cudagen_walk *walk, const void *objects, size_t co
 
 const cudagen_type node_cudagen_type = {
     "node", sizeof(struct node), CUDAGEN_ALIGNOF(struct node),
-    node_cudagen_spans, 7, node_cudagen_walk, sizeof(node_cudagen_arguments), 0};
+    node_cudagen_spans, 7, node_cudagen_walk, sizeof(node_cudagen_arguments),
+            CUDAGEN_HAS_COUNTED_POINTER};
 
 static inline __attribute__((unused)) void scene_cudagen_check(struct scene *self)
 {
@@ -422,7 +423,7 @@ static void scene_cudagen_walk(cudagen_walk *walk, const void *objects, size_t c
 
 const cudagen_type scene_cudagen_type = {
     "scene", sizeof(struct scene), CUDAGEN_ALIGNOF(struct scene),
-    scene_cudagen_spans, 5, scene_cudagen_walk, 0, 0};
+    scene_cudagen_spans, 5, scene_cudagen_walk, 0, CUDAGEN_HAS_COUNTED_POINTER};
 
 #ifdef __NVCC_DIAG_PRAGMA_SUPPORT__
 #pragma nv_diagnostic pop

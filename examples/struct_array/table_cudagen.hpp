@@ -10,9 +10,9 @@ extern "C++" {
 
 #include "cudagen_walk.h"
 
-#if CUDAGEN_NEWEST_INTERFACE < 1
+#if CUDAGEN_NEWEST_INTERFACE < 2
 #error "This file needs a newer cudagen runtime: upgrade it, or generate the file again"
-#elif CUDAGEN_OLDEST_INTERFACE > 1
+#elif CUDAGEN_OLDEST_INTERFACE > 2
 #error "This file is too old for this cudagen runtime: generate it again"
 #endif
 
@@ -172,7 +172,7 @@ inline void cudagen::description<::table>::table_cudagen_d2_vals_walk(cudagen_wa
 inline const cudagen_type cudagen::description<::table>::table_cudagen_d2_vals_type = {
     "table.d2_vals", sizeof(float *), alignof(float *),
     table_cudagen_d2_vals_spans, 1, table_cudagen_d2_vals_walk,
-            sizeof(table_cudagen_d2_vals_arguments), 0};
+            sizeof(table_cudagen_d2_vals_arguments), CUDAGEN_HAS_COUNTED_POINTER};
 
 inline const cudagen_span cudagen::description<::table>::table_cudagen_spans[4] = {
     {__builtin_offsetof(::table, d1_vals), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_OUT},
@@ -203,7 +203,7 @@ inline void cudagen::description<::table>::table_cudagen_walk(cudagen_walk *walk
 
 inline const cudagen_type cudagen::description<::table>::table_cudagen_type = {
     "table", sizeof(::table), alignof(::table),
-    table_cudagen_spans, 4, table_cudagen_walk, 0, 0};
+    table_cudagen_spans, 4, table_cudagen_walk, 0, CUDAGEN_HAS_COUNTED_POINTER};
 
 #ifdef __NVCC_DIAG_PRAGMA_SUPPORT__
 #pragma nv_diagnostic pop

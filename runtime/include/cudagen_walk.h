@@ -21,8 +21,8 @@
 #include <string.h>
 
 /* Generated code carries one number, which must lie in this range. */
-#define CUDAGEN_OLDEST_INTERFACE 1
-#define CUDAGEN_NEWEST_INTERFACE 1
+#define CUDAGEN_OLDEST_INTERFACE 2
+#define CUDAGEN_NEWEST_INTERFACE 2
 
 #ifdef __cplusplus
 #define CUDAGEN_ALIGNOF(T) alignof(T)
@@ -46,7 +46,9 @@ typedef enum cudagen_role {
     /* The same under @if, outside a union: NULL on the device unless the walker activates it. */
     CUDAGEN_GUARDED_POINTERS,
     /* Bytes that a walker reads as numbers. Adds to the role that they have; has no direction. */
-    CUDAGEN_COUNT
+    CUDAGEN_COUNT,
+    /* Bytes of a union that a @host member covers. Like CUDAGEN_COUNT, it adds to their role. */
+    CUDAGEN_SHARED_WITH_HOST
 } cudagen_role;
 
 typedef struct cudagen_span {
@@ -66,6 +68,13 @@ typedef struct cudagen_walk {
 typedef void cudagen_walker(cudagen_walk *walk, const void *objects, size_t count,
                             const void *arguments);
 
+enum {
+    CUDAGEN_HAS_FLEXIBLE_MEMBER = 1,
+    /* The type's own walker handles a pointer that may lead to no elements: its count is not a
+     * nonzero literal, it is a cursor, or it lies under @used. */
+    CUDAGEN_HAS_COUNTED_POINTER = 2
+};
+
 /*
  * A struct, a scalar, an array of either, or the element of a pointer table. A type is known by its
  * descriptor's address, so descriptors are static.
@@ -81,7 +90,8 @@ typedef struct cudagen_type {
     cudagen_walker *walker;
     /* The walker's arguments, which the runtime copies and compares as bytes. */
     size_t arguments_size;
-    int has_flexible_member;
+    /* A set of the traits above. */
+    unsigned traits;
 } cudagen_type;
 
 /* The descriptor of a type that is plain bits throughout. */

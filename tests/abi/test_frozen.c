@@ -1,4 +1,4 @@
-/* Runs frozen generated code against today's runtime, on the host device. */
+/* Runs the description of an earlier release against the current runtime, on the host device. */
 #include "frozen_cudagen.h"
 
 #include <setjmp.h>

@@ -10,9 +10,9 @@ extern "C++" {
 
 #include "cudagen_walk.h"
 
-#if CUDAGEN_NEWEST_INTERFACE < 1
+#if CUDAGEN_NEWEST_INTERFACE < 2
 #error "This file needs a newer cudagen runtime: upgrade it, or generate the file again"
-#elif CUDAGEN_OLDEST_INTERFACE > 1
+#elif CUDAGEN_OLDEST_INTERFACE > 2
 #error "This file is too old for this cudagen runtime: generate it again"
 #endif
 
@@ -218,7 +218,7 @@ inline void cudagen::description<::terrain<Side>>::terrain_cudagen_walk(cudagen_
 template <int Side>
 inline const cudagen_type cudagen::description<::terrain<Side>>::terrain_cudagen_type = {
     "terrain", ((void)&terrain_cudagen_check, sizeof(::terrain<Side>)), alignof(::terrain<Side>),
-    terrain_cudagen_spans, 4, terrain_cudagen_walk, 0, 0};
+    terrain_cudagen_spans, 4, terrain_cudagen_walk, 0, CUDAGEN_HAS_COUNTED_POINTER};
 
 template <int Side>
 inline CUDAGEN_HOST_DEVICE ::geometry::patch<Side,

@@ -233,7 +233,7 @@ static void problem_cudagen_walk(cudagen_walk *walk, const void *objects, size_t
 
 const cudagen_type problem_cudagen_type = {
     "problem", sizeof(problem), CUDAGEN_ALIGNOF(problem),
-    problem_cudagen_spans, 4, problem_cudagen_walk, 0, 0};
+    problem_cudagen_spans, 4, problem_cudagen_walk, 0, CUDAGEN_HAS_COUNTED_POINTER};
 
 #ifdef __NVCC_DIAG_PRAGMA_SUPPORT__
 #pragma nv_diagnostic pop

@@ -41,7 +41,7 @@ static void vertex_cudagen_walk(cudagen_walk *walk, const void *objects, size_t 
 
 const cudagen_type vertex_cudagen_type = {
     "vertex", sizeof(vertex), CUDAGEN_ALIGNOF(vertex),
-    vertex_cudagen_spans, 2, vertex_cudagen_walk, 0, 0};
+    vertex_cudagen_spans, 2, vertex_cudagen_walk, 0, CUDAGEN_HAS_COUNTED_POINTER};
 
 #pragma GCC diagnostic pop
 

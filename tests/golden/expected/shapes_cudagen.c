@@ -79,7 +79,7 @@ static void shapes_cudagen_ragged_walk(cudagen_walk *walk, const void *objects, 
 static const cudagen_type shapes_cudagen_ragged_type = {
     "shapes.ragged", sizeof(int *), CUDAGEN_ALIGNOF(int *),
     shapes_cudagen_ragged_spans, 1, shapes_cudagen_ragged_walk,
-            sizeof(shapes_cudagen_ragged_arguments), 0};
+            sizeof(shapes_cudagen_ragged_arguments), CUDAGEN_HAS_COUNTED_POINTER};
 
 static const cudagen_type shapes_cudagen_float_type = CUDAGEN_PLAIN(float);
 
@@ -266,7 +266,8 @@ static void shapes_cudagen_walk(cudagen_walk *walk, const void *objects, size_t 
 
 const cudagen_type shapes_cudagen_type = {
     "shapes", offsetof(shapes, tail), CUDAGEN_ALIGNOF(shapes),
-    shapes_cudagen_spans, 25, shapes_cudagen_walk, sizeof(shapes_cudagen_arguments), 1};
+    shapes_cudagen_spans, 25, shapes_cudagen_walk, sizeof(shapes_cudagen_arguments),
+            CUDAGEN_HAS_FLEXIBLE_MEMBER | CUDAGEN_HAS_COUNTED_POINTER};
 
 #ifdef __NVCC_DIAG_PRAGMA_SUPPORT__
 #pragma nv_diagnostic pop
