@@ -9,7 +9,7 @@ typedef struct description {
     const char *size, *alignment;
     const char *spans, *walker, *arguments_size;
     size_t span_count;
-    bool has_flexible_member, has_counted_pointer;
+    bool has_flexible_member, has_counted_pointer, has_unlisted_fields;
 } description;
 
 typedef struct shared_descriptor {
@@ -19,19 +19,6 @@ typedef struct shared_descriptor {
     generator definer; /* as it was then, to write the definition again */
     size_t definition;
 } shared_descriptor;
-
-const char *spell_direction(direction way)
-{
-    return way == DIRECTION_IN    ? "CUDAGEN_IN"
-           : way == DIRECTION_OUT ? "CUDAGEN_OUT"
-                                  : "CUDAGEN_INHERIT";
-}
-
-const char *span_of(const generator *g, const char *offset, const char *size, const char *role,
-                    direction way)
-{
-    return FORMAT(g, "{%s, %s, CUDAGEN_%s, %s}", offset, size, role, spell_direction(way));
-}
 
 static description describe(const generator *g, const type *t)
 {
@@ -45,6 +32,8 @@ static const char *spell_traits(const generator *g, const description *facts)
         APPEND(g->memory, traits, "CUDAGEN_HAS_FLEXIBLE_MEMBER");
     if (facts->has_counted_pointer)
         APPEND(g->memory, traits, "CUDAGEN_HAS_COUNTED_POINTER");
+    if (facts->has_unlisted_fields)
+        APPEND(g->memory, traits, "CUDAGEN_HAS_UNLISTED_FIELDS");
     return traits.count > 0 ? join(g->memory, traits, " | ") : "0";
 }
 
@@ -74,101 +63,41 @@ static const void *sharing_scope(const generator *g)
                                                     : &g->definitions;
 }
 
-const char *plain_descriptor(generator *g, const type *t)
-{
-    const char *type_name = spell_instance(g, t);
-    char *address = dictionary_find(g->memory, sharing_scope(g), type_name);
-    if (address != NULL)
-        return address;
-
-    const char *stem = new_stem(g, type_name);
-    const description facts = describe(g, t);
-    define_object(g, IN_SOURCE, "cudagen_type", named(g, stem, "type"),
-                  g->is_cpp ? initializer(g, "data", &facts)
-                            : FORMAT(g, "CUDAGEN_PLAIN(%s)", type_name));
-    address = FORMAT(g, "%s", address_of_part(g, stem, "type"));
-    dictionary_add(g->memory, sharing_scope(g), type_name, address);
-    return address;
-}
-
-/* Spans */
-
-static const char *role_of(const shape *s)
-{
-    if (is_plain(s))
-        return "DATA";
-    if (!is_pointers(s))
-        return "ROOM";
-    while (s->kind == SHAPE_ARRAY)
-        s = s->inner;
-    if (s->kind == SHAPE_CHOICE)
-        return s->inner->kind == SHAPE_POINTER ? "GUARDED_POINTERS" : "ROOM";
-    return s->kind == SHAPE_POINTER ? "POINTERS" : "ROOM";
-}
-
-/* Within a union, a member's own direction is about what it leads to. */
-static direction direction_of_bytes(const field *member)
-{
-    direction way = member->direction;
-    for (const field *holder = member->parent->holder; holder != NULL;
-         holder = holder->parent->holder)
-        if (holder->type->group->is_union)
-            way = holder->direction;
-    return way;
-}
-
-/* `role` is that of the union or struct around the fields, if it decides theirs. */
-static void add_field_spans(const generator *g, const group *fields, const char *role,
-                            strings *spans)
-{
-    for (size_t i = 0; i < fields->fields.count; i++) {
-        const field *member = fields->fields.items[i];
-        const bool is_group = member->shape->kind == SHAPE_GROUP;
-        const char *own = role != NULL                    ? role
-                          : !is_group                     ? role_of(member->shape)
-                          : member->type->group->is_union ? "DATA"
-                                                          : NULL;
-        if (own == NULL || is_anonymous(member)) {
-            add_field_spans(g, member->type->group, own, spans);
-            continue;
-        }
-        const direction way = direction_of_bytes(member);
-        const bool is_default =
-            equal(own, "DATA") && way == DIRECTION_BOTH && !g->record->hides_rest;
-        if (!is_default && member->name != NULL && !is_flexible(member)) {
-            const char *text = span_of(g, field_begin(g, g->type, member),
-                                       field_size(g, g->type, member), own, way);
-            if (spans->count == 0 || !equal(LAST(*spans), text))
-                APPEND(g->memory, *spans, text);
-        }
-    }
-}
-
-static void add_shared_spans(const generator *g, const group *fields, strings *spans)
-{
-    for (size_t i = 0; i < fields->fields.count; i++) {
-        const field *member = fields->fields.items[i];
-        if (member->shape->kind == SHAPE_HOST && is_in_union(member))
-            APPEND(g->memory, *spans,
-                   span_of(g, field_begin(g, g->type, member), field_size(g, g->type, member),
-                           "SHARED_WITH_HOST", DIRECTION_BOTH));
-        else if (member->shape->kind != SHAPE_HOST && member->type->kind == TYPE_GROUP)
-            add_shared_spans(g, member->type->group, spans);
-    }
-}
-
-static void define_spans(generator *g, const char *stem, strings spans, const frame *f,
+static void define_spans(generator *g, const char *stem, span_table spans, const frame *f,
                          description *facts)
 {
     facts->has_counted_pointer = f->has_counted_pointer;
     for (size_t i = 0; i < f->counts.count; i++)
-        APPEND(g->memory, spans, f->counts.items[i]);
-    if (spans.count == 0)
-        return;
+        APPEND(g->memory, spans.lines, f->counts.items[i]);
     facts->spans = named(g, stem, "spans");
-    facts->span_count = spans.count;
-    define_object(g, IN_SOURCE, "cudagen_span", FORMAT(g, "%s[%zu]", facts->spans, spans.count),
-                  FORMAT(g, "{\n    %s}", join(g->memory, spans, ",\n    ")));
+    facts->span_count = spans.count + f->counts.count;
+    define_object(g, IN_SOURCE, "cudagen_span",
+                  FORMAT(g, "%s[%zu]", facts->spans, facts->span_count),
+                  FORMAT(g, "{\n    %s}", join(g->memory, spans.lines, ",\n    ")));
+}
+
+const char *plain_descriptor(generator *g, const shape *element)
+{
+    const type *t = element->type;
+    while (element->kind == SHAPE_ARRAY)
+        element = element->inner;
+    const bool has_structs = element->kind == SHAPE_RECORD;
+    const char *type_name = spell_instance(g, t);
+    const char *key = has_structs ? FORMAT(g, "fields of %s", type_name) : type_name;
+    char *address = dictionary_find(g->memory, sharing_scope(g), key);
+    if (address != NULL)
+        return address;
+
+    const char *stem = new_stem(g, type_name);
+    description facts = describe(g, t);
+    if (has_structs)
+        define_spans(g, stem, single_span(g, whole_span(g, t, "DATA")), &(frame){0}, &facts);
+    define_object(g, IN_SOURCE, "cudagen_type", named(g, stem, "type"),
+                  g->is_cpp || has_structs ? initializer(g, "data", &facts)
+                                           : FORMAT(g, "CUDAGEN_PLAIN(%s)", type_name));
+    address = FORMAT(g, "%s", address_of_part(g, stem, "type"));
+    dictionary_add(g->memory, sharing_scope(g), key, address);
+    return address;
 }
 
 /* Walkers */
@@ -254,9 +183,7 @@ reference elements_descriptor(frame *f, const shape *array, const char *base)
 
     const char *stem = new_stem(g, field_path(g->memory, f->field));
     description facts = describe(g, t);
-    strings spans = {0};
-    APPEND(g->memory, spans, span_of(g, "0", facts.size, role_of(array->inner), DIRECTION_BOTH));
-    define_spans(g, stem, spans, &inner, &facts);
+    define_spans(g, stem, single_span(g, whole_span(g, t, role_of(array->inner))), &inner, &facts);
     const char *setup = FORMAT(g, "%s%s", define_closure(&inner, stem, &facts), first);
     facts.walker =
         define_walking(g, "void ", named(g, stem, "walk"),
@@ -281,9 +208,7 @@ reference terminator(frame *f, const shape *array)
 
     const char *stem = new_stem(g, field_path(g->memory, f->field));
     description facts = describe(g, t);
-    strings spans = {0};
-    APPEND(g->memory, spans, span_of(g, "0", facts.size, "ROOM", DIRECTION_BOTH));
-    define_spans(g, stem, spans, &inner, &facts);
+    define_spans(g, stem, single_span(g, whole_span(g, t, "EMBEDDED")), &inner, &facts);
     const char *setup = define_closure(&inner, stem, &facts);
     const char *find = define_walking(g, "size_t ", named(g, stem, "find"),
                                       EXPAND(g, "find", {"setup", setup}, {"condition", condition},
@@ -315,6 +240,7 @@ void emit_descriptor(generator *g, bool has_checks)
     const record *r = g->record;
     description facts = describe(g, r->self->type);
     facts.has_flexible_member = r->has_flexible_member;
+    facts.has_unlisted_fields = r->hides_rest;
     if (r->has_flexible_member)
         facts.size = field_begin(g, g->type, LAST(r->body.fields));
     define_inputs(g, &facts);
@@ -323,12 +249,7 @@ void emit_descriptor(generator *g, bool has_checks)
     bind(&f, r->self, g->names.self);
     walk_fields(&f, &r->body);
 
-    strings spans = {0};
-    if (r->hides_rest)
-        APPEND(g->memory, spans, span_of(g, "0", facts.size, "ROOM", DIRECTION_BOTH));
-    add_field_spans(g, &r->body, NULL, &spans);
-    add_shared_spans(g, &r->body, &spans);
-    define_spans(g, "", spans, &f, &facts);
+    define_spans(g, "", record_spans(g), &f, &facts);
     if (f.lines.count > 0) {
         const char *setup = unpack(g, named(g, "", "arguments"), f.uses_inputs);
         facts.walker = define_walking(g, "void ", named(g, "", "walk"),

@@ -104,12 +104,30 @@ void walk_fields(frame *f, const group *fields);
  */
 bool walk_elements(frame *f, const shape *array);
 
+/* spans.c */
+
+/* A line may hold several spans. */
+typedef struct span_table {
+    strings lines;
+    size_t count;
+} span_table;
+
+const char *spell_direction(direction way);
+const char *role_of(const shape *s);
+const char *span_of(const generator *g, const char *offset, const char *size, const char *role);
+
+/* All of an object of type `t`, less the padding of any structs in it. */
+const char *whole_span(const generator *g, const type *t, const char *role);
+
+span_table single_span(const generator *g, const char *text);
+
+/* Those of the current record's fields. */
+span_table record_spans(generator *g);
+
 /* descriptors.c */
 
-const char *span_of(const generator *g, const char *offset, const char *size, const char *role,
-                    direction way);
-const char *spell_direction(direction way);
-const char *plain_descriptor(generator *g, const type *t);
+/* For elements that are never walked. */
+const char *plain_descriptor(generator *g, const shape *element);
 
 /* `base` points at the element whose index is 0. */
 reference elements_descriptor(frame *f, const shape *array, const char *base);

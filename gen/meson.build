@@ -17,7 +17,7 @@ compiler_parts = {
   'sources': idl_sources + [templates] + files(
     'accessors.c', 'columns.c',
     'assertions.c', 'depfile.c', 'descriptors.c', 'dot.c', 'explain.c', 'expressions.c', 'frame.c',
-    'generate.c', 'interface.c', 'layout.c', 'output.c', 'parts.c', 'places.c', 'template.c',
+    'generate.c', 'interface.c', 'layout.c', 'output.c', 'parts.c', 'places.c', 'spans.c', 'template.c',
     'types.c', 'walkers.c', 'wrap.c',
     'fingerprint.c', 'messages.c',
   ),

@@ -153,8 +153,14 @@ static const char *read_place(frame *f, const expression *place)
     const char *pointer = is_target ? value(f, root->left) : object_pointer(f, root->variable);
     const char *index = is_target ? value(f, root->right) : "0";
     const char *offset = offset_from_root(f, place);
-    const char *address = call(f, "read", "%s, %s, %s, %s, %s", pointer, index,
-                               size_of(g, root->type), offset, place_size(g, place));
+    const char *bytes = FORMAT(g, "%s, %s, %s, %s, %s", pointer, index, size_of(g, root->type),
+                               offset, place_size(g, place));
+    const char *address = call(f, "read", "%s", bytes);
+    if (place->field != NULL && place->field->width != NULL) {
+        const type *holder = instance_around(place)->type;
+        address = call(f, "read_bit_field", "%s, &%s, %s", bytes, part_of(g, holder, "type"),
+                       field_begin(g, spell_instance(g, holder), place->field));
+    }
     if (place == root)
         return FORMAT(g, "*%s%s", const_cast_to(g, root->type), address);
     return path_from(f, place, FORMAT(g, "(%s%s)", const_cast_to(g, root->type), address), true);
@@ -173,8 +179,7 @@ static const char *fixed_value(frame *f, const expression *place)
     /* The runtime already watches the pointers that a record's walker follows. */
     if (place->value != VALUE_POINTER || place->is_raw || root != f->g->record->self)
         add_once(f->g->memory, &f->counts,
-                 span_of(f->g, offset_from_root(f, place), place_size(f->g, place), "COUNT",
-                         DIRECTION_BOTH));
+                 span_of(f->g, offset_from_root(f, place), place_size(f->g, place), "COUNT"));
     return widened(f, place, path_from(f, place, bound->text, true));
 }
 

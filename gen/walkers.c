@@ -42,7 +42,7 @@ static reference refer_to_elements(frame *f, const shape *array, const char *bas
         !(may_be_empty && inputs_can_fail(element)))
         return refer_to_record(f, element);
     if (is_plain(element))
-        return (reference){plain_descriptor(f->g, element->type), "NULL"};
+        return (reference){plain_descriptor(f->g, element), "NULL"};
     return elements_descriptor(f, array, base);
 }
 
@@ -79,7 +79,7 @@ static void follow_targets(frame *f, const shape *s, const shape *pointer, const
 
     const char *slot = address_of(f, pointer->type, place);
     if (pointer->kind == SHAPE_SCRATCH) {
-        const char *element = plain_descriptor(f->g, s->inner->type);
+        const char *element = plain_descriptor(f->g, &(shape){SHAPE_BITS, .type = s->inner->type});
         say(f, "%s;", call(f, "scratch", "%s, %s, %s", slot, value(f, s->count), element));
         return;
     }

@@ -1,6 +1,7 @@
 #include "classes.h"
 
 #include "mask.h"
+#include "segments.h"
 
 #include <stdlib.h>
 
@@ -21,48 +22,10 @@ plane_set cudagen_planes_of_role(cudagen_role role, route way)
         return COUNT_PLANES;
     case CUDAGEN_SHARED_WITH_HOST:
     case CUDAGEN_ROOM:
+    case CUDAGEN_EMBEDDED:
         break;
     }
     return OBJECT_PLANES;
-}
-
-static plane_set planes_in_table(const class_table *table, cudagen_role role, route way)
-{
-    return cudagen_planes_of_role(role, table->sends_results ? way & ROUTE_NOT_RETURNED : way);
-}
-
-/* The segment of `type` that starts at `begin`. */
-static segment segment_from(const class_table *table, const cudagen_type *type, route way,
-                            size_t begin)
-{
-    segment found = {begin, type->size, planes_in_table(table, CUDAGEN_DATA, way)};
-    for (const cudagen_span *span = type->spans; span < type->spans + type->n_spans; span++) {
-        if (span->offset > begin) {
-            found.end = smaller(found.end, span->offset);
-        } else if (span->offset + span->size > begin) {
-            const plane_set planes =
-                planes_in_table(table, span->role, extend_route(way, span->direction));
-            found.end = smaller(found.end, span->offset + span->size);
-            const bool adds = span->role == CUDAGEN_COUNT || span->role == CUDAGEN_SHARED_WITH_HOST;
-            found.planes = adds ? found.planes | planes : planes;
-        }
-    }
-    return found;
-}
-
-static bool cut_into_segments(class_table *table, mark_class *kind)
-{
-    const cudagen_type *const type = kind->key.type;
-    segment *const segments =
-        cudagen_allocate(&table->memory, (type ? 2 * type->n_spans + 1 : 1) * sizeof *segments);
-    if (segments == NULL)
-        return false;
-    kind->segments = segments;
-    for (size_t begin = 0; begin < kind->size; begin = segments[kind->n_segments++].end)
-        segments[kind->n_segments] = type != NULL && type->n_spans > 0
-                                         ? segment_from(table, type, kind->key.way, begin)
-                                         : (segment){0, kind->size, kind->key.planes};
-    return true;
 }
 
 static bool draw_pattern(class_table *table, mark_class *kind, plane drawn)
@@ -83,9 +46,19 @@ static bool draw_pattern(class_table *table, mark_class *kind, plane drawn)
     return true;
 }
 
+static bool has_kept_bytes(const mark_class *kind)
+{
+    const uint64_t *const fields = kind->patterns[PLANE_FIELD], *const sent =
+                                                                    kind->patterns[PLANE_UPDATE];
+    for (size_t word = 0; fields != NULL && word * 64 < kind->size; word++)
+        if (fields[word] & ~(sent != NULL ? sent[word] : 0))
+            return true;
+    return false;
+}
+
 static bool describe_class(class_table *table, mark_class *kind)
 {
-    if (!cut_into_segments(table, kind))
+    if (!cudagen_cut_into_segments(table, kind))
         return false;
     /* A page looks back one page for objects that reach into it. Larger ones are marked in parts.
      */
@@ -95,20 +68,22 @@ static bool describe_class(class_table *table, mark_class *kind)
     }
     for (const segment *each = kind->segments; each < kind->segments + kind->n_segments; each++) {
         kind->pattern_planes |= each->planes;
-        kind->has_kept_bytes |= each->planes & IN_PLANE(HELD) && !(each->planes & IN_PLANE(UPDATE));
+        if (each->end - each->begin == kind->size)
+            kind->uniform_planes |= each->planes & ~START_PLANES;
         if (each->planes & START_PLANES && (each->begin | 1u << kind->key.grain) % POINTER_BYTES)
             table->has_unaligned_pointers = true;
     }
     for (plane each = 0; each < N_PLANES; each++)
         if (kind->pattern_planes & 1u << each && !draw_pattern(table, kind, each))
             return false;
+    kind->has_kept_bytes = has_kept_bytes(kind);
     return true;
 }
 
 static bool same_key(const class_key *a, const class_key *b)
 {
-    return a->type == b->type && a->planes == b->planes && a->way == b->way &&
-           a->grain == b->grain && a->anchor_alignment == b->anchor_alignment;
+    return a->type == b->type && a->shape == b->shape && a->planes == b->planes &&
+           a->way == b->way && a->grain == b->grain && a->anchor_alignment == b->anchor_alignment;
 }
 
 static mark_class *add_class(class_table *table, class_key key)
@@ -121,19 +96,24 @@ static mark_class *add_class(class_table *table, class_key key)
     if (key.type != NULL) {
         added->size = key.type->size;
         added->needs_visit = key.type->walker != NULL;
+    } else if (key.shape != NULL) {
+        added->size = key.shape->type->size;
     } else {
         added->size = key.planes & START_PLANES ? POINTER_BYTES : (size_t)1 << key.grain;
     }
     added->is_solid = added->size == (size_t)1 << key.grain;
+    for (size_t at = 0; at >> key.grain < 64; at += larger(added->size, 1))
+        added->array_bits |= UINT64_C(1) << (at >> key.grain);
     added->word_mask = UINTPTR_MAX << 6 << key.grain;
     added->sheet_tag = (added->id + 1) * ((UINT64_C(1) << 43) + 97);
     return describe_class(table, added) ? added : NULL;
 }
 
+/* The table's lock is held. */
 static mark_class *intern_class(class_table *table, class_key key)
 {
-    mark_class **const bucket = &table->buckets[scramble((uintptr_t)key.type + key.planes) >> 58];
-    spin_acquire(&table->lock);
+    mark_class **const bucket =
+        &table->buckets[scramble((uintptr_t)key.type + (uintptr_t)key.shape + key.planes) >> 58];
     mark_class *found = *bucket;
     while (found != NULL && !same_key(&found->key, &key))
         found = found->next;
@@ -141,6 +121,13 @@ static mark_class *intern_class(class_table *table, class_key key)
         found->next = *bucket;
         *bucket = found;
     }
+    return found;
+}
+
+static mark_class *class_with_key(class_table *table, class_key key)
+{
+    spin_acquire(&table->lock);
+    mark_class *const found = intern_class(table, key);
     spin_release(&table->lock);
     return found;
 }
@@ -153,23 +140,43 @@ static bool is_numbered(const class_table *table, const cudagen_type *type)
     return false;
 }
 
+static unsigned grain_of(const cudagen_type *type, uintptr_t address)
+{
+    const unsigned aligned = lowest_bit(type->size | type->alignment | address | POINTER_BYTES);
+    return aligned == 1 ? 0 : aligned;
+}
+
 mark_class *cudagen_class_of(class_table *table, const cudagen_type *type, route way,
                              plane_set planes, uintptr_t address)
 {
-    const unsigned aligned = lowest_bit(type->size | type->alignment | address | POINTER_BYTES);
-    class_key key = {.grain = aligned == 1 ? 0 : aligned};
-    if (type->n_spans == 0)
+    spin_acquire(&table->lock);
+    class_key key = {.shape = type->n_spans > 0 ? cudagen_outline_of(table, type) : NULL,
+                     .grain = grain_of(type, address)};
+    const bool has_memory = type->n_spans == 0 || key.shape != NULL;
+    const bool is_plain = key.shape == NULL || key.shape->is_plain;
+    if (is_plain)
         key.planes = planes != 0 ? planes : planes_in_table(table, CUDAGEN_DATA, way);
-    if (type->n_spans > 0 || type->walker != NULL || is_numbered(table, type)) {
+    if (is_plain && key.shape != NULL && !key.shape->has_padding)
+        key.shape = NULL;
+    if (!is_plain || type->walker != NULL || is_numbered(table, type)) {
         key.type = type;
         key.way = way;
     }
-    return intern_class(table, key);
+    mark_class *const found = has_memory ? intern_class(table, key) : NULL;
+    spin_release(&table->lock);
+    return found;
+}
+
+mark_class *cudagen_class_of_elements(class_table *table, const segment *array, uintptr_t address)
+{
+    return class_with_key(table, (class_key){.shape = array->elements,
+                                             .planes = array->planes,
+                                             .grain = grain_of(array->elements->type, address)});
 }
 
 mark_class *cudagen_anchor_class(class_table *table, size_t alignment)
 {
-    return intern_class(table, (class_key){.anchor_alignment = alignment});
+    return class_with_key(table, (class_key){.anchor_alignment = alignment});
 }
 
 static mark_class *add_variant(class_table *table, mark_class *last, const void *arguments,
@@ -202,15 +209,6 @@ mark_class *cudagen_variant_of(class_table *table, mark_class *base, const void 
             memcmp(variant->arguments, arguments, bytes) == 0)
             return variant;
     }
-}
-
-plane_set cudagen_planes_at(const mark_class *kind, size_t offset)
-{
-    const segment *holder = kind->segments;
-    while (holder->end <= offset)
-        holder++;
-    return (offset - holder->begin) % POINTER_BYTES ? holder->planes & ~START_PLANES
-                                                    : holder->planes;
 }
 
 void cudagen_forget_walk(class_table *table)

@@ -17,6 +17,8 @@ typedef enum plane {
     PLANE_ROOM,
     /* Part of an object. */
     PLANE_HELD,
+    /* HELD, and not padding. */
+    PLANE_FIELD,
     /* @used capacity. */
     PLANE_SPARE,
     PLANE_SEND,
@@ -44,7 +46,8 @@ typedef enum plane {
 typedef unsigned plane_set;
 
 #define IN_PLANE(name) (1u << PLANE_##name)
-#define OBJECT_PLANES (IN_PLANE(ROOM) | IN_PLANE(HELD))
+#define PADDING_PLANES (IN_PLANE(ROOM) | IN_PLANE(HELD))
+#define OBJECT_PLANES (PADDING_PLANES | IN_PLANE(FIELD))
 #define SENT_PLANES (IN_PLANE(SEND) | IN_PLANE(UPDATE))
 #define TEXT_PLANES (OBJECT_PLANES | SENT_PLANES | IN_PLANE(SHAPE))
 #define COUNT_PLANES (TEXT_PLANES | IN_PLANE(EXACT))
@@ -64,10 +67,12 @@ static inline route extend_route(route so_far, cudagen_direction attribute)
 
 plane_set cudagen_planes_of_role(cudagen_role role, route way);
 
-/* Bytes of an object that are all in the same planes. */
+/* Bytes of an object that are in some planes. Where segments overlap, their planes add up. */
 typedef struct segment {
     size_t begin, end;
     plane_set planes;
+    /* NULL, or the bytes are an array, larger than a page, of these, whose padding is left out. */
+    const struct outline *elements;
 } segment;
 
 /* Tells whether a pointer leads to one of `count` elements, by one multiplication. */
@@ -101,8 +106,10 @@ static ALWAYS_INLINE bool is_element(const element_test *test, uintptr_t pointer
 }
 
 typedef struct class_key {
-    /* NULL for bytes or pointer slots that are all in `planes`. */
+    /* NULL for bytes or pointer slots that are all in `planes`, apart from any padding. */
     const cudagen_type *type;
+    /* NULL if the objects are plain and have no padding. */
+    const struct outline *shape;
     plane_set planes;
     route way;
     /* One bit of the shadow stands for 1 << grain bytes. */
@@ -116,17 +123,20 @@ typedef struct mark_class {
     size_t id, size;
     /* Rounds an address down to the first that its word of the shadow stands for. */
     uintptr_t word_mask;
+    /* The bits of an array that starts at the first bit of a word. */
+    uint64_t array_bits;
     /* Plus a region's number, this is unique to the class and the region, and never 0. */
     uintptr_t sheet_tag;
     /* Whether an object is one grain, so that an array is a run of set bits. */
     bool is_solid;
     /* Whether a newly marked object has to be walked, or is too large to have patterns. */
     bool needs_visit;
-    /* Whether some of an object is HELD but not in PLANE_UPDATE. */
+    /* Whether some of an object is in PLANE_FIELD but not in PLANE_UPDATE. */
     bool has_kept_bytes;
     /* For each plane, a bit for each byte of an object, or NULL if none is set. */
     const uint64_t *patterns[N_PLANES];
-    plane_set pattern_planes;
+    /* The planes that some of an object's bytes are in, and some that all are in. */
+    plane_set pattern_planes, uniform_planes;
     const segment *segments;
     size_t n_segments;
 
@@ -157,6 +167,7 @@ typedef struct class_table {
     spin_lock lock;
     arena memory;
     mark_class *buckets[64];
+    struct outline *outlines[16];
     size_t count;
     bool has_unaligned_pointers;
     /* Set once an assumption has failed, after which no walk makes any. */
@@ -168,12 +179,20 @@ typedef struct class_table {
     size_t n_numbered_types;
 } class_table;
 
+static inline plane_set planes_in_table(const class_table *table, cudagen_role role, route way)
+{
+    return cudagen_planes_of_role(role, table->sends_results ? way & ROUTE_NOT_RETURNED : way);
+}
+
 /*
  * The class of objects of `type` whose addresses end in the bits of `address`. For a plain type,
  * `planes` replaces those of its data unless it is 0. NULL if memory runs out, as for the others.
  */
 mark_class *cudagen_class_of(class_table *table, const cudagen_type *type, route way,
                              plane_set planes, uintptr_t address);
+
+/* The class of a segment's `elements`, which start at `address`. They are never walked. */
+mark_class *cudagen_class_of_elements(class_table *table, const segment *array, uintptr_t address);
 
 mark_class *cudagen_anchor_class(class_table *table, size_t alignment);
 

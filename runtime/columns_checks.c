@@ -91,9 +91,7 @@ static _Atomic(uint64_t *) *page_entry(surveyor *self, claims *state, uintptr_t 
     const uintptr_t region = address >> REGION_BITS;
     sheet **const cached = &self->base.sheets[region % CACHED_SHEETS].found;
     if (UNLIKELY(*cached == NULL || (*cached)->region != region)) {
-        bool added;
-        *cached =
-            cudagen_sheet_for(&state->marks, &self->base.temporary, &state->kind, region, &added);
+        *cached = cudagen_sheet_for(&state->marks, &self->base.temporary, &state->kind, region);
         cudagen_need_memory(&self->base, *cached != NULL);
     }
     return &(*cached)->pages[page_in_region(address)];

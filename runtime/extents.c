@@ -90,7 +90,7 @@ static void note_bulk(marker *self, const task *objects)
     /* Pointer tables and plain arrays are large, but few pointers lead into them. */
     range *const likely = &self->shared->marks->likely_targets;
     spin_acquire(&self->shared->lock);
-    if (!kind->is_solid && objects->bytes > likely->end - likely->begin)
+    if (!kind->is_solid && kind->key.type != NULL && objects->bytes > likely->end - likely->begin)
         *likely = (range){objects->host, objects->host + objects->bytes};
     spin_release(&self->shared->lock);
 }

@@ -96,6 +96,15 @@ static ALWAYS_INLINE void add_elements(marker *self, site *known, uintptr_t host
         add_to_words(self, known, bit, grains);
 }
 
+/* Leaves lead nowhere, as data does, but need a bit each: they have padding, say. */
+static NOT_INLINE void add_leaves(marker *self, site *known, uintptr_t host, size_t count)
+{
+    for (const uintptr_t end = host + count * known->kind->size; host < end;) {
+        const uintptr_t word = (host >> known->grain) / 64;
+        add_to_word(self, known, word, take_starts(known->kind, &host, end));
+    }
+}
+
 /* Sites serve the host's walk alone, and only when no extent needs a closer look. */
 static bool may_use_sites(const marker *self)
 {
@@ -125,13 +134,12 @@ static void learn_site(marker *self, site *known, const cudagen_type *element,
     if (!is_ordinary(element) || kind->mixes_arguments || element->arguments_size % 4 != 0)
         return;
     known->arguments_size = model.arguments != NULL ? element->arguments_size : 0;
-    if (!kind->is_solid) {
-        known->role = SITE_OF_OBJECTS;
-        known->most_count = kind->needs_visit && kind->size < LONG_EXTENT_BYTES;
+    if (!kind->needs_visit) {
+        known->role = kind->is_solid ? SITE_OF_DATA : SITE_OF_LEAVES;
+        known->most_count = (LONG_EXTENT_BYTES - 1) / larger(element->size, 1);
     } else {
-        known->role = kind->needs_visit ? SITE_OF_TABLES : SITE_OF_DATA;
-        known->most_count =
-            kind->needs_visit ? 64 : (LONG_EXTENT_BYTES - 1) / larger(element->size, 1);
+        known->role = kind->is_solid ? SITE_OF_TABLES : SITE_OF_OBJECTS;
+        known->most_count = kind->is_solid ? 64 : kind->size < LONG_EXTENT_BYTES;
     }
 }
 
@@ -256,6 +264,8 @@ void cudagen_follow(cudagen_walk *walk, const void *slot, int64_t first, int64_t
         add_elements(self, known, load_pointer((uintptr_t)slot), (size_t)count);
     else if (known->role == SITE_OF_OBJECTS)
         follow_one(self, slot, known, count, element, arguments);
+    else if (known->role == SITE_OF_LEAVES)
+        add_leaves(self, known, load_pointer((uintptr_t)slot), (size_t)count);
     else
         follow_table(self, slot, known, count, element, arguments);
 }

@@ -1,6 +1,7 @@
 #include "reach.h"
 
 #include "assume.h"
+#include "segments.h"
 #include "workers.h"
 
 #include <stdlib.h>
@@ -27,22 +28,43 @@ void cudagen_abandon_for_memory(marker *self)
     longjmp(self->escape, 1);
 }
 
+static const char *name_of_class(const mark_class *kind)
+{
+    return kind->key.type != NULL    ? kind->key.type->name
+           : kind->key.shape != NULL ? kind->key.shape->type->name
+                                     : "an array";
+}
+
+static void mark_segment(marker *self, const segment *part, uintptr_t object, uintptr_t shift)
+{
+    const uintptr_t host = object + part->begin;
+    const size_t bytes = part->end - part->begin;
+    if (part->elements == NULL) {
+        cudagen_reach_bytes(self, host, bytes, part->planes);
+        return;
+    }
+    mark_class *const kind = cudagen_class_of_elements(self->shared->request->classes, part, host);
+    cudagen_need_memory(self, kind != NULL);
+    cudagen_reach(self, &(task){kind, NULL, host, bytes, shift});
+}
+
 static void mark_in_parts(marker *self, const task *objects)
 {
     const mark_class *const kind = objects->kind;
-    self->walk.field = kind->key.type->name;
+    self->walk.field = name_of_class(kind);
     for (uintptr_t at = objects->host; at < objects->host + objects->bytes; at += kind->size)
         for (const segment *each = kind->segments; each < kind->segments + kind->n_segments; each++)
-            cudagen_reach_bytes(self, at + each->begin, each->end - each->begin, each->planes);
+            mark_segment(self, each, at, objects->shift);
 }
 
 static ALWAYS_INLINE void visit_objects(marker *self, const task *objects)
 {
     const mark_class *const kind = objects->kind;
-    if (UNLIKELY(kind->size > PAGE_BYTES))
+    if (UNLIKELY(kind->size > PAGE_BYTES)) {
         mark_in_parts(self, objects);
-    if (UNLIKELY(kind->key.type->walker == NULL))
-        return;
+        if (kind->key.type == NULL || kind->key.type->walker == NULL)
+            return;
+    }
     size_t count = 1;
     if (objects->bytes != kind->size)
         count = kind->size == POINTER_BYTES ? objects->bytes / POINTER_BYTES
@@ -134,7 +156,7 @@ static void take_bite(marker *self)
     const mark_class *const kind = self->piece.kind;
     const task bite =
         cut_from(&self->piece, kind->needs_visit ? BITE_OBJECTS * kind->size : SIZE_MAX);
-    self->walk.field = kind->key.type != NULL ? kind->key.type->name : "an array";
+    self->walk.field = name_of_class(kind);
     cudagen_mark_piece(self, &bite);
     if (kind->needs_visit)
         visit_objects(self, &bite);

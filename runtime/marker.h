@@ -108,7 +108,7 @@ typedef struct site {
     /* The plain case has from 1 to this many elements, at an address without these bits. */
     size_t most_count;
     uintptr_t bad_bits;
-    enum { SITE_OF_OTHERS, SITE_OF_DATA, SITE_OF_OBJECTS, SITE_OF_TABLES } role;
+    enum { SITE_OF_OTHERS, SITE_OF_DATA, SITE_OF_LEAVES, SITE_OF_OBJECTS, SITE_OF_TABLES } role;
     unsigned grain;
     size_t element_grains;
     /* Bits that are not pending yet, for the shadow's word number `word`. */

@@ -53,8 +53,8 @@ marked_page cudagen_marked_page(const context *call, const shadow *marks, uintpt
         page.has_text |=
             (each.kind->pattern_planes & (IN_PLANE(SHAPE) | IN_PLANE(EXACT))) == IN_PLANE(SHAPE);
         page.has_anchors |= each.kind->key.anchor_alignment != 0;
-        if (each.starts == cudagen_full_page && each.kind->n_segments == 1)
-            page.all |= each.kind->pattern_planes & ~START_PLANES;
+        if (each.starts == cudagen_full_page)
+            page.all |= each.kind->uniform_planes;
     }
     return page;
 }

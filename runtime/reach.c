@@ -1,10 +1,10 @@
 /* The less common ways of reaching memory, and the checks on what is reached. */
 #include "reach.h"
 
-#include <errno.h>
+#include "readable.h"
+#include "segments.h"
+
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 const cudagen_type cudagen_bytes = CUDAGEN_PLAIN(uint8_t);
 static const cudagen_type half_words = CUDAGEN_PLAIN(uint32_t),
@@ -59,13 +59,11 @@ static bool is_host_object(const marker *self, const mark_class *kind)
 
 void cudagen_check_mapped(marker *self, const task *objects)
 {
-    const uintptr_t begin = objects->host & ~(uintptr_t)(sysconf(_SC_PAGESIZE) - 1);
-    if (is_host_object(self, objects->kind) &&
-        msync((void *)begin, objects->host + objects->bytes - begin, MS_ASYNC) != 0 &&
-        errno == ENOMEM)
+    if (is_host_object(self, objects->kind) && objects->bytes > 0 &&
+        !cudagen_seems_readable(objects->host, objects->bytes))
         cudagen_refuse(&self->walk,
                        "the %zu bytes at %p are not all in this process's memory; is the count or "
-                       "the pointer uninitialised?",
+                       "the pointer uninitialised? A pointer to device memory needs @raw",
                        objects->bytes, (void *)objects->host);
 }
 
@@ -131,4 +129,16 @@ void cudagen_reach_bytes(marker *self, uintptr_t host, size_t bytes, plane_set p
         unit = &words_type;
     if (bytes > 0)
         reach(self, (task){class_for(self, unit, 0, planes, host), NULL, host, bytes, 0});
+}
+
+const void *cudagen_read_bit_field(cudagen_walk *walk, const void *pointer, int64_t index,
+                                   size_t stride, size_t offset, size_t size,
+                                   const cudagen_type *holder, size_t within)
+{
+    const outline *const shape = class_for(marker_of(walk), holder, 0, 0, 0)->key.shape;
+    const void *object = NULL;
+    for (size_t i = 0; i < size; i++)
+        if (shape == NULL || !cudagen_is_padding(shape, within + i))
+            object = cudagen_read(walk, pointer, index, stride, offset + i, 1);
+    return object;
 }

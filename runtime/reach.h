@@ -134,18 +134,23 @@ static ALWAYS_INLINE void add_start(marker *self, const task *object)
                 UINT64_C(1) << (object->host >> object->kind->key.grain) % 64, true);
 }
 
+/* The bits of the objects from `*at` to `end` that start in one word. Steps `*at` past those. */
+static ALWAYS_INLINE uint64_t take_starts(const mark_class *kind, uintptr_t *at, uintptr_t end)
+{
+    const unsigned grain = kind->key.grain;
+    const uintptr_t last = smaller(end - 1, *at | ~kind->word_mask);
+    const uint64_t bits =
+        kind->array_bits << (*at >> grain) % 64 & low_bits((last >> grain) % 64 + 1);
+    *at = (*at & kind->word_mask) + ((uintptr_t)highest_bit(bits) << grain) + kind->size;
+    return bits;
+}
+
 static ALWAYS_INLINE void add_starts(marker *self, const task *objects, bool visit)
 {
-    const mark_class *const kind = objects->kind;
-    const unsigned grain = kind->key.grain;
-    const size_t size = kind->size;
     const uintptr_t end = objects->host + objects->bytes;
     for (uintptr_t at = objects->host; at < end;) {
-        const uintptr_t first = at, last = smaller(end - 1, at | ~kind->word_mask);
-        uint64_t bits = 0;
-        for (; at <= last; at += size)
-            bits |= UINT64_C(1) << (at >> grain) % 64;
-        add_pending(self, objects, first, bits, visit);
+        const uintptr_t first = at;
+        add_pending(self, objects, first, take_starts(objects->kind, &at, end), visit);
     }
 }
 

@@ -4,17 +4,17 @@
 /* One system call for each new region catches most wild pointers before they are read through. */
 static sheet *look_up_sheet(marker *self, const pending_bits *wanted)
 {
-    bool added;
     sheet *const found = cudagen_sheet_for(self->shared->marks, &self->kept, wanted->kind,
-                                           wanted->base >> REGION_BITS, &added);
+                                           wanted->base >> REGION_BITS);
     if (found == NULL)
         cudagen_abandon_for_memory(self);
-    if (added && found->region != self->shared->request->start.host >> REGION_BITS) {
+    if (!found->is_checked) {
         const char *const field = self->walk.field;
         const uintptr_t host = wanted->base + (lowest_bit(wanted->bits) << wanted->kind->key.grain);
         self->walk.field = wanted->field;
         cudagen_check_mapped(self, &(task){wanted->kind, NULL, host, wanted->kind->size, 0});
         self->walk.field = field;
+        found->is_checked = true;
     }
     return found;
 }

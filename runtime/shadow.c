@@ -23,8 +23,7 @@ void cudagen_free_shadow(shadow *marks)
     cudagen_release_arena(&memory);
 }
 
-sheet *cudagen_sheet_for(shadow *marks, arena *memory, const mark_class *kind, uintptr_t region,
-                         bool *added)
+sheet *cudagen_sheet_for(shadow *marks, arena *memory, const mark_class *kind, uintptr_t region)
 {
     _Atomic(sheet *) *link = &marks->trie;
     sheet *mine = NULL;
@@ -40,10 +39,8 @@ sheet *cudagen_sheet_for(shadow *marks, arena *memory, const mark_class *kind, u
                 found = mine;
             }
         }
-        if (found->region == region && found->kind == kind) {
-            *added = found == mine;
+        if (found->region == region && found->kind == kind)
             return found;
-        }
         link = &found->children[path >> 62];
     }
 }
@@ -81,14 +78,14 @@ static bool link_neighbours(shadow *marks, sheet **sheets)
     for (size_t i = 0; i < marked; i++) {
         if (sheets[i]->pages[REGION_PAGES - 1] == NULL)
             continue;
-        bool added;
-        sheet *const next = cudagen_sheet_for(marks, &marks->memory, sheets[i]->kind,
-                                              sheets[i]->region + 1, &added);
+        const size_t known = marks->n_sheets;
+        sheet *const next =
+            cudagen_sheet_for(marks, &marks->memory, sheets[i]->kind, sheets[i]->region + 1);
         if (next == NULL)
             return false;
         next->before = sheets[i];
-        if (added)
-            sheets[marks->n_sheets - 1] = next;
+        if (marks->n_sheets > known)
+            sheets[known] = next;
     }
     return true;
 }

@@ -13,6 +13,8 @@ typedef struct sheet {
     const mark_class *kind;
     /* The same class in the region before, once sealed. */
     const struct sheet *before;
+    /* Set once the first object has been found readable. Until then, each thread checks its own. */
+    atomic_bool is_checked;
     /* Sheets form a hash trie, which grows without locks. */
     _Atomic(struct sheet *) children[4];
     _Alignas(64) _Atomic(uint64_t *) pages[REGION_PAGES];
@@ -72,10 +74,9 @@ static inline size_t words_in_page(const mark_class *kind)
     return (size_t)PAGE_WORDS >> kind->key.grain;
 }
 
-/* These three return NULL when memory runs out. `added` tells whether the sheet is new. */
+/* These three return NULL when memory runs out. */
 shadow *cudagen_new_shadow(void);
-sheet *cudagen_sheet_for(shadow *marks, arena *memory, const mark_class *kind, uintptr_t region,
-                         bool *added);
+sheet *cudagen_sheet_for(shadow *marks, arena *memory, const mark_class *kind, uintptr_t region);
 uint64_t *cudagen_add_page(_Atomic(uint64_t *) *link, arena *memory, const mark_class *kind);
 
 bool cudagen_seal_shadow(shadow *marks);

@@ -73,7 +73,7 @@ static shadow *mark_for_update(transfer *self)
     return fits ? record->reach : NULL;
 }
 
-/* A page with bytes to leave alone makes a round trip. */
+/* A page with bytes to leave alone makes a round trip. Padding is not worth one. */
 static traffic traffic_for_update(void *job, const page_at_hand *page)
 {
     const update *const state = job;
@@ -86,7 +86,9 @@ static traffic traffic_for_update(void *job, const page_at_hand *page)
 
     const marked_page first = cudagen_marked_page(&state->self->call, first_marks, now->address);
     byte_mask kept, written;
-    cudagen_render(&kept, &first, PLANE_HELD);
+    cudagen_render(&kept, &first, PLANE_FIELD);
+    if (page->marks != first_marks)
+        cudagen_render_onto(&kept, now, PLANE_FIELD);
     cudagen_render(&written, now, state->written);
     mask_remove(&kept, &written);
     mask_clip(&kept, now->address, state->window);

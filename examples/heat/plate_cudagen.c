@@ -9,11 +9,12 @@
 
 static const cudagen_type plate_cudagen_double_type = CUDAGEN_PLAIN(double);
 
-static const cudagen_span plate_cudagen_spans[4] = {
-    {offsetof(plate, temperature), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_INHERIT},
-    {offsetof(plate, conductivity), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_IN},
-    {offsetof(plate, inflow), sizeof(void *), CUDAGEN_ROOM, CUDAGEN_INHERIT},
-    {offsetof(plate, side), sizeof(size_t), CUDAGEN_COUNT, CUDAGEN_INHERIT}};
+static const cudagen_span plate_cudagen_spans[6] = {
+    CUDAGEN_FIELD(side, plate), CUDAGEN_FIELD(heater, plate),
+    CUDAGEN_SPAN(offsetof(plate, temperature), sizeof(void *), CUDAGEN_POINTERS),
+    {offsetof(plate, conductivity), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_IN, NULL, NULL},
+    CUDAGEN_SPAN(offsetof(plate, inflow), sizeof(void *), CUDAGEN_ROOM),
+    CUDAGEN_SPAN(offsetof(plate, side), sizeof(size_t), CUDAGEN_COUNT)};
 
 static void plate_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
         const void *closure)
@@ -48,7 +49,7 @@ static void plate_cudagen_walk(cudagen_walk *walk, const void *objects, size_t c
 
 const cudagen_type plate_cudagen_type = {
     "plate", sizeof(plate), CUDAGEN_ALIGNOF(plate),
-    plate_cudagen_spans, 4, plate_cudagen_walk, 0, CUDAGEN_HAS_COUNTED_POINTER};
+    plate_cudagen_spans, 6, plate_cudagen_walk, 0, CUDAGEN_HAS_COUNTED_POINTER};
 
 #pragma GCC diagnostic pop
 

@@ -10,7 +10,7 @@
 static const cudagen_type matrix_cudagen_int_type = CUDAGEN_PLAIN(int);
 
 static const cudagen_span matrix_cudagen_m_spans[1] = {
-    {0, sizeof(int *), CUDAGEN_POINTERS, CUDAGEN_INHERIT}};
+    CUDAGEN_SPAN(0, sizeof(int *), CUDAGEN_POINTERS)};
 
 typedef struct {
     uint64_t width;
@@ -34,10 +34,11 @@ static const cudagen_type matrix_cudagen_m_type = {
     matrix_cudagen_m_spans, 1, matrix_cudagen_m_walk, sizeof(matrix_cudagen_m_arguments),
             CUDAGEN_HAS_COUNTED_POINTER};
 
-static const cudagen_span matrix_cudagen_spans[3] = {
-    {offsetof(matrix, m), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_INHERIT},
-    {offsetof(matrix, width), sizeof(size_t), CUDAGEN_COUNT, CUDAGEN_INHERIT},
-    {offsetof(matrix, height), sizeof(size_t), CUDAGEN_COUNT, CUDAGEN_INHERIT}};
+static const cudagen_span matrix_cudagen_spans[5] = {
+    CUDAGEN_FIELD(height, matrix), CUDAGEN_FIELD(width, matrix),
+    CUDAGEN_SPAN(offsetof(matrix, m), sizeof(void *), CUDAGEN_POINTERS),
+    CUDAGEN_SPAN(offsetof(matrix, width), sizeof(size_t), CUDAGEN_COUNT),
+    CUDAGEN_SPAN(offsetof(matrix, height), sizeof(size_t), CUDAGEN_COUNT)};
 
 static void matrix_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
         const void *closure)
@@ -57,7 +58,7 @@ static void matrix_cudagen_walk(cudagen_walk *walk, const void *objects, size_t 
 
 const cudagen_type matrix_cudagen_type = {
     "matrix", sizeof(matrix), CUDAGEN_ALIGNOF(matrix),
-    matrix_cudagen_spans, 3, matrix_cudagen_walk, 0, CUDAGEN_HAS_COUNTED_POINTER};
+    matrix_cudagen_spans, 5, matrix_cudagen_walk, 0, CUDAGEN_HAS_COUNTED_POINTER};
 
 static const cudagen_table matrix_cudagen_schema_tables[3] = {
     {"matrix", CUDAGEN_OBJECTS, CUDAGEN_SENT, &matrix_cudagen_type,
@@ -81,10 +82,11 @@ static const cudagen_column_source matrix_cudagen_schema_columns[5] = {
 const cudagen_schema matrix_cudagen_schema = {
     sizeof(matrix_columns), matrix_cudagen_schema_tables, 3, 1, matrix_cudagen_schema_columns, 5};
 
-static const cudagen_span flat_matrix_cudagen_spans[3] = {
-    {offsetof(flat_matrix, m), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_INHERIT},
-    {offsetof(flat_matrix, height), sizeof(size_t), CUDAGEN_COUNT, CUDAGEN_INHERIT},
-    {offsetof(flat_matrix, width), sizeof(size_t), CUDAGEN_COUNT, CUDAGEN_INHERIT}};
+static const cudagen_span flat_matrix_cudagen_spans[5] = {
+    CUDAGEN_FIELD(height, flat_matrix), CUDAGEN_FIELD(width, flat_matrix),
+    CUDAGEN_SPAN(offsetof(flat_matrix, m), sizeof(void *), CUDAGEN_POINTERS),
+    CUDAGEN_SPAN(offsetof(flat_matrix, height), sizeof(size_t), CUDAGEN_COUNT),
+    CUDAGEN_SPAN(offsetof(flat_matrix, width), sizeof(size_t), CUDAGEN_COUNT)};
 
 static void flat_matrix_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
         const void *closure)
@@ -105,7 +107,7 @@ static void flat_matrix_cudagen_walk(cudagen_walk *walk, const void *objects, si
 
 const cudagen_type flat_matrix_cudagen_type = {
     "flat_matrix", sizeof(flat_matrix), CUDAGEN_ALIGNOF(flat_matrix),
-    flat_matrix_cudagen_spans, 3, flat_matrix_cudagen_walk, 0, CUDAGEN_HAS_COUNTED_POINTER};
+    flat_matrix_cudagen_spans, 5, flat_matrix_cudagen_walk, 0, CUDAGEN_HAS_COUNTED_POINTER};
 
 #pragma GCC diagnostic pop
 

@@ -11,10 +11,11 @@ static const cudagen_type table_cudagen_char_type = CUDAGEN_PLAIN(char);
 
 static const cudagen_type table_cudagen_double_type = CUDAGEN_PLAIN(double);
 
-static const cudagen_span table_cudagen_spans[3] = {
-    {offsetof(table, name), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_INHERIT},
-    {offsetof(table, values), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_IN},
-    {offsetof(table, n_points), sizeof(int), CUDAGEN_COUNT, CUDAGEN_INHERIT}};
+static const cudagen_span table_cudagen_spans[4] = {
+    CUDAGEN_FIELD(n_points, table),
+    CUDAGEN_SPAN(offsetof(table, name), sizeof(void *), CUDAGEN_POINTERS),
+    {offsetof(table, values), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_IN, NULL, NULL},
+    CUDAGEN_SPAN(offsetof(table, n_points), sizeof(int), CUDAGEN_COUNT)};
 
 static void table_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
         const void *closure)
@@ -37,10 +38,10 @@ static void table_cudagen_walk(cudagen_walk *walk, const void *objects, size_t c
 
 const cudagen_type table_cudagen_type = {
     "table", sizeof(table), CUDAGEN_ALIGNOF(table),
-    table_cudagen_spans, 3, table_cudagen_walk, 0, CUDAGEN_HAS_COUNTED_POINTER};
+    table_cudagen_spans, 4, table_cudagen_walk, 0, CUDAGEN_HAS_COUNTED_POINTER};
 
 static const cudagen_span material_cudagen_parts_spans[1] = {
-    {0, sizeof(struct table *), CUDAGEN_POINTERS, CUDAGEN_INHERIT}};
+    CUDAGEN_SPAN(0, sizeof(struct table *), CUDAGEN_POINTERS)};
 
 static void material_cudagen_parts_walk(cudagen_walk *walk, const void *objects, size_t count,
         const void *closure)
@@ -53,12 +54,14 @@ static const cudagen_type material_cudagen_parts_type = {
     "material.parts", sizeof(struct table *), CUDAGEN_ALIGNOF(struct table *),
     material_cudagen_parts_spans, 1, material_cudagen_parts_walk, 0, 0};
 
-static const cudagen_span material_cudagen_spans[5] = {
-    {offsetof(material, fractions), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_IN},
-    {offsetof(material, parts), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_IN},
-    {offsetof(material, molten), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_INHERIT},
-    {offsetof(material, property), sizeof(((material *)0)->property), CUDAGEN_DATA, CUDAGEN_OUT},
-    {offsetof(material, n_parts), sizeof(int), CUDAGEN_COUNT, CUDAGEN_INHERIT}};
+static const cudagen_span material_cudagen_spans[6] = {
+    CUDAGEN_FIELD(n_parts, material),
+    {offsetof(material, fractions), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_IN, NULL, NULL},
+    {offsetof(material, parts), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_IN, NULL, NULL},
+    CUDAGEN_SPAN(offsetof(material, molten), sizeof(void *), CUDAGEN_POINTERS),
+    {offsetof(material, property), sizeof(((material *)0)->property), CUDAGEN_DATA, CUDAGEN_OUT,
+            NULL, NULL},
+    CUDAGEN_SPAN(offsetof(material, n_parts), sizeof(int), CUDAGEN_COUNT)};
 
 static void material_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
         const void *closure)
@@ -85,7 +88,7 @@ static void material_cudagen_walk(cudagen_walk *walk, const void *objects, size_
 
 const cudagen_type material_cudagen_type = {
     "material", sizeof(material), CUDAGEN_ALIGNOF(material),
-    material_cudagen_spans, 5, material_cudagen_walk, 0, CUDAGEN_HAS_COUNTED_POINTER};
+    material_cudagen_spans, 6, material_cudagen_walk, 0, CUDAGEN_HAS_COUNTED_POINTER};
 
 #pragma GCC diagnostic pop
 

@@ -31,17 +31,19 @@ namespace cudagen
 
 template <int Degree> struct description<::Polynomial<Degree>> {
     static void Polynomial_cudagen_check(::Polynomial<Degree> *self);
+    static const cudagen_span Polynomial_cudagen_spans[1];
     static const cudagen_type Polynomial_cudagen_type;
 };
 
 template <int Degree> struct description<::StartingPolynomial<Degree>> {
     static void StartingPolynomial_cudagen_check(::StartingPolynomial<Degree> *self);
+    static const cudagen_span StartingPolynomial_cudagen_spans[2];
     static const cudagen_type StartingPolynomial_cudagen_type;
 };
 
 template <int Degree> struct description<::PPolynomial<Degree>> {
     static void PPolynomial_cudagen_check(::PPolynomial<Degree> *self);
-    static const cudagen_span PPolynomial_cudagen_spans[2];
+    static const cudagen_span PPolynomial_cudagen_spans[3];
     static void PPolynomial_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
             const void *closure);
     static const cudagen_type PPolynomial_cudagen_type;
@@ -140,10 +142,15 @@ inline void cudagen::description<::Polynomial<Degree>>::Polynomial_cudagen_check
 }
 
 template <int Degree>
+inline const cudagen_span cudagen::description<::Polynomial<Degree>>::Polynomial_cudagen_spans[1] =
+        {
+    CUDAGEN_FIELD(coefficients, ::Polynomial<Degree>)};
+
+template <int Degree>
 inline const cudagen_type cudagen::description<::Polynomial<Degree>>::Polynomial_cudagen_type = {
     "Polynomial", ((void)&Polynomial_cudagen_check, sizeof(::Polynomial<Degree>)),
             alignof(::Polynomial<Degree>),
-    NULL, 0, NULL, 0, 0};
+    Polynomial_cudagen_spans, 1, NULL, 0, 0};
 
 template <int Degree>
 inline void cudagen::description<::StartingPolynomial<Degree>>::StartingPolynomial_cudagen_check(::StartingPolynomial<Degree> *self)
@@ -178,12 +185,20 @@ inline void cudagen::description<::StartingPolynomial<Degree>>::StartingPolynomi
 }
 
 template <int Degree>
+inline const cudagen_span cudagen::description<::StartingPolynomial<Degree>>::StartingPolynomial_cudagen_spans[2] =
+        {
+    CUDAGEN_FIELD(start, ::StartingPolynomial<Degree>),
+    {__builtin_offsetof(::StartingPolynomial<Degree>, p),
+            sizeof(((::StartingPolynomial<Degree> *)0)->p), CUDAGEN_DATA, CUDAGEN_INHERIT,
+            &cudagen::description<::Polynomial<Degree>>::Polynomial_cudagen_type, NULL}};
+
+template <int Degree>
 inline const cudagen_type cudagen::description<::StartingPolynomial<Degree>>::StartingPolynomial_cudagen_type =
         {
     "StartingPolynomial",
             ((void)&StartingPolynomial_cudagen_check, sizeof(::StartingPolynomial<Degree>)),
             alignof(::StartingPolynomial<Degree>),
-    NULL, 0, NULL, 0, 0};
+    StartingPolynomial_cudagen_spans, 2, NULL, 0, 0};
 
 template <int Degree>
 inline void cudagen::description<::PPolynomial<Degree>>::PPolynomial_cudagen_check(::PPolynomial<Degree> *self)
@@ -218,12 +233,13 @@ inline void cudagen::description<::PPolynomial<Degree>>::PPolynomial_cudagen_che
 }
 
 template <int Degree>
-inline const cudagen_span cudagen::description<::PPolynomial<Degree>>::PPolynomial_cudagen_spans[2] =
+inline const cudagen_span cudagen::description<::PPolynomial<Degree>>::PPolynomial_cudagen_spans[3] =
         {
-    {__builtin_offsetof(::PPolynomial<Degree>, polys), sizeof(void *), CUDAGEN_POINTERS,
-            CUDAGEN_INHERIT},
-    {__builtin_offsetof(::PPolynomial<Degree>, polyCount), sizeof(size_t), CUDAGEN_COUNT,
-            CUDAGEN_INHERIT}};
+    CUDAGEN_FIELD(polyCount, ::PPolynomial<Degree>),
+    CUDAGEN_SPAN(__builtin_offsetof(::PPolynomial<Degree>, polys), sizeof(void *),
+            CUDAGEN_POINTERS),
+    CUDAGEN_SPAN(__builtin_offsetof(::PPolynomial<Degree>, polyCount), sizeof(size_t),
+            CUDAGEN_COUNT)};
 
 template <int Degree>
 inline void cudagen::description<::PPolynomial<Degree>>::PPolynomial_cudagen_walk(cudagen_walk *walk,
@@ -245,7 +261,7 @@ template <int Degree>
 inline const cudagen_type cudagen::description<::PPolynomial<Degree>>::PPolynomial_cudagen_type = {
     "PPolynomial", ((void)&PPolynomial_cudagen_check, sizeof(::PPolynomial<Degree>)),
             alignof(::PPolynomial<Degree>),
-    PPolynomial_cudagen_spans, 2, PPolynomial_cudagen_walk, 0, CUDAGEN_HAS_COUNTED_POINTER};
+    PPolynomial_cudagen_spans, 3, PPolynomial_cudagen_walk, 0, CUDAGEN_HAS_COUNTED_POINTER};
 
 #ifdef __NVCC_DIAG_PRAGMA_SUPPORT__
 #pragma nv_diagnostic pop

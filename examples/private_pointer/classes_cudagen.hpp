@@ -31,6 +31,7 @@ namespace cudagen
 
 template <> struct description<::B> {
     static void B_cudagen_check(::B *self);
+    static const cudagen_span B_cudagen_spans[1];
     static const cudagen_type B_cudagen_type;
 };
 
@@ -132,9 +133,12 @@ inline void cudagen::description<::B>::B_cudagen_check(::B *self)
     }(self);
 }
 
+inline const cudagen_span cudagen::description<::B>::B_cudagen_spans[1] = {
+    CUDAGEN_FIELD(samples, ::B)};
+
 inline const cudagen_type cudagen::description<::B>::B_cudagen_type = {
     "B", sizeof(::B), alignof(::B),
-    NULL, 0, NULL, 0, 0};
+    B_cudagen_spans, 1, NULL, 0, 0};
 
 inline void cudagen::description<::A>::A_cudagen_check(::A *self)
 {
@@ -156,7 +160,7 @@ inline void cudagen::description<::A>::A_cudagen_check(::A *self)
 }
 
 inline const cudagen_span cudagen::description<::A>::A_cudagen_spans[1] = {
-    {__builtin_offsetof(::A, b), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_INHERIT}};
+    CUDAGEN_SPAN(__builtin_offsetof(::A, b), sizeof(void *), CUDAGEN_POINTERS)};
 
 inline void cudagen::description<::A>::A_cudagen_walk(cudagen_walk *walk, const void *objects,
         size_t count, const void *closure)

@@ -111,9 +111,12 @@ static inline __attribute__((unused)) void box_cudagen_check(struct box *self)
 #endif
 }
 
+static const cudagen_span box_cudagen_spans[2] = {
+    CUDAGEN_FIELD(low, struct box), CUDAGEN_FIELD(high, struct box)};
+
 const cudagen_type box_cudagen_type = {
     "box", sizeof(struct box), CUDAGEN_ALIGNOF(struct box),
-    NULL, 0, NULL, 0, 0};
+    box_cudagen_spans, 2, NULL, 0, 0};
 
 static inline __attribute__((unused)) void mesh_cudagen_check(struct mesh *self)
 {
@@ -153,9 +156,10 @@ static inline __attribute__((unused)) void mesh_cudagen_check(struct mesh *self)
 
 static const cudagen_type mesh_cudagen_float_3_type = CUDAGEN_PLAIN(float [3]);
 
-static const cudagen_span mesh_cudagen_spans[2] = {
-    {offsetof(struct mesh, corners), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_INHERIT},
-    {offsetof(struct mesh, n_corners), sizeof(int), CUDAGEN_COUNT, CUDAGEN_INHERIT}};
+static const cudagen_span mesh_cudagen_spans[3] = {
+    CUDAGEN_FIELD(n_corners, struct mesh),
+    CUDAGEN_SPAN(offsetof(struct mesh, corners), sizeof(void *), CUDAGEN_POINTERS),
+    CUDAGEN_SPAN(offsetof(struct mesh, n_corners), sizeof(int), CUDAGEN_COUNT)};
 
 static void mesh_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
         const void *closure)
@@ -173,7 +177,7 @@ static void mesh_cudagen_walk(cudagen_walk *walk, const void *objects, size_t co
 
 const cudagen_type mesh_cudagen_type = {
     "mesh", sizeof(struct mesh), CUDAGEN_ALIGNOF(struct mesh),
-    mesh_cudagen_spans, 2, mesh_cudagen_walk, 0, CUDAGEN_HAS_COUNTED_POINTER};
+    mesh_cudagen_spans, 3, mesh_cudagen_walk, 0, CUDAGEN_HAS_COUNTED_POINTER};
 
 static inline __attribute__((unused)) void node_cudagen_check(struct node *self)
 {
@@ -258,14 +262,16 @@ static inline __attribute__((unused)) void node_cudagen_check(struct node *self)
 
 static const cudagen_type node_cudagen_char_type = CUDAGEN_PLAIN(char);
 
-static const cudagen_span node_cudagen_spans[7] = {
-    {offsetof(struct node, name), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_IN},
-    {offsetof(struct node, parent), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_INHERIT},
-    {offsetof(struct node, first_child), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_INHERIT},
-    {offsetof(struct node, next_sibling), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_INHERIT},
-    {offsetof(struct node, offsets), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_IN},
-    {offsetof(struct node, bounds), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_OUT},
-    {offsetof(struct node, kind), sizeof(enum shape_kind), CUDAGEN_COUNT, CUDAGEN_INHERIT}};
+static const cudagen_span node_cudagen_spans[10] = {
+    CUDAGEN_FIELD(kind, struct node), CUDAGEN_FIELD(shape.radius, struct node),
+    {offsetof(struct node, name), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_IN, NULL, NULL},
+    CUDAGEN_SPAN(offsetof(struct node, parent), sizeof(void *), CUDAGEN_POINTERS),
+    CUDAGEN_SPAN(offsetof(struct node, first_child), sizeof(void *), CUDAGEN_POINTERS),
+    CUDAGEN_SPAN(offsetof(struct node, next_sibling), sizeof(void *), CUDAGEN_POINTERS),
+    CUDAGEN_SPAN(offsetof(struct node, shape.mesh), sizeof(void *), CUDAGEN_DATA),
+    {offsetof(struct node, offsets), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_IN, NULL, NULL},
+    {offsetof(struct node, bounds), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_OUT, NULL, NULL},
+    CUDAGEN_SPAN(offsetof(struct node, kind), sizeof(enum shape_kind), CUDAGEN_COUNT)};
 
 static void node_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
         const void *closure)
@@ -317,7 +323,7 @@ static void node_cudagen_walk(cudagen_walk *walk, const void *objects, size_t co
 
 const cudagen_type node_cudagen_type = {
     "node", sizeof(struct node), CUDAGEN_ALIGNOF(struct node),
-    node_cudagen_spans, 7, node_cudagen_walk, sizeof(node_cudagen_arguments),
+    node_cudagen_spans, 10, node_cudagen_walk, sizeof(node_cudagen_arguments),
             CUDAGEN_HAS_COUNTED_POINTER};
 
 static inline __attribute__((unused)) void scene_cudagen_check(struct scene *self)
@@ -373,7 +379,7 @@ static inline __attribute__((unused)) void scene_cudagen_check(struct scene *sel
 }
 
 static const cudagen_span scene_cudagen_nodes_spans[1] = {
-    {0, sizeof(struct node *), CUDAGEN_POINTERS, CUDAGEN_INHERIT}};
+    CUDAGEN_SPAN(0, sizeof(struct node *), CUDAGEN_POINTERS)};
 
 typedef struct {
     int64_t n_frames_;
@@ -393,12 +399,13 @@ static const cudagen_type scene_cudagen_nodes_type = {
     scene_cudagen_nodes_spans, 1, scene_cudagen_nodes_walk, sizeof(scene_cudagen_nodes_arguments),
             0};
 
-static const cudagen_span scene_cudagen_spans[5] = {
-    {offsetof(struct scene, nodes), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_INHERIT},
-    {offsetof(struct scene, hidden), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_IN},
-    {offsetof(struct scene, log), sizeof(void *), CUDAGEN_ROOM, CUDAGEN_INHERIT},
-    {offsetof(struct scene, n_frames), sizeof(int), CUDAGEN_COUNT, CUDAGEN_INHERIT},
-    {offsetof(struct scene, n_nodes), sizeof(size_t), CUDAGEN_COUNT, CUDAGEN_INHERIT}};
+static const cudagen_span scene_cudagen_spans[7] = {
+    CUDAGEN_FIELD(n_frames, struct scene), CUDAGEN_FIELD(n_nodes, struct scene),
+    CUDAGEN_SPAN(offsetof(struct scene, nodes), sizeof(void *), CUDAGEN_POINTERS),
+    {offsetof(struct scene, hidden), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_IN, NULL, NULL},
+    CUDAGEN_SPAN(offsetof(struct scene, log), sizeof(void *), CUDAGEN_ROOM),
+    CUDAGEN_SPAN(offsetof(struct scene, n_frames), sizeof(int), CUDAGEN_COUNT),
+    CUDAGEN_SPAN(offsetof(struct scene, n_nodes), sizeof(size_t), CUDAGEN_COUNT)};
 
 static void scene_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
         const void *closure)
@@ -423,7 +430,7 @@ static void scene_cudagen_walk(cudagen_walk *walk, const void *objects, size_t c
 
 const cudagen_type scene_cudagen_type = {
     "scene", sizeof(struct scene), CUDAGEN_ALIGNOF(struct scene),
-    scene_cudagen_spans, 5, scene_cudagen_walk, 0, CUDAGEN_HAS_COUNTED_POINTER};
+    scene_cudagen_spans, 7, scene_cudagen_walk, 0, CUDAGEN_HAS_COUNTED_POINTER};
 
 #ifdef __NVCC_DIAG_PRAGMA_SUPPORT__
 #pragma nv_diagnostic pop

@@ -37,7 +37,7 @@ template <> struct description<::table> {
     static void table_cudagen_d2_vals_walk(cudagen_walk *walk, const void *objects, size_t count,
             const void *closure);
     static const cudagen_type table_cudagen_d2_vals_type;
-    static const cudagen_span table_cudagen_spans[4];
+    static const cudagen_span table_cudagen_spans[6];
     static void table_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
             const void *closure);
     static const cudagen_type table_cudagen_type;
@@ -153,7 +153,7 @@ inline const cudagen_type cudagen::description<::table>::table_cudagen_float_typ
     NULL, 0, NULL, 0, 0};
 
 inline const cudagen_span cudagen::description<::table>::table_cudagen_d2_vals_spans[1] = {
-    {0, sizeof(float *), CUDAGEN_POINTERS, CUDAGEN_INHERIT}};
+    CUDAGEN_SPAN(0, sizeof(float *), CUDAGEN_POINTERS)};
 
 inline void cudagen::description<::table>::table_cudagen_d2_vals_walk(cudagen_walk *walk,
         const void *objects, size_t count, const void *closure)
@@ -174,11 +174,14 @@ inline const cudagen_type cudagen::description<::table>::table_cudagen_d2_vals_t
     table_cudagen_d2_vals_spans, 1, table_cudagen_d2_vals_walk,
             sizeof(table_cudagen_d2_vals_arguments), CUDAGEN_HAS_COUNTED_POINTER};
 
-inline const cudagen_span cudagen::description<::table>::table_cudagen_spans[4] = {
-    {__builtin_offsetof(::table, d1_vals), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_OUT},
-    {__builtin_offsetof(::table, d2_vals), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_OUT},
-    {__builtin_offsetof(::table, rows), sizeof(size_t), CUDAGEN_COUNT, CUDAGEN_INHERIT},
-    {__builtin_offsetof(::table, columns), sizeof(size_t), CUDAGEN_COUNT, CUDAGEN_INHERIT}};
+inline const cudagen_span cudagen::description<::table>::table_cudagen_spans[6] = {
+    CUDAGEN_FIELD(rows, ::table), CUDAGEN_FIELD(columns, ::table),
+    {__builtin_offsetof(::table, d1_vals), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_OUT, NULL,
+            NULL},
+    {__builtin_offsetof(::table, d2_vals), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_OUT, NULL,
+            NULL},
+    CUDAGEN_SPAN(__builtin_offsetof(::table, rows), sizeof(size_t), CUDAGEN_COUNT),
+    CUDAGEN_SPAN(__builtin_offsetof(::table, columns), sizeof(size_t), CUDAGEN_COUNT)};
 
 inline void cudagen::description<::table>::table_cudagen_walk(cudagen_walk *walk,
         const void *objects, size_t count, const void *closure)
@@ -203,7 +206,7 @@ inline void cudagen::description<::table>::table_cudagen_walk(cudagen_walk *walk
 
 inline const cudagen_type cudagen::description<::table>::table_cudagen_type = {
     "table", sizeof(::table), alignof(::table),
-    table_cudagen_spans, 4, table_cudagen_walk, 0, CUDAGEN_HAS_COUNTED_POINTER};
+    table_cudagen_spans, 6, table_cudagen_walk, 0, CUDAGEN_HAS_COUNTED_POINTER};
 
 #ifdef __NVCC_DIAG_PRAGMA_SUPPORT__
 #pragma nv_diagnostic pop

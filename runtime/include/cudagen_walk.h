@@ -39,15 +39,17 @@ typedef enum cudagen_direction { CUDAGEN_INHERIT, CUDAGEN_IN, CUDAGEN_OUT } cuda
 typedef enum cudagen_role {
     /* Bits that travel as they are. */
     CUDAGEN_DATA,
-    /* Room alone: @host, a @scratch pointer, or a member that the walker embeds. */
+    /* Room alone: @host, or a @scratch pointer. */
     CUDAGEN_ROOM,
+    /* Left to the descriptor that the walker passes on for these bytes. */
+    CUDAGEN_EMBEDDED,
     /* One pointer or an inline array of them. */
     CUDAGEN_POINTERS,
     /* The same under @if, outside a union: NULL on the device unless the walker activates it. */
     CUDAGEN_GUARDED_POINTERS,
-    /* Bytes that a walker reads as numbers. Adds to the role that they have; has no direction. */
+    /* Bytes that a walker reads as numbers. Adds nothing to padding; has no direction. */
     CUDAGEN_COUNT,
-    /* Bytes of a union that a @host member covers. Like CUDAGEN_COUNT, it adds to their role. */
+    /* Bytes of a union that a @host member covers. Other members may give them a role too. */
     CUDAGEN_SHARED_WITH_HOST
 } cudagen_role;
 
@@ -55,7 +57,24 @@ typedef struct cudagen_span {
     size_t offset, size;
     cudagen_role role;
     cudagen_direction direction;
+    /* If the bytes are one or more structs, their type. Its padding is no part of the span. */
+    const struct cudagen_type *element;
+    /* For bit-fields: whether any is nonzero in `object`. Only their bytes are part of the span. */
+    int (*probe)(const void *object);
 } cudagen_span;
+
+#define CUDAGEN_SPAN(offset, size, role)                                                           \
+    {                                                                                              \
+        offset, size, role, CUDAGEN_INHERIT, NULL, NULL                                            \
+    }
+
+/* A plain member of the type that follows, whose name may have commas in it. */
+#define CUDAGEN_FIELD(member, ...)                                                                 \
+    CUDAGEN_SPAN(__builtin_offsetof(__VA_ARGS__, member), sizeof(((__VA_ARGS__ *)0)->member),      \
+                 CUDAGEN_DATA)
+
+/* A probe is shown bits that an enum may have no value for. */
+#define CUDAGEN_PROBE __attribute__((no_sanitize("enum")))
 
 /* The part of a walk's state that the inline functions below need. */
 typedef struct cudagen_walk {
@@ -72,7 +91,9 @@ enum {
     CUDAGEN_HAS_FLEXIBLE_MEMBER = 1,
     /* The type's own walker handles a pointer that may lead to no elements: its count is not a
      * nonzero literal, it is a cursor, or it lies under @used. */
-    CUDAGEN_HAS_COUNTED_POINTER = 2
+    CUDAGEN_HAS_COUNTED_POINTER = 2,
+    /* `... @host`: bytes in no span are CUDAGEN_ROOM. */
+    CUDAGEN_HAS_UNLISTED_FIELDS = 4
 };
 
 /*
@@ -83,7 +104,8 @@ typedef struct cudagen_type {
     const char *name;
     /* With a flexible array member, `size` is that member's offset. */
     size_t size, alignment;
-    /* All bytes start as CUDAGEN_DATA. Each span in turn replaces the role of its bytes. */
+    /* A byte has the roles of all its spans. One in none is padding, which is never read or written
+     * on the host, and is sent as zero. But a type without any span is CUDAGEN_DATA throughout. */
     const cudagen_span *spans;
     size_t n_spans;
     /* NULL if the type leads nowhere. */
@@ -102,8 +124,8 @@ typedef struct cudagen_type {
 
 /* How an array ends. */
 typedef struct cudagen_terminator {
-    /* The element's size, the size of `find`'s arguments, and as spans CUDAGEN_ROOM for the whole
-     * element, then CUDAGEN_COUNT for each part that `find` reads. It has no walker. */
+    /* The element's size, the size of `find`'s arguments, and as spans CUDAGEN_EMBEDDED for the
+     * whole element, then CUDAGEN_COUNT for each part that `find` reads. It has no walker. */
     cudagen_type reads;
     /* The index of the first of `limit` elements that ends the array, or `limit`. */
     size_t (*find)(cudagen_walk *walk, const void *elements, size_t limit, const void *arguments);
@@ -193,6 +215,11 @@ void cudagen_scratch(cudagen_walk *walk, const void *slot, int64_t count,
  */
 const void *cudagen_read(cudagen_walk *walk, const void *pointer, int64_t index, size_t stride,
                          size_t offset, size_t size);
+
+/* The same for a bit-field, whose bytes are at `within` in a `holder`, less its padding. */
+const void *cudagen_read_bit_field(cudagen_walk *walk, const void *pointer, int64_t index,
+                                   size_t stride, size_t offset, size_t size,
+                                   const cudagen_type *holder, size_t within);
 
 /* The value that a pointer to `address`, in an object being walked, would hold. */
 static inline const void *cudagen_pointer_to(const cudagen_walk *walk, const void *address)

@@ -86,6 +86,8 @@ void check_sent(trial *t, const description *whole, cell_range moved)
         for (size_t cell = part->cell; cell < part->cell + part->size; cell++, seen++) {
             const marks own = whole->marks[cell];
             const bool is_due = cell >= moved.start && cell < moved.end;
+            if ((own & PADDING) && !(own & CONTENT) && (is_due || moved.moves_more) && *seen == 0)
+                t->model[cell] = t->raw[cell] = 0;
             if (!(own & (SENT | MAYBE_SENT)) || (own & IN_SLOT) || !(is_due || moved.moves_more))
                 continue;
             if (((own & SENT) && is_due) || (*seen == t->host[cell] && *seen != t->raw[cell]))

@@ -101,16 +101,11 @@ static size_t count_of(walker *w, const expression *count, const scope *names)
 static void mark_padding(walker *w, const record *type, uintptr_t address, unsigned added)
 {
     size_t end = 0;
-    bool follows_bits = false;
     for (size_t i = 0; i <= type->n_fields; i++) {
         const field *const next = i < type->n_fields ? type->declared[i] : NULL;
         const size_t start = next != NULL ? next->offset : type->size;
-        /* C does not tell generated code where in a gap a bit-field lies. */
-        const bool precedes_bits = next != NULL && next->is_bit_field;
-        const bool has_bits = precedes_bits || follows_bits;
-        follows_bits = precedes_bits;
         if (start > end)
-            mark(w, address + end, start - end, added | (has_bits ? IN_NUMBER : 0));
+            mark(w, address + end, start - end, added);
         end = next != NULL ? start + size_of(next->shape) : end;
     }
 }
@@ -122,7 +117,7 @@ static void mark_spare(walker *w, const shape *form, uintptr_t address, size_t c
         mark_spare(w, form->element, address, count * form->length, way);
     } else if (form->kind == RECORD) {
         for (size_t i = 0; i < count; i++, address += size_of(form)) {
-            mark_padding(w, form->record, address, way & RETURNED ? MAYBE_RETURNED : 0);
+            mark_padding(w, form->record, address, 0);
             for (size_t f = 0; f < form->record->n_fields; f++) {
                 const field *const member = &form->record->fields[f];
                 mark_spare(w, member->shape, address + member->offset, 1, way_through(member, way));
@@ -320,7 +315,7 @@ static void walk_record(walker *w, visit object)
     const unsigned way = object.way;
     w->object = object;
     w->field = NULL;
-    mark_padding(w, type, object.names.self, MAYBE_SENT | (way & RETURNED ? MAYBE_RETURNED : 0));
+    mark_padding(w, type, object.names.self, PADDING);
     for (size_t i = 0; i < type->n_fields && is_fine(w); i++) {
         w->field = &type->fields[i];
         walk_object(w, w->field->shape, object.names.self + w->field->offset, &object.names,

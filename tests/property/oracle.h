@@ -14,7 +14,7 @@ enum {
     ROOM = 1 << 0,
     SENT = 1 << 1,
     RETURNED = 1 << 2,
-    /* Either is right: for padding, and for a number under @out that nothing happened to read. */
+    /* Either is right: for a number under @out that nothing happened to read. */
     MAYBE_SENT = 1 << 3,
     MAYBE_RETURNED = 1 << 4,
     /* These three also cover the capacity beyond @used. */
@@ -32,7 +32,9 @@ enum {
     IN_UNION = 1 << 14,
     IN_SCRATCH_SLOT = 1 << 15,
     /* In some array's capacity beyond @used. */
-    UNUSED = 1 << 16
+    UNUSED = 1 << 16,
+    /* Neither sent nor returned. An update may clear what a kernel left there. */
+    PADDING = 1 << 24
 };
 
 typedef struct site {

@@ -118,6 +118,18 @@ static void an_alias_names_a_template_over_types(UNUSED_STATE)
     COME_BACK(ShortBuffer);
 }
 
+static void a_derived_member_in_tail_padding_stays_behind(UNUSED_STATE)
+{
+    static_assert(sizeof(SharedItem) == sizeof(Item));
+    SharedItem item;
+    item.id = item.references = 1;
+    Item *host = &item;
+    SEND(Item, 1);
+    expect_travel(STAYS, &device->id + 1, &item.references, sizeof(int), __FILE__, __LINE__);
+    EXPECT_FIELD(BOTH_WAYS, id);
+    COME_BACK(Item);
+}
+
 int main()
 {
     const CMUnitTest classes[] = {
@@ -126,6 +138,7 @@ int main()
         ROUND_TRIP(qualified_names_and_methods),
         ROUND_TRIP(private_fields_travel_and_no_constructor_runs),
         ROUND_TRIP(inherited_fields_are_listed_first),
+        ROUND_TRIP(a_derived_member_in_tail_padding_stays_behind),
         ROUND_TRIP(containers_may_stay_behind),
         ROUND_TRIP(unlisted_members_may_stay_behind),
         ROUND_TRIP(a_new_struct_holds_classes),

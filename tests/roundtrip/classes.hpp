@@ -92,6 +92,16 @@ struct Weighted : Counted {
     double *weights;
 };
 
+struct Item {
+    double weight = 0;
+    int id = 0;
+};
+
+// The member lies in the base's tail padding.
+struct SharedItem : Item {
+    int references = 0;
+};
+
 template <class T> struct Buffer {
     std::size_t n;
     T *data;

@@ -15,7 +15,9 @@ static void structs_from_a_header(UNUSED_STATE)
     SEND(svm_problem, 1);
     assert_int_equal(device->x[0][2].index, -1);
     EXPECT(BOTH_WAYS, y, 2);
-    EXPECT(BOTH_WAYS, x[0], 2);
+    EXPECT_FIELD(BOTH_WAYS, x[0][0].value);
+    EXPECT_FIELD(BOTH_WAYS, x[0][1].value);
+    assert_int_equal(device->x[0][1].index, host->x[0][1].index);
     EXPECT_FIELD(BOTH_WAYS, x[0][2].value);
     EXPECT_FIELD(BOTH_WAYS, x[1][0].value);
     COME_BACK(svm_problem);
@@ -38,7 +40,8 @@ static void a_typedef_without_a_tag(UNUSED_STATE)
     assert_int_equal(device->degree, 5);
     device->visited = 1;
     EXPECT_FIELD(BOTH_WAYS, initial);
-    EXPECT(BOTH_WAYS, best, 1);
+    EXPECT_FIELD(BOTH_WAYS, best->index);
+    EXPECT_FIELD(BOTH_WAYS, best->value);
     EXPECT_FIELD(BOTH_WAYS, weights);
     COME_BACK(untagged);
     assert_true(host->visited == 1 && host->degree == 5);

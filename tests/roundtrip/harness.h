@@ -99,6 +99,7 @@ int test_declarations(void);
 int test_existing(void);
 int test_expressions(void);
 int test_extents(void);
+int test_padding(void);
 int test_parameters(void);
 int test_unions(void);
 

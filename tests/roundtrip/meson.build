@@ -6,7 +6,7 @@ roundtrip_dep = declare_dependency(
 roundtrip_test = {'env': {'CUDAGEN_DEVICE': 'host'}, 'suite': 'roundtrip', 'timeout': 300}
 
 roundtrip_topics = [
-  'attributes', 'declarations', 'existing', 'expressions', 'extents', 'parameters', 'unions',
+  'attributes', 'declarations', 'existing', 'expressions', 'extents', 'padding', 'parameters', 'unions',
 ]
 roundtrip_sources = ['main.c']
 foreach name : roundtrip_topics + ['imported', 'local']
@@ -22,9 +22,15 @@ foreach name : roundtrip_topics + ['imported', 'local']
     roundtrip_sources += name + '.c'
   endif
 endforeach
-test('C', executable('roundtrip', roundtrip_sources, dependencies: roundtrip_dep),
-  kwargs: roundtrip_test + {'suite': ['roundtrip', 'runtime']},
-)
+roundtrip = executable('roundtrip', roundtrip_sources, dependencies: roundtrip_dep)
+test('C', roundtrip, kwargs: roundtrip_test + {'suite': ['roundtrip', 'runtime']})
+
+valgrind = find_program('valgrind', required: false)
+if valgrind.found() and get_option('b_sanitize') == 'none'
+  test('padding under valgrind', valgrind, args: ['-q', '--error-exitcode=1', roundtrip, 'padding'],
+    kwargs: roundtrip_test + {'suite': ['roundtrip', 'runtime']},
+  )
+endif
 
 if not have_cpp
   subdir_done()

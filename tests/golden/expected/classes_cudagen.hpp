@@ -31,12 +31,13 @@ namespace cudagen
 
 template <int Rows, int Columns> struct description<::geometry::patch<Rows, Columns>> {
     static void patch_cudagen_check(::geometry::patch<Rows, Columns> *self);
+    static const cudagen_span patch_cudagen_spans[1];
     static const cudagen_type patch_cudagen_type;
 };
 
 template <int Side> struct description<::terrain<Side>> {
     static void terrain_cudagen_check(::terrain<Side> *self);
-    static const cudagen_span terrain_cudagen_spans[4];
+    static const cudagen_span terrain_cudagen_spans[6];
     static void terrain_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
             const void *closure);
     static const cudagen_type terrain_cudagen_type;
@@ -139,11 +140,16 @@ inline void cudagen::description<::geometry::patch<Rows,
 }
 
 template <int Rows, int Columns>
+inline const cudagen_span cudagen::description<::geometry::patch<Rows,
+        Columns>>::patch_cudagen_spans[1] = {
+    CUDAGEN_FIELD(heights, ::geometry::patch<Rows, Columns>)};
+
+template <int Rows, int Columns>
 inline const cudagen_type cudagen::description<::geometry::patch<Rows,
         Columns>>::patch_cudagen_type = {
     "geometry::patch", ((void)&patch_cudagen_check, sizeof(::geometry::patch<Rows, Columns>)),
             alignof(::geometry::patch<Rows, Columns>),
-    NULL, 0, NULL, 0, 0};
+    patch_cudagen_spans, 1, NULL, 0, 0};
 
 template <int Side>
 inline void cudagen::description<::terrain<Side>>::terrain_cudagen_check(::terrain<Side> *self)
@@ -189,13 +195,13 @@ inline void cudagen::description<::terrain<Side>>::terrain_cudagen_check(::terra
 }
 
 template <int Side>
-inline const cudagen_span cudagen::description<::terrain<Side>>::terrain_cudagen_spans[4] = {
-    {__builtin_offsetof(::terrain<Side>, patches), sizeof(void *), CUDAGEN_POINTERS,
-            CUDAGEN_INHERIT},
-    {__builtin_offsetof(::terrain<Side>, history), sizeof(((::terrain<Side> *)0)->history),
-            CUDAGEN_ROOM, CUDAGEN_INHERIT},
-    {__builtin_offsetof(::terrain<Side>, rows), sizeof(int), CUDAGEN_COUNT, CUDAGEN_INHERIT},
-    {__builtin_offsetof(::terrain<Side>, columns), sizeof(int), CUDAGEN_COUNT, CUDAGEN_INHERIT}};
+inline const cudagen_span cudagen::description<::terrain<Side>>::terrain_cudagen_spans[6] = {
+    CUDAGEN_FIELD(rows, ::terrain<Side>), CUDAGEN_FIELD(columns, ::terrain<Side>),
+    CUDAGEN_SPAN(__builtin_offsetof(::terrain<Side>, patches), sizeof(void *), CUDAGEN_POINTERS),
+    CUDAGEN_SPAN(__builtin_offsetof(::terrain<Side>, history),
+            sizeof(((::terrain<Side> *)0)->history), CUDAGEN_ROOM),
+    CUDAGEN_SPAN(__builtin_offsetof(::terrain<Side>, rows), sizeof(int), CUDAGEN_COUNT),
+    CUDAGEN_SPAN(__builtin_offsetof(::terrain<Side>, columns), sizeof(int), CUDAGEN_COUNT)};
 
 template <int Side>
 inline void cudagen::description<::terrain<Side>>::terrain_cudagen_walk(cudagen_walk *walk,
@@ -218,7 +224,7 @@ inline void cudagen::description<::terrain<Side>>::terrain_cudagen_walk(cudagen_
 template <int Side>
 inline const cudagen_type cudagen::description<::terrain<Side>>::terrain_cudagen_type = {
     "terrain", ((void)&terrain_cudagen_check, sizeof(::terrain<Side>)), alignof(::terrain<Side>),
-    terrain_cudagen_spans, 4, terrain_cudagen_walk, 0, CUDAGEN_HAS_COUNTED_POINTER};
+    terrain_cudagen_spans, 6, terrain_cudagen_walk, 0, CUDAGEN_HAS_COUNTED_POINTER};
 
 template <int Side>
 inline CUDAGEN_HOST_DEVICE ::geometry::patch<Side,

@@ -113,9 +113,12 @@ static inline __attribute__((unused)) void entry_cudagen_check(struct entry *sel
 #endif
 }
 
+static const cudagen_span entry_cudagen_spans[2] = {
+    CUDAGEN_FIELD(index, struct entry), CUDAGEN_FIELD(value, struct entry)};
+
 const cudagen_type entry_cudagen_type = {
     "entry", sizeof(struct entry), CUDAGEN_ALIGNOF(struct entry),
-    NULL, 0, NULL, 0, 0};
+    entry_cudagen_spans, 2, NULL, 0, 0};
 
 static inline __attribute__((unused)) void problem_cudagen_check(problem *self)
 {
@@ -170,8 +173,8 @@ static inline __attribute__((unused)) void problem_cudagen_check(problem *self)
 }
 
 static const cudagen_span problem_cudagen_entries_spans[2] = {
-    {0, sizeof(struct entry), CUDAGEN_ROOM, CUDAGEN_INHERIT},
-    {offsetof(struct entry, index), sizeof(int), CUDAGEN_COUNT, CUDAGEN_INHERIT}};
+    {0, sizeof(struct entry), CUDAGEN_EMBEDDED, CUDAGEN_INHERIT, &entry_cudagen_type, NULL},
+    CUDAGEN_SPAN(offsetof(struct entry, index), sizeof(int), CUDAGEN_COUNT)};
 
 static size_t problem_cudagen_entries_find(cudagen_walk *walk, const void *objects, size_t count,
         const void *closure)
@@ -192,7 +195,7 @@ static const cudagen_terminator problem_cudagen_entries_end = {{
     problem_cudagen_entries_find};
 
 static const cudagen_span problem_cudagen_entries2_spans[1] = {
-    {0, sizeof(struct entry *), CUDAGEN_POINTERS, CUDAGEN_INHERIT}};
+    CUDAGEN_SPAN(0, sizeof(struct entry *), CUDAGEN_POINTERS)};
 
 static void problem_cudagen_entries2_walk(cudagen_walk *walk, const void *objects, size_t count,
         const void *closure)
@@ -211,11 +214,12 @@ static const cudagen_type problem_cudagen_entries2_type = {
     "problem.entries", sizeof(struct entry *), CUDAGEN_ALIGNOF(struct entry *),
     problem_cudagen_entries2_spans, 1, problem_cudagen_entries2_walk, 0, 0};
 
-static const cudagen_span problem_cudagen_spans[4] = {
-    {offsetof(problem, entries), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_INHERIT},
-    {offsetof(problem, log), sizeof(void *), CUDAGEN_ROOM, CUDAGEN_INHERIT},
-    {offsetof(problem, report), sizeof(void *), CUDAGEN_ROOM, CUDAGEN_INHERIT},
-    {offsetof(problem, rows), sizeof(label), CUDAGEN_COUNT, CUDAGEN_INHERIT}};
+static const cudagen_span problem_cudagen_spans[6] = {
+    CUDAGEN_FIELD(rows, problem), CUDAGEN_FIELD(weights, problem),
+    CUDAGEN_SPAN(offsetof(problem, entries), sizeof(void *), CUDAGEN_POINTERS),
+    CUDAGEN_SPAN(offsetof(problem, log), sizeof(void *), CUDAGEN_ROOM),
+    CUDAGEN_SPAN(offsetof(problem, report), sizeof(void *), CUDAGEN_ROOM),
+    CUDAGEN_SPAN(offsetof(problem, rows), sizeof(label), CUDAGEN_COUNT)};
 
 static void problem_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
         const void *closure)
@@ -233,7 +237,7 @@ static void problem_cudagen_walk(cudagen_walk *walk, const void *objects, size_t
 
 const cudagen_type problem_cudagen_type = {
     "problem", sizeof(problem), CUDAGEN_ALIGNOF(problem),
-    problem_cudagen_spans, 4, problem_cudagen_walk, 0, CUDAGEN_HAS_COUNTED_POINTER};
+    problem_cudagen_spans, 6, problem_cudagen_walk, 0, CUDAGEN_HAS_COUNTED_POINTER};
 
 #ifdef __NVCC_DIAG_PRAGMA_SUPPORT__
 #pragma nv_diagnostic pop

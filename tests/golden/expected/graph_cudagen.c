@@ -8,7 +8,7 @@
 #pragma GCC diagnostic ignored "-Wshadow"
 
 static const cudagen_span vertex_cudagen_successors_spans[1] = {
-    {0, sizeof(struct vertex *), CUDAGEN_POINTERS, CUDAGEN_INHERIT}};
+    CUDAGEN_SPAN(0, sizeof(struct vertex *), CUDAGEN_POINTERS)};
 
 static void vertex_cudagen_successors_walk(cudagen_walk *walk, const void *objects, size_t count,
         const void *closure)
@@ -21,9 +21,11 @@ static const cudagen_type vertex_cudagen_successors_type = {
     "vertex.successors", sizeof(struct vertex *), CUDAGEN_ALIGNOF(struct vertex *),
     vertex_cudagen_successors_spans, 1, vertex_cudagen_successors_walk, 0, 0};
 
-static const cudagen_span vertex_cudagen_spans[2] = {
-    {offsetof(vertex, successors), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_INHERIT},
-    {offsetof(vertex, n_successors), sizeof(unsigned int), CUDAGEN_COUNT, CUDAGEN_INHERIT}};
+static const cudagen_span vertex_cudagen_spans[6] = {
+    CUDAGEN_FIELD(vertex_id, vertex), CUDAGEN_FIELD(pagerank, vertex),
+            CUDAGEN_FIELD(pagerank_next, vertex), CUDAGEN_FIELD(n_successors, vertex),
+    CUDAGEN_SPAN(offsetof(vertex, successors), sizeof(void *), CUDAGEN_POINTERS),
+    CUDAGEN_SPAN(offsetof(vertex, n_successors), sizeof(unsigned int), CUDAGEN_COUNT)};
 
 static void vertex_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
         const void *closure)
@@ -41,7 +43,7 @@ static void vertex_cudagen_walk(cudagen_walk *walk, const void *objects, size_t 
 
 const cudagen_type vertex_cudagen_type = {
     "vertex", sizeof(vertex), CUDAGEN_ALIGNOF(vertex),
-    vertex_cudagen_spans, 2, vertex_cudagen_walk, 0, CUDAGEN_HAS_COUNTED_POINTER};
+    vertex_cudagen_spans, 6, vertex_cudagen_walk, 0, CUDAGEN_HAS_COUNTED_POINTER};
 
 #pragma GCC diagnostic pop
 

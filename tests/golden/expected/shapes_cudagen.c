@@ -32,7 +32,7 @@ extern int order;
 #endif
 
 static const cudagen_span shapes_cudagen_all_spans[1] = {
-    {0, sizeof(struct vertex *), CUDAGEN_POINTERS, CUDAGEN_INHERIT}};
+    CUDAGEN_SPAN(0, sizeof(struct vertex *), CUDAGEN_POINTERS)};
 
 static void shapes_cudagen_all_walk(cudagen_walk *walk, const void *objects, size_t count,
         const void *closure)
@@ -50,7 +50,7 @@ static const cudagen_type shapes_cudagen_real_type = CUDAGEN_PLAIN(real);
 static const cudagen_type shapes_cudagen_int_type = CUDAGEN_PLAIN(int);
 
 static const cudagen_span shapes_cudagen_ragged_spans[1] = {
-    {0, sizeof(int *), CUDAGEN_POINTERS, CUDAGEN_INHERIT}};
+    CUDAGEN_SPAN(0, sizeof(int *), CUDAGEN_POINTERS)};
 
 typedef struct {
     const void *length;
@@ -88,8 +88,8 @@ static const cudagen_type shapes_cudagen_double_3_type = CUDAGEN_PLAIN(double [3
 static const cudagen_type shapes_cudagen_char_type = CUDAGEN_PLAIN(char);
 
 static const cudagen_span shapes_cudagen_indices_spans[2] = {
-    {0, sizeof(int), CUDAGEN_ROOM, CUDAGEN_INHERIT},
-    {0, sizeof(int), CUDAGEN_COUNT, CUDAGEN_INHERIT}};
+    CUDAGEN_SPAN(0, sizeof(int), CUDAGEN_EMBEDDED),
+    CUDAGEN_SPAN(0, sizeof(int), CUDAGEN_COUNT)};
 
 static size_t shapes_cudagen_indices_find(cudagen_walk *walk, const void *objects, size_t count,
         const void *closure)
@@ -111,35 +111,48 @@ static const cudagen_terminator shapes_cudagen_indices_end = {{
 
 static const cudagen_type shapes_cudagen_short_type = CUDAGEN_PLAIN(short);
 
-static const cudagen_span shapes_cudagen_spans[25] = {
-    {offsetof(shapes, root), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_INHERIT},
-    {offsetof(shapes, all), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_INHERIT},
-    {offsetof(shapes, marked), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_INHERIT},
-    {offsetof(shapes, position), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_IN},
-    {offsetof(shapes, length), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_INHERIT},
-    {offsetof(shapes, ragged), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_INHERIT},
-    {offsetof(shapes, block), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_OUT},
-    {offsetof(shapes, xyz), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_INHERIT},
-    {offsetof(shapes, name), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_INHERIT},
-    {offsetof(shapes, indices), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_INHERIT},
-    {offsetof(shapes, children), sizeof(((shapes *)0)->children), CUDAGEN_POINTERS,
-            CUDAGEN_INHERIT},
-    {offsetof(shapes, ghosts), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_INHERIT},
-    {offsetof(shapes, begin), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_INHERIT},
-    {offsetof(shapes, end), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_INHERIT},
-    {offsetof(shapes, queue), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_INHERIT},
-    {offsetof(shapes, work), sizeof(void *), CUDAGEN_ROOM, CUDAGEN_INHERIT},
-    {offsetof(shapes, lock), sizeof(void *), CUDAGEN_ROOM, CUDAGEN_INHERIT},
-    {offsetof(shapes, spare), sizeof(void *), CUDAGEN_GUARDED_POINTERS, CUDAGEN_INHERIT},
-    {offsetof(shapes, first), sizeof(((shapes *)0)->first), CUDAGEN_ROOM, CUDAGEN_INHERIT},
-    {offsetof(shapes, any), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_INHERIT},
-    {offsetof(shapes, n_all), sizeof(size_t), CUDAGEN_COUNT, CUDAGEN_INHERIT},
-    {offsetof(shapes, rows), sizeof(int), CUDAGEN_COUNT, CUDAGEN_INHERIT},
-    {offsetof(shapes, cols), sizeof(int), CUDAGEN_COUNT, CUDAGEN_INHERIT},
+static CUDAGEN_PROBE int shapes_cudagen_flags_probe(const void *object)
+{
+    const shapes *self = (const shapes *)object;
+    return (uint64_t)self->flags != 0 || (uint64_t)self->depth != 0;
+}
+
+static const cudagen_span shapes_cudagen_spans[33] = {
+    CUDAGEN_FIELD(rows, shapes), CUDAGEN_FIELD(cols, shapes), CUDAGEN_FIELD(n_all, shapes),
+            CUDAGEN_FIELD(tag, shapes), CUDAGEN_FIELD(as.number, shapes),
     {(offsetof(shapes, cols) + sizeof(((shapes *)0)->cols)),
             offsetof(shapes, root) - (offsetof(shapes, cols) + sizeof(((shapes *)0)->cols)),
-            CUDAGEN_COUNT, CUDAGEN_INHERIT},
-    {offsetof(shapes, tag), sizeof(enum kind), CUDAGEN_COUNT, CUDAGEN_INHERIT}};
+            CUDAGEN_DATA, CUDAGEN_INHERIT, NULL, shapes_cudagen_flags_probe},
+    CUDAGEN_SPAN(offsetof(shapes, root), sizeof(void *), CUDAGEN_POINTERS),
+    CUDAGEN_SPAN(offsetof(shapes, all), sizeof(void *), CUDAGEN_POINTERS),
+    CUDAGEN_SPAN(offsetof(shapes, marked), sizeof(void *), CUDAGEN_POINTERS),
+    {offsetof(shapes, position), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_IN, NULL, NULL},
+    CUDAGEN_SPAN(offsetof(shapes, length), sizeof(void *), CUDAGEN_POINTERS),
+    CUDAGEN_SPAN(offsetof(shapes, ragged), sizeof(void *), CUDAGEN_POINTERS),
+    {offsetof(shapes, block), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_OUT, NULL, NULL},
+    CUDAGEN_SPAN(offsetof(shapes, xyz), sizeof(void *), CUDAGEN_POINTERS),
+    CUDAGEN_SPAN(offsetof(shapes, name), sizeof(void *), CUDAGEN_POINTERS),
+    CUDAGEN_SPAN(offsetof(shapes, indices), sizeof(void *), CUDAGEN_POINTERS),
+    CUDAGEN_SPAN(offsetof(shapes, children), sizeof(((shapes *)0)->children), CUDAGEN_POINTERS),
+    CUDAGEN_SPAN(offsetof(shapes, ghosts), sizeof(void *), CUDAGEN_POINTERS),
+    CUDAGEN_SPAN(offsetof(shapes, begin), sizeof(void *), CUDAGEN_POINTERS),
+    CUDAGEN_SPAN(offsetof(shapes, end), sizeof(void *), CUDAGEN_POINTERS),
+    CUDAGEN_SPAN(offsetof(shapes, queue), sizeof(void *), CUDAGEN_POINTERS),
+    CUDAGEN_SPAN(offsetof(shapes, work), sizeof(void *), CUDAGEN_ROOM),
+    CUDAGEN_SPAN(offsetof(shapes, lock), sizeof(void *), CUDAGEN_ROOM),
+    CUDAGEN_SPAN(offsetof(shapes, handle), sizeof(void *), CUDAGEN_DATA),
+    CUDAGEN_SPAN(offsetof(shapes, spare), sizeof(void *), CUDAGEN_GUARDED_POINTERS),
+    {offsetof(shapes, first), sizeof(((shapes *)0)->first), CUDAGEN_EMBEDDED, CUDAGEN_INHERIT,
+            &vertex_cudagen_type, NULL},
+    CUDAGEN_SPAN(offsetof(shapes, as.text), sizeof(void *), CUDAGEN_DATA),
+    CUDAGEN_SPAN(offsetof(shapes, any), sizeof(void *), CUDAGEN_POINTERS),
+    CUDAGEN_SPAN(offsetof(shapes, n_all), sizeof(size_t), CUDAGEN_COUNT),
+    CUDAGEN_SPAN(offsetof(shapes, rows), sizeof(int), CUDAGEN_COUNT),
+    CUDAGEN_SPAN(offsetof(shapes, cols), sizeof(int), CUDAGEN_COUNT),
+    CUDAGEN_SPAN((offsetof(shapes, cols) + sizeof(((shapes *)0)->cols)),
+            offsetof(shapes, root) - (offsetof(shapes, cols) + sizeof(((shapes *)0)->cols)),
+            CUDAGEN_COUNT),
+    CUDAGEN_SPAN(offsetof(shapes, tag), sizeof(enum kind), CUDAGEN_COUNT)};
 
 static void shapes_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
         const void *closure)
@@ -266,7 +279,7 @@ static void shapes_cudagen_walk(cudagen_walk *walk, const void *objects, size_t 
 
 const cudagen_type shapes_cudagen_type = {
     "shapes", offsetof(shapes, tail), CUDAGEN_ALIGNOF(shapes),
-    shapes_cudagen_spans, 25, shapes_cudagen_walk, sizeof(shapes_cudagen_arguments),
+    shapes_cudagen_spans, 33, shapes_cudagen_walk, sizeof(shapes_cudagen_arguments),
             CUDAGEN_HAS_FLEXIBLE_MEMBER | CUDAGEN_HAS_COUNTED_POINTER};
 
 #ifdef __NVCC_DIAG_PRAGMA_SUPPORT__
