@@ -81,14 +81,40 @@ cudagen_status cudagen_end_call(transfer *self)
     return cudagen_report(&self->call.failure, self->type_name, self->function);
 }
 
-bool cudagen_enter_device(transfer *self, const device_table *device, int ordinal)
+static bool visit_device(transfer *self, const device_table *device, int ordinal, uintptr_t witness)
 {
-    self->visit = (device_visit){
-        .ordinal = ordinal, .stream = self->options.stream, .failure = &self->call.failure};
+    self->visit = (device_visit){.ordinal = ordinal,
+                                 .stream = self->options.stream,
+                                 .witness = witness,
+                                 .failure = &self->call.failure};
     if (!device->enter(&self->visit))
         return false;
     self->device = device;
     return true;
+}
+
+bool cudagen_enter_device(transfer *self, const device_table *device, int ordinal)
+{
+    return visit_device(self, device, ordinal, 0);
+}
+
+bool cudagen_enter_device_of(transfer *self, const copy *record)
+{
+    /* An allocator's memory may belong to another context than the copy, or to none. */
+    return visit_device(self, record->device, record->ordinal,
+                        record->allocator.allocate == NULL ? record->block : 0);
+}
+
+cudagen_stream cudagen_stream_or_legacy(const transfer *self)
+{
+    return self->options.stream != NULL ? self->options.stream : (cudagen_stream)(uintptr_t)1;
+}
+
+bool cudagen_await_stream(const transfer *self)
+{
+    device_visit in_stream = self->visit;
+    in_stream.stream = cudagen_stream_or_legacy(self);
+    return self->device->synchronize(&in_stream);
 }
 
 static bool borrow_lane(transfer *self)
@@ -107,8 +133,7 @@ bool cudagen_enter_default_device(transfer *self)
     /* Earlier work in a stream may still be writing the host's data. */
     return cudagen_enter_device(self, on_host ? &cudagen_host_device : &cudagen_cuda_device,
                                 CURRENT_DEVICE) &&
-           borrow_lane(self) &&
-           (self->options.stream == NULL || self->device->synchronize(&self->visit));
+           borrow_lane(self) && cudagen_await_stream(self);
 }
 
 bool cudagen_open_copy_around(transfer *self, const cudagen_type *type, const void *device)
@@ -132,13 +157,14 @@ bool cudagen_open_copy_around(transfer *self, const cudagen_type *type, const vo
     pthread_mutex_lock(&record->lock);
     self->record = record;
     self->locked = true;
-    if (!cudagen_enter_device(self, record->device, record->ordinal))
+    if (!cudagen_enter_device_of(self, record))
         return false;
     if (self->visit.generation != record->generation)
-        return cudagen_fail(&self->call.failure, CUDAGEN_ERROR_DEVICE,
-                            "the copy at %p is gone: its GPU has been reset, or another context is "
-                            "current",
-                            device);
+        return cudagen_fail(
+            &self->call.failure, CUDAGEN_ERROR_DEVICE,
+            "the copy at %p is gone: its GPU has been reset or its context destroyed, or, "
+            "with an allocator, another context is current",
+            device);
     return borrow_lane(self) && self->device->synchronize(&self->visit);
 }
 

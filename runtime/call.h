@@ -33,6 +33,11 @@ bool cudagen_refuse_argument(transfer *self, const char *complaint);
 /* Enters the device that new copies go to. */
 bool cudagen_enter_default_device(transfer *self);
 bool cudagen_enter_device(transfer *self, const device_table *device, int ordinal);
+bool cudagen_enter_device_of(transfer *self, const copy *record);
+
+/* The call's stream, or without one cudaStreamLegacy, which waits for all blocking streams. */
+cudagen_stream cudagen_stream_or_legacy(const transfer *self);
+bool cudagen_await_stream(const transfer *self);
 
 /* Finds and locks the copy whose roots include `device`, enters its device and waits for it. */
 bool cudagen_open_copy_around(transfer *self, const cudagen_type *type, const void *device);

@@ -14,14 +14,16 @@ typedef struct device_visit {
     int ordinal;
     /* NULL if the caller gave none. */
     cudagen_stream stream;
-    /* Out: changes when the device is reset. */
+    /* 0, or a block from `allocate`. While that exists, its context is the one entered. */
+    uintptr_t witness;
+    /* Out: differs between contexts, and changes when the device is reset. */
     uint64_t generation;
     /* The runtime is shutting down and has released everything itself. */
     bool unloading;
     failure *failure;
     /* The caller's state, which `leave` restores. */
     int previous_ordinal, previous_capture_mode;
-    bool had_error;
+    bool had_error, pushed_context;
 } device_visit;
 
 /* Runs copies in order and behind the caller's back, with one event for each slot. */
@@ -45,6 +47,9 @@ typedef struct device_table {
     bool (*open_queue)(device_visit *visit, device_queue **queue);
     /* A queue from before a reset is not `alive`. */
     void (*close_queue)(device_queue *queue, bool alive);
+    /* A witness for the queue's context, or 0 if that is gone. NULL on a device without contexts.
+     */
+    uintptr_t (*witness_of)(const device_queue *queue);
 
     bool (*upload)(device_visit *visit, device_queue *queue, uintptr_t to, const void *from,
                    size_t bytes);

@@ -16,7 +16,9 @@ const device_table cudagen_cuda_device = {.enter = cuda_enter};
 
 #else
 
+#include <cuda.h>
 #include <cuda_runtime_api.h>
+#include <pthread.h>
 #include <stdlib.h>
 
 #if __has_include(<nvtx3/nvToolsExt.h>)
@@ -29,8 +31,46 @@ typedef struct cuda_queue {
     cudaStream_t stream;
     cudaEvent_t events[MOST_SLOTS];
     /* While one small block lives, cudaMalloc and cudaFree of others need no new mapping. */
-    void *small_block;
+    CUdeviceptr small_block;
+    /* No later block has the same, even at the same address. */
+    unsigned long long small_block_id;
 } cuda_queue;
+
+/* Only the driver knows of contexts. Its failures also leave the caller's last error alone, so it
+ * does what may fail in the ordinary course of things. The program need not link it. */
+static struct {
+    __typeof__(cuCtxGetCurrent) *current_context;
+    __typeof__(cuCtxPushCurrent) *push_context;
+    __typeof__(cuCtxPopCurrent) *pop_context;
+    __typeof__(cuPointerGetAttribute) *pointer_attribute;
+    __typeof__(cuMemAlloc) *allocate;
+    __typeof__(cuMemHostRegister) *pin;
+    __typeof__(cuMemHostUnregister) *unpin;
+    cudaError_t error;
+} driver;
+
+static void find_in_driver(const char *name, void **function)
+{
+#if CUDART_VERSION >= 12050
+    const cudaError_t error =
+        cudaGetDriverEntryPointByVersion(name, function, 12000, cudaEnableLegacyStream, NULL);
+#else
+    const cudaError_t error = cudaGetDriverEntryPoint(name, function, cudaEnableLegacyStream, NULL);
+#endif
+    if (*function == NULL)
+        driver.error = error != cudaSuccess ? error : cudaErrorSymbolNotFound;
+}
+
+static void load_driver(void)
+{
+    find_in_driver("cuCtxGetCurrent", (void **)&driver.current_context);
+    find_in_driver("cuCtxPushCurrent", (void **)&driver.push_context);
+    find_in_driver("cuCtxPopCurrent", (void **)&driver.pop_context);
+    find_in_driver("cuPointerGetAttribute", (void **)&driver.pointer_attribute);
+    find_in_driver("cuMemAlloc", (void **)&driver.allocate);
+    find_in_driver("cuMemHostRegister", (void **)&driver.pin);
+    find_in_driver("cuMemHostUnregister", (void **)&driver.unpin);
+}
 
 static bool succeeded(device_visit *visit, cudaError_t error, const char *action)
 {
@@ -49,10 +89,10 @@ static bool find_current_device(device_visit *visit)
     if (error != cudaErrorInsufficientDriver && error != cudaErrorNoDevice &&
         error != cudaErrorStubLibrary && error != cudaErrorSystemDriverMismatch)
         return succeeded(visit, error, "start");
-    int driver = 0;
-    cudaDriverGetVersion(&driver);
+    int version = 0;
+    cudaDriverGetVersion(&version);
     return cudagen_fail(visit->failure, CUDAGEN_ERROR_NO_DEVICE, "no GPU: %s; " HOST_DEVICE_HINT,
-                        driver == 0 ? "no NVIDIA driver is installed" : cudaGetErrorString(error));
+                        version == 0 ? "no NVIDIA driver is installed" : cudaGetErrorString(error));
 }
 
 static bool refuse_capture(device_visit *visit, cudaStream_t stream)
@@ -75,11 +115,27 @@ static bool find_generation(device_visit *visit)
     return found;
 }
 
+/* A saved context may have been destroyed, and cannot be asked. An address can. */
+static bool push_context_of_witness(device_visit *visit)
+{
+    CUcontext owner = NULL, current = NULL;
+    if (visit->witness == 0 || driver.pointer_attribute(&owner, CU_POINTER_ATTRIBUTE_CONTEXT,
+                                                        visit->witness) != CUDA_SUCCESS)
+        return false;
+    driver.current_context(&current);
+    visit->pushed_context =
+        owner != NULL && owner != current && driver.push_context(owner) == CUDA_SUCCESS;
+    return visit->pushed_context;
+}
+
 static void cuda_leave(device_visit *visit)
 {
     enum cudaStreamCaptureMode mode = (enum cudaStreamCaptureMode)visit->previous_capture_mode;
     cudaThreadExchangeStreamCaptureMode(&mode);
-    if (visit->ordinal != visit->previous_ordinal)
+    CUcontext popped;
+    if (visit->pushed_context)
+        driver.pop_context(&popped);
+    else if (visit->ordinal != visit->previous_ordinal)
         cudaSetDevice(visit->previous_ordinal);
     if (!visit->had_error)
         cudaGetLastError();
@@ -88,7 +144,11 @@ static void cuda_leave(device_visit *visit)
 static bool cuda_enter(device_visit *visit)
 {
     visit->had_error = cudaPeekAtLastError() != cudaSuccess;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (!find_current_device(visit))
+        return false;
+    pthread_once(&once, load_driver);
+    if (!succeeded(visit, driver.error, "find the driver's functions"))
         return false;
     if (visit->ordinal == CURRENT_DEVICE)
         visit->ordinal = visit->previous_ordinal;
@@ -99,7 +159,7 @@ static bool cuda_enter(device_visit *visit)
     visit->previous_capture_mode = (int)mode;
 
     const bool entered =
-        (visit->ordinal == visit->previous_ordinal ||
+        (push_context_of_witness(visit) || visit->ordinal == visit->previous_ordinal ||
          succeeded(visit, cudaSetDevice(visit->ordinal), "select the copy's GPU")) &&
         refuse_capture(visit, cudaStreamLegacy) &&
         (visit->stream == NULL || refuse_capture(visit, visit->stream)) && find_generation(visit);
@@ -110,16 +170,20 @@ static bool cuda_enter(device_visit *visit)
 
 static bool cuda_synchronize(device_visit *visit)
 {
-    return succeeded(visit,
-                     visit->stream != NULL ? cudaStreamSynchronize(visit->stream)
-                                           : cudaDeviceSynchronize(),
-                     "finish earlier work");
+    const cudaError_t error =
+        visit->stream != NULL ? cudaStreamSynchronize(visit->stream) : cudaDeviceSynchronize();
+    if (error == cudaErrorStreamCaptureUnsupported)
+        return cudagen_fail(visit->failure, CUDAGEN_ERROR_ARGUMENT,
+                            "a stream was capturing a graph, which waiting for the whole device "
+                            "has spoilt; give this call a stream");
+    return succeeded(visit, error, "finish earlier work");
 }
 
 static bool cuda_allocate(device_visit *visit, uintptr_t *block, size_t bytes)
 {
-    void *memory = NULL;
-    const cudaError_t error = cudaMalloc(&memory, bytes);
+    CUdeviceptr memory = 0;
+    /* The driver and the runtime number their errors alike. */
+    const cudaError_t error = (cudaError_t)driver.allocate(&memory, bytes);
     if (error == cudaErrorMemoryAllocation)
         return cudagen_fail(visit->failure, CUDAGEN_ERROR_NO_MEMORY,
                             "out of device memory: the copy needs %zu bytes", bytes);
@@ -140,12 +204,12 @@ static bool cuda_release(device_visit *visit, uintptr_t block)
 
 static void cuda_pin(void *memory, size_t bytes)
 {
-    cudaHostRegister(memory, bytes, cudaHostRegisterDefault);
+    driver.pin(memory, bytes, 0);
 }
 
 static void cuda_unpin(void *memory)
 {
-    cudaHostUnregister(memory);
+    driver.unpin(memory);
 }
 
 static void cuda_close_queue(device_queue *handle, bool alive)
@@ -156,9 +220,23 @@ static void cuda_close_queue(device_queue *handle, bool alive)
             cudaEventDestroy(queue->events[i]);
     if (alive)
         cudaStreamDestroy(queue->stream);
-    if (alive && queue->small_block != NULL)
-        cudaFree(queue->small_block);
+    if (alive && queue->small_block != 0)
+        cudaFree((void *)(uintptr_t)queue->small_block);
     free(queue);
+}
+
+/* 0 if there is no block there. */
+static unsigned long long id_of_block(CUdeviceptr block)
+{
+    unsigned long long id = 0;
+    return driver.pointer_attribute(&id, CU_POINTER_ATTRIBUTE_BUFFER_ID, block) == CUDA_SUCCESS ? id
+                                                                                                : 0;
+}
+
+static uintptr_t cuda_witness_of(const device_queue *handle)
+{
+    const cuda_queue *const queue = (const cuda_queue *)handle;
+    return id_of_block(queue->small_block) == queue->small_block_id ? queue->small_block : 0;
 }
 
 static bool cuda_open_queue(device_visit *visit, device_queue **handle)
@@ -171,8 +249,10 @@ static bool cuda_open_queue(device_visit *visit, device_queue **handle)
         free(queue);
         return false;
     }
-    if (cudaMalloc(&queue->small_block, 1) != cudaSuccess)
-        queue->small_block = NULL;
+    if (driver.allocate(&queue->small_block, 1) == CUDA_SUCCESS)
+        queue->small_block_id = id_of_block(queue->small_block);
+    else
+        queue->small_block = 0;
     *handle = (device_queue *)queue;
     return true;
 }
@@ -251,6 +331,7 @@ const device_table cudagen_cuda_device = {
     .unpin = cuda_unpin,
     .open_queue = cuda_open_queue,
     .close_queue = cuda_close_queue,
+    .witness_of = cuda_witness_of,
     .upload = cuda_upload,
     .download = cuda_download,
     .zero = cuda_zero,

@@ -41,11 +41,28 @@ static void watch_lanes_across_fork(void)
     pthread_atfork(lock_lanes, unlock_lanes, abandon_queues_in_child);
 }
 
-static lane *take_idle_lane(const device_table *device, int ordinal)
+static uintptr_t witness_of_lane(const lane *idle)
+{
+    const bool has_one = idle->queue != NULL && idle->device->witness_of != NULL;
+    return has_one ? idle->device->witness_of(idle->queue) : 0;
+}
+
+static bool is_in_context(const lane *idle, const device_visit *visit)
+{
+    return idle->ordinal == visit->ordinal && idle->generation == visit->generation;
+}
+
+static bool has_lost_context(const lane *idle, const device_visit *visit)
+{
+    return idle->ordinal == visit->ordinal && witness_of_lane(idle) == 0;
+}
+
+static lane *take_idle_lane(const device_table *device, const device_visit *visit,
+                            bool (*suits)(const lane *idle, const device_visit *visit))
 {
     lock_lanes();
     lane **link = &idle_lanes;
-    while (*link != NULL && ((*link)->device != device || (*link)->ordinal != ordinal))
+    while (*link != NULL && ((*link)->device != device || !suits(*link, visit)))
         link = &(*link)->next;
     lane *const taken = *link;
     if (taken != NULL)
@@ -59,7 +76,9 @@ lane *cudagen_borrow_lane(const device_table *device, device_visit *visit)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_lanes_across_fork);
 
-    lane *borrowed = take_idle_lane(device, visit->ordinal);
+    lane *borrowed = take_idle_lane(device, visit, is_in_context);
+    if (borrowed == NULL)
+        borrowed = take_idle_lane(device, visit, has_lost_context);
     if (borrowed == NULL) {
         if ((borrowed = malloc(sizeof *borrowed)) == NULL) {
             cudagen_fail_for_memory(visit->failure);
@@ -67,7 +86,8 @@ lane *cudagen_borrow_lane(const device_table *device, device_visit *visit)
         }
         *borrowed = (lane){.device = device, .ordinal = visit->ordinal};
     }
-    /* A reset destroys the queue and unpins the slots, whose memory stays ours. */
+    /* The end of a context, as in a reset, destroys the queue and unpins the slots, whose memory
+     * stays ours. */
     if (borrowed->generation != visit->generation) {
         abandon_queue(borrowed);
         for (size_t i = 0; i < borrowed->n_slots; i++)
@@ -120,7 +140,8 @@ bool cudagen_add_slot(lane *borrowed, device_visit *visit, unsigned threads)
 static void release_lane(lane *released)
 {
     failure ignored = {0};
-    device_visit visit = {.ordinal = released->ordinal, .failure = &ignored};
+    device_visit visit = {
+        .ordinal = released->ordinal, .witness = witness_of_lane(released), .failure = &ignored};
     const device_table *const device = released->device;
     const bool entered = device->enter(&visit);
     const bool alive = entered && visit.generation == released->generation;

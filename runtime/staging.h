@@ -1,4 +1,5 @@
-/* Pinned slots and the queue that copies them. A call borrows a lane, and lanes are kept for reuse.
+/* Pinned slots and the queue that copies them. A call borrows a lane, and each context keeps its
+ * lanes.
  */
 #ifndef CUDAGEN_STAGING_H
 #define CUDAGEN_STAGING_H

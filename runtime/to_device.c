@@ -5,18 +5,11 @@
 
 #include <stdlib.h>
 
-/* An allocator is told of a stream even if the caller gave none: cudaStreamLegacy. */
-static cudagen_stream stream_for_allocator(const transfer *self)
-{
-    return self->options.stream != NULL ? self->options.stream : (cudagen_stream)(uintptr_t)1;
-}
-
 static bool allocate_from_user(transfer *self, copy *record)
 {
-    device_visit in_stream = self->visit;
-    in_stream.stream = stream_for_allocator(self);
     record->block = (uintptr_t)record->allocator.allocate(
-        record->allocator.context, record->block_bytes, record->block_alignment, in_stream.stream);
+        record->allocator.context, record->block_bytes, record->block_alignment,
+        cudagen_stream_or_legacy(self));
     if (record->block == 0)
         return cudagen_fail(&self->call.failure, CUDAGEN_ERROR_NO_MEMORY,
                             "the allocator has no block of %zu bytes", record->block_bytes);
@@ -24,7 +17,7 @@ static bool allocate_from_user(transfer *self, copy *record)
         return cudagen_fail(&self->call.failure, CUDAGEN_ERROR_ARGUMENT,
                             "the allocator's block at %p is not aligned to %zu",
                             (void *)record->block, record->block_alignment);
-    return self->device->synchronize(&in_stream);
+    return cudagen_await_stream(self);
 }
 
 bool cudagen_allocate_block(transfer *self, copy *record, size_t size, size_t alignment)
@@ -59,7 +52,7 @@ static void release_block(transfer *self, const copy *record)
     if (record->allocator.release != NULL)
         record->allocator.release(record->allocator.context, (void *)record->block,
                                   record->block_bytes, record->block_alignment,
-                                  stream_for_allocator(self));
+                                  cudagen_stream_or_legacy(self));
     else
         self->device->release(&self->visit, record->block);
 }
@@ -157,7 +150,7 @@ cudagen_status cudagen_to_device(const cudagen_type *type, void *result, const v
         const roots start = {type, (uintptr_t)host, count, arguments};
         device = cudagen_make_copy(&self, start, fill_copy);
         /* The wait is for the first block's release. */
-        if (device == 0 && !has_failed(&self.call.failure) && self.device->synchronize(&self.visit))
+        if (device == 0 && !has_failed(&self.call.failure) && cudagen_await_stream(&self))
             device = cudagen_make_copy(&self, start, fill_copy_with_strays);
     }
     if (result != NULL)
@@ -168,18 +161,17 @@ cudagen_status cudagen_to_device(const cudagen_type *type, void *result, const v
 /* A copy that cannot be freed now, as during a capture, stays valid. */
 static void free_copy(transfer *self, copy *record)
 {
-    if (record->device != NULL && !cudagen_enter_device(self, record->device, record->ordinal) &&
-        self->call.failure.status == CUDAGEN_ERROR_ARGUMENT)
+    const bool is_alive = record->device != NULL && cudagen_enter_device_of(self, record) &&
+                          self->visit.generation == record->generation;
+    if (is_alive && self->options.stream == NULL)
+        self->device->synchronize(&self->visit);
+    if (self->call.failure.status == CUDAGEN_ERROR_ARGUMENT)
         return;
     /* Before the memory goes, since another thread's next copy may get the same address. */
     cudagen_unregister_copy(record);
     if (record->device == NULL && record->allocator.release == NULL) {
         free((void *)record->block);
-    } else if (self->device != NULL && self->visit.generation == record->generation) {
-        if (self->options.stream == NULL)
-            self->device->synchronize(&self->visit);
-        release_block(self, record);
-    } else if (record->allocator.release != NULL && !self->visit.unloading) {
+    } else if (is_alive || (record->allocator.release != NULL && !self->visit.unloading)) {
         /* A clone may have a way of release too, and a pool's blocks outlive a reset. */
         release_block(self, record);
     }

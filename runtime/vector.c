@@ -62,13 +62,30 @@ static ALWAYS_INLINE void copy_some(uint8_t *to, const uint8_t *from, unsigned b
         memcpy(to, from, GRANULE);
         return;
     }
-    for (size_t at = 0; bytes != 0; at += 4, bytes >>= 4) {
+#pragma GCC unroll 4
+    for (size_t at = 0; at < GRANULE; at += 4, bytes >>= 4) {
         if ((bytes & 15) == 15)
             memcpy(to + at, from + at, 4);
         else
             for (unsigned rest = bytes & 15; rest != 0; rest &= rest - 1)
                 to[at + lowest_bit(rest)] = from[at + lowest_bit(rest)];
     }
+}
+
+static ALWAYS_INLINE bool differ_in_some(const uint8_t *a, const uint8_t *b, unsigned bytes)
+{
+    if (bytes == 0xffff)
+        return memcmp(a, b, GRANULE) != 0;
+    bool differ = false;
+#pragma GCC unroll 4
+    for (size_t at = 0; at < GRANULE; at += 4, bytes >>= 4) {
+        if ((bytes & 15) == 15)
+            differ |= memcmp(a + at, b + at, 4) != 0;
+        else
+            for (unsigned rest = bytes & 15; rest != 0; rest &= rest - 1)
+                differ |= a[at + lowest_bit(rest)] != b[at + lowest_bit(rest)];
+    }
+    return differ;
 }
 
 #define FOR_EACH_GRANULE(granule, page)                                                            \
@@ -168,10 +185,7 @@ static ALWAYS_INLINE void scatter_granules(page_pair page, const byte_mask *writ
     {
         const unsigned bytes = bytes_of_granule(written, granule);
         uint8_t *const host = (uint8_t *)(page.host + granule * GRANULE);
-        uint8_t now[GRANULE];
-        memcpy(now, page.image, GRANULE);
-        copy_some(now, host, bytes);
-        if (memcmp(now, page.image, GRANULE) != 0)
+        if (bytes != 0 && differ_in_some(host, page.image, bytes))
             copy_some(host, page.image, bytes);
     }
 }

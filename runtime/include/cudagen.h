@@ -52,7 +52,7 @@ typedef struct cudagen_allocator {
 
 /* A zeroed struct, or a NULL pointer to one, means the defaults. */
 typedef struct cudagen_options {
-    /* NULL is no stream: the call waits for the whole device. See cudagen_in_stream. */
+    /* NULL is no stream: the call may wait for the whole device. See cudagen_in_stream. */
     cudagen_stream stream;
     cudagen_allocator allocator;
     /* 0 is one for each processor, up to 16. CUDAGEN_THREADS caps either. */

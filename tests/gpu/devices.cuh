@@ -20,8 +20,31 @@ TEST(failing_too_large_a_copy_fails_cleanly)
                  "out of device memory");
     assert_null(d);
     assert_cuda(cudaGetLastError());
+    assert_int_equal(cudaSetDevice(1000), cudaErrorInvalidDevice);
+    assert_int_equal(directed_to_device(&d, huge.data(), huge.size()), CUDAGEN_ERROR_NO_MEMORY);
+    assert_int_equal(cudaGetLastError(), cudaErrorInvalidDevice);
     assert_ok(directed_to_device(&d, nullptr, 0));
     assert_ok(cudagen_free(d));
+}
+
+TEST(a_device_pointer_in_a_field_is_refused)
+{
+    for (const size_t bytes : {size_t{64}, size_t{64} << 20}) {
+        unsigned char *memory;
+        assert_cuda(cudaMalloc(&memory, bytes));
+        assert_refuses_pointers_into(memory, bytes);
+        assert_cuda(cudaFree(memory));
+    }
+}
+
+TEST(pinned_memory_is_host_memory)
+{
+    const int n = 4 << 20;
+    const pinned<unsigned char> memory(n);
+    memory.data[n - 1] = 7;
+    const blob host = {n, memory.data};
+    SEND(blob, d, &host);
+    assert_on_device(d->data[n - 1] == 7);
 }
 
 TEST(default_memory_is_cudamallocs_own)

@@ -6,3 +6,4 @@
 #include "reshape.hpp"
 #include "scale.hpp"
 #include "structure.hpp"
+#include "unreadable.hpp"
