@@ -9,7 +9,7 @@ typedef struct description {
     const char *size, *alignment;
     const char *spans, *walker, *arguments_size;
     size_t span_count;
-    bool has_flexible_member, has_counted_pointer, has_unlisted_fields;
+    bool has_flexible_member, has_counted_pointer, has_unlisted_fields, is_part_of_field;
 } description;
 
 typedef struct shared_descriptor {
@@ -34,6 +34,8 @@ static const char *spell_traits(const generator *g, const description *facts)
         APPEND(g->memory, traits, "CUDAGEN_HAS_COUNTED_POINTER");
     if (facts->has_unlisted_fields)
         APPEND(g->memory, traits, "CUDAGEN_HAS_UNLISTED_FIELDS");
+    if (facts->is_part_of_field)
+        APPEND(g->memory, traits, "CUDAGEN_IS_PART_OF_FIELD");
     return traits.count > 0 ? join(g->memory, traits, " | ") : "0";
 }
 
@@ -183,6 +185,7 @@ reference elements_descriptor(frame *f, const shape *array, const char *base)
 
     const char *stem = new_stem(g, field_path(g->memory, f->field));
     description facts = describe(g, t);
+    facts.is_part_of_field = true;
     define_spans(g, stem, single_span(g, whole_span(g, t, role_of(array->inner))), &inner, &facts);
     const char *setup = FORMAT(g, "%s%s", define_closure(&inner, stem, &facts), first);
     facts.walker =

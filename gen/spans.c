@@ -53,7 +53,7 @@ const char *role_of(const shape *s)
     while (s->kind == SHAPE_ARRAY)
         s = s->inner;
     if (s->kind == SHAPE_CHOICE)
-        return s->inner->kind == SHAPE_POINTER ? "GUARDED_POINTERS" : "ROOM";
+        s = s->inner;
     return s->kind == SHAPE_POINTER ? "POINTERS" : "ROOM";
 }
 

@@ -170,9 +170,9 @@ static void walk_guarded(frame *f, const shape *s, const char *place, bool in_un
     if (in_union || s->inner->kind == SHAPE_SCRATCH) {
         walk(f, s->inner, place, in_union);
     } else {
-        walk_pointer(f, s->inner, place, true);
+        walk_pointer(f, s->inner, place, false);
         open_else(f);
-        say(f, "%s;", call(f, "deactivate", "%s", address_of(f, s->type, place)));
+        say(f, "%s;", call(f, "cursor", "%s", address_of(f, s->type, place)));
     }
     close_block(f);
 }

@@ -34,7 +34,7 @@ static bool lay_out(message *self, envelope *sent)
         return false;
 
     begin_step(self, "mark");
-    record->classes.sends_results = true;
+    record->classes.sends_results = record->placed.is_for_clone = true;
     const walk_request request = walk_of_host(record);
     record->reach = record->first_marks = cudagen_mark(&call->call, &request);
     if (record->reach == NULL)

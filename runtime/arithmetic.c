@@ -12,12 +12,11 @@ static _Noreturn void refuse_result(cudagen_walk *walk, int64_t left, const char
 /* Two arrays may be nearer in an image than they are on the host. */
 static bool are_apart_on_host(cudagen_walk *walk, const void *end, const void *begin)
 {
-    const uintptr_t first = (uintptr_t)begin - walk->device, past = (uintptr_t)end - walk->device;
-    if (first >= walk->image_size || past > walk->image_size)
+    if (walk->image == 0)
         return false;
     const layout *const placed = marker_of(walk)->shared->request->placed;
-    const uintptr_t host = cudagen_host_at_offset(placed, first);
-    return cudagen_host_address(placed, (uintptr_t)end, host) - host != past - first;
+    return pointer_for_host(placed, (uintptr_t)end) - pointer_for_host(placed, (uintptr_t)begin) !=
+           (uintptr_t)end - (uintptr_t)begin;
 }
 
 int64_t cudagen_difference(cudagen_walk *walk, const void *end, const void *begin, size_t stride)
@@ -26,7 +25,7 @@ int64_t cudagen_difference(cudagen_walk *walk, const void *end, const void *begi
         cudagen_refuse(walk, "its extent subtracts %p from %p, and only one of them is NULL", begin,
                        end);
     const int64_t bytes = (int64_t)((uintptr_t)end - (uintptr_t)begin);
-    if (bytes % (int64_t)stride != 0 || (bytes > 0 && are_apart_on_host(walk, end, begin)))
+    if (bytes % (int64_t)stride != 0 || are_apart_on_host(walk, end, begin))
         cudagen_refuse(walk, "its extent subtracts %p from %p, which is not in the same array",
                        begin, end);
     return bytes / (int64_t)stride;

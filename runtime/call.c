@@ -1,5 +1,6 @@
 #include "call.h"
 
+#include "host_members.h"
 #include "workers.h"
 
 #include <sched.h>
@@ -207,7 +208,11 @@ shadow *cudagen_mark_again(transfer *self)
         return self->record->reach;
     begin_phase(self, "mark");
     const walk_request request = walk_of_host(self->record);
-    return cudagen_mark(&self->call, &request);
+    shadow *const marks = cudagen_mark(&self->call, &request);
+    if (marks == NULL || cudagen_reserve_host_members(self))
+        return marks;
+    cudagen_free_shadow(marks);
+    return NULL;
 }
 
 page_at_hand cudagen_page_at_hand(const transfer *self, const shadow *marks, size_t index,

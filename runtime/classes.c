@@ -12,15 +12,13 @@ plane_set cudagen_planes_of_role(cudagen_role role, route way)
     const plane_set back = way & ROUTE_NOT_RETURNED ? 0 : IN_PLANE(BACK) | IN_PLANE(RETURNABLE);
     switch (role) {
     case CUDAGEN_DATA:
-        return OBJECT_PLANES | back | (way & ROUTE_NOT_SENT ? 0 : SENT_PLANES);
+        return OBJECT_PLANES | back | (way & ROUTE_NOT_SENT ? 0 : IN_PLANE(SEND));
     case CUDAGEN_POINTERS:
         return COUNT_PLANES | back | IN_PLANE(POINTER);
-    case CUDAGEN_GUARDED_POINTERS:
-        return OBJECT_PLANES | back | IN_PLANE(SHAPE) | IN_PLANE(EXACT) | IN_PLANE(UPDATE) |
-               IN_PLANE(GUARDED);
     case CUDAGEN_COUNT:
-        return COUNT_PLANES;
+        return COUNT_PLANES | (back != 0 ? IN_PLANE(GOVERNING) : 0);
     case CUDAGEN_SHARED_WITH_HOST:
+        return OBJECT_PLANES | IN_PLANE(HOST_MEMBER);
     case CUDAGEN_ROOM:
     case CUDAGEN_EMBEDDED:
         break;
@@ -49,7 +47,7 @@ static bool draw_pattern(class_table *table, mark_class *kind, plane drawn)
 static bool has_kept_bytes(const mark_class *kind)
 {
     const uint64_t *const fields = kind->patterns[PLANE_FIELD], *const sent =
-                                                                    kind->patterns[PLANE_UPDATE];
+                                                                    kind->patterns[PLANE_SEND];
     for (size_t word = 0; fields != NULL && word * 64 < kind->size; word++)
         if (fields[word] & ~(sent != NULL ? sent[word] : 0))
             return true;
@@ -70,6 +68,9 @@ static bool describe_class(class_table *table, mark_class *kind)
         kind->pattern_planes |= each->planes;
         if (each->end - each->begin == kind->size)
             kind->uniform_planes |= each->planes & ~START_PLANES;
+        kind->returns_data |= each->planes & IN_PLANE(BACK) && !(each->planes & IN_PLANE(EXACT));
+        if (each->planes & IN_PLANE(HOST_MEMBER))
+            table->has_host_members = true;
         if (each->planes & START_PLANES && (each->begin | 1u << kind->key.grain) % POINTER_BYTES)
             table->has_unaligned_pointers = true;
     }

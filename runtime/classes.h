@@ -29,17 +29,16 @@ typedef enum plane {
     PLANE_SHAPE,
     /* SHAPE by its whole value. In a string, only whether a byte is zero matters. */
     PLANE_EXACT,
-    /* SEND, or a pointer whose @if does not hold, which is sent as NULL. */
-    PLANE_UPDATE,
+    /* Part of a string. */
+    PLANE_TEXT,
+    /* A count or tag that is read for an object whose links return. */
+    PLANE_GOVERNING,
+    /* Part of a union that a @host member covers. */
+    PLANE_HOST_MEMBER,
     /* The rest hold for a pointer's first byte only. */
     PLANE_POINTER,
-    /* A pointer under @if outside a union, whether or not that holds. */
-    PLANE_GUARDED,
-    /* A pointer to no elements, which is not NULL and may be junk. */
+    /* A pointer to no elements, or whose @if does not hold. It is not NULL, and may be junk. */
     PLANE_IDLE,
-    /* A pointer that has elements, though it may also be IDLE under other arguments. Only a walk of
-     * an image marks it, and only where the difference could matter. */
-    PLANE_LEADING,
     N_PLANES
 } plane;
 
@@ -48,10 +47,10 @@ typedef unsigned plane_set;
 #define IN_PLANE(name) (1u << PLANE_##name)
 #define PADDING_PLANES (IN_PLANE(ROOM) | IN_PLANE(HELD))
 #define OBJECT_PLANES (PADDING_PLANES | IN_PLANE(FIELD))
-#define SENT_PLANES (IN_PLANE(SEND) | IN_PLANE(UPDATE))
-#define TEXT_PLANES (OBJECT_PLANES | SENT_PLANES | IN_PLANE(SHAPE))
-#define COUNT_PLANES (TEXT_PLANES | IN_PLANE(EXACT))
-#define START_PLANES (IN_PLANE(POINTER) | IN_PLANE(GUARDED) | IN_PLANE(IDLE) | IN_PLANE(LEADING))
+#define SHAPE_PLANES (OBJECT_PLANES | IN_PLANE(SEND) | IN_PLANE(SHAPE))
+#define TEXT_PLANES (SHAPE_PLANES | IN_PLANE(TEXT))
+#define COUNT_PLANES (SHAPE_PLANES | IN_PLANE(EXACT))
+#define START_PLANES (IN_PLANE(POINTER) | IN_PLANE(IDLE))
 
 /* The attributes met on the way to an object: a set of these. */
 typedef unsigned route;
@@ -131,8 +130,10 @@ typedef struct mark_class {
     bool is_solid;
     /* Whether a newly marked object has to be walked, or is too large to have patterns. */
     bool needs_visit;
-    /* Whether some of an object is in PLANE_FIELD but not in PLANE_UPDATE. */
+    /* Whether some of an object is in PLANE_FIELD but not in PLANE_SEND. */
     bool has_kept_bytes;
+    /* Whether some of an object returns and is no pointer, count or tag. */
+    bool returns_data;
     /* For each plane, a bit for each byte of an object, or NULL if none is set. */
     const uint64_t *patterns[N_PLANES];
     /* The planes that some of an object's bytes are in, and some that all are in. */
@@ -169,7 +170,7 @@ typedef struct class_table {
     mark_class *buckets[64];
     struct outline *outlines[16];
     size_t count;
-    bool has_unaligned_pointers;
+    bool has_unaligned_pointers, has_host_members;
     /* Set once an assumption has failed, after which no walk makes any. */
     bool has_strays;
     /* Set before the first walk, for a message: it carries the host's @out data too. */

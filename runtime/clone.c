@@ -10,28 +10,36 @@ static void relocate_page(const void *image, const page_at_hand *page)
         return;
     const uintptr_t distance = (uintptr_t)image - page->placed->device;
     byte_mask slots;
-    cudagen_render_slots(&slots, &page->marked);
+    cudagen_render(&slots, &page->marked, PLANE_POINTER);
     FOR_EACH_BYTE(position, &slots)
     {
         const uintptr_t slot =
             (uintptr_t)page->pair.image + offset_in_page(page->pair.cells, position);
         const uintptr_t pointer = load_pointer(slot);
-        store_pointer(slot, pointer != 0 ? pointer + distance : 0);
+        store_pointer(slot, pointer - page->placed->device < page->placed->image_size
+                                ? pointer + distance
+                                : 0);
     }
+}
+
+static void clear_scratch_pointers(uint8_t *image, const layout *placed, const shadow *marks)
+{
+    for (size_t i = 0; i < marks->n_scratch; i++)
+        store_pointer((uintptr_t)image + offset_of_host(placed, marks->scratch[i].slot), 0);
 }
 
 static bool relocate(transfer *self, uint8_t *image)
 {
     const layout *const placed = &self->record->placed;
-    const walk_request request = cudagen_walk_of_image(self, image, NULL);
+    const walk_request request = cudagen_walk_of_image(self, image);
     shadow *const marks = cudagen_mark_image(self, &request);
     if (marks == NULL)
         return false;
     begin_phase(self, "relocate");
-    cudagen_for_each_image_page(self, marks, image, relocate_page, image);
+    cudagen_for_each_image_page(self, marks, EVERYWHERE, image, relocate_page, image);
+    clear_scratch_pointers(image, placed, placed->marks);
+    clear_scratch_pointers(image, placed, marks);
     cudagen_free_shadow(marks);
-    for (size_t i = 0; i < placed->marks->n_scratch; i++)
-        store_pointer((uintptr_t)image + offset_of_host(placed, placed->marks->scratch[i].slot), 0);
     return true;
 }
 

@@ -74,7 +74,7 @@ likeness cudagen_compare_reach(const context *call, const shadow *a, const shado
         cudagen_search_pages(call, a, find_other_bits, &(other_marks){call, b, N_PLANES}) == 0)
         return SAME_MARKS;
     /* Other classes may still add up to the same planes. */
-    for (plane each = 0; each < PLANE_LEADING; each++)
+    for (plane each = 0; each < N_PLANES; each++)
         if (cudagen_first_excess(call, a, b, each) != 0 ||
             cudagen_first_excess(call, b, a, each) != 0)
             return OTHER_PLANES;

@@ -18,11 +18,4 @@ uintptr_t cudagen_search_pages(const context *call, const shadow *marks,
 uintptr_t cudagen_first_excess(const context *call, const shadow *marks, const shadow *bound,
                                plane which);
 
-static inline uintptr_t first_address_in(const byte_mask *mask, uintptr_t page)
-{
-    FOR_EACH_BYTE(position, mask)
-    return page + position;
-    return 0;
-}
-
 #endif

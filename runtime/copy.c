@@ -42,6 +42,7 @@ void cudagen_discard_copy(copy *record)
     cudagen_release_arena(&record->placed.memory);
     cudagen_release_arena(&record->classes.memory);
     cudagen_release_arena(&record->survey_memory);
+    free(record->host_members);
     free(record);
 }
 

@@ -31,6 +31,8 @@ typedef struct copy {
      */
     bool reach_is_in_doubt;
     layout placed;
+    /* See host_members.h. */
+    uint8_t *host_members;
 
     /* A copy in columns has these in place of marks and a layout, and its handle is its block. */
     const struct cudagen_schema *schema;

@@ -4,7 +4,7 @@
  */
 #include "device.h"
 
-#include "geometry.h"
+#include "sanitizer.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -39,10 +39,7 @@ static void *complete_copies(void *argument)
         }
         const late_copy next = queue->copies[queue->completed % MOST_WAITING_COPIES];
         pthread_mutex_unlock(&queue->lock);
-        if (next.from != NULL)
-            memcpy(next.to, next.from, next.bytes);
-        else
-            memset(next.to, 0, next.bytes);
+        cudagen_copy_unchecked(next.to, next.from, next.bytes);
         pthread_mutex_lock(&queue->lock);
         queue->completed++;
         pthread_cond_broadcast(&queue->changed);

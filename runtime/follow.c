@@ -108,7 +108,8 @@ static NOT_INLINE void add_leaves(marker *self, site *known, uintptr_t host, siz
 /* Sites serve the host's walk alone, and only when no extent needs a closer look. */
 static bool may_use_sites(const marker *self)
 {
-    return self->listener == NULL && self->walk.image == 0 && self->inspected_from != 0;
+    return self->listener == NULL && self->walk.image == 0 && !self->stays_inline &&
+           self->inspected_from != 0;
 }
 
 /* Whether a pointer to a modest number of these needs none of the rarer steps. */
@@ -130,7 +131,8 @@ static void learn_site(marker *self, site *known, const cudagen_type *element,
                     .arguments = model.arguments,
                     .grain = kind->key.grain,
                     .element_grains = element->size >> kind->key.grain,
-                    .bad_bits = UINT64_MAX << 55 | ((1u << kind->key.grain) - 1)};
+                    .bad_bits =
+                        UINT64_MAX << 55 | (larger(1u << kind->key.grain, element->alignment) - 1)};
     if (!is_ordinary(element) || kind->mixes_arguments || element->arguments_size % 4 != 0)
         return;
     known->arguments_size = model.arguments != NULL ? element->arguments_size : 0;

@@ -1,5 +1,10 @@
-/* Brings a copy back in place: all of it, or one range. */
+/*
+ * Brings a copy back in place: all of it, or one range. Nothing is stored until every pointer,
+ * count and tag of the device has been compared with the host's. If they are equal, only data has
+ * to move. Otherwise reshape.c takes over.
+ */
 #include "compare.h"
+#include "host_members.h"
 #include "image.h"
 #include "reshape.h"
 #include "sweep.h"
@@ -15,7 +20,7 @@ static bool blame_loss(transfer *self, uintptr_t address)
                            "the last transfer; nothing was written"};
     uint8_t *const image = cudagen_fetch_image(self);
     if (image != NULL)
-        cudagen_blame(&self->call, cudagen_walk_of_image(self, image, NULL), wire);
+        cudagen_blame(&self->call, cudagen_walk_of_image(self, image), wire);
     free(image);
     return false;
 }
@@ -51,23 +56,71 @@ static shadow *mark_for_return(transfer *self)
     return found != OTHER_PLANES ? record->reach : NULL;
 }
 
-static traffic traffic_for_return(void *job, const page_at_hand *page)
+#define COMPARED_PLANES (IN_PLANE(SHAPE) | IN_PLANE(HOST_MEMBER))
+
+static traffic fetch_what_returns(void *job, const page_at_hand *page)
 {
     (void)job;
     return page->marked.some & IN_PLANE(BACK) ? TRAFFIC_FETCH : 0;
 }
 
-static bool unpack_in_window(void *window, const page_at_hand *page, traffic needed)
+static traffic fetch_shape(void *job, const page_at_hand *page)
 {
-    (void)needed;
-    return cudagen_unpack_page(page, *(const range *)window);
+    return page->marked.some & COMPARED_PLANES ? fetch_what_returns(job, page) : 0;
 }
 
-static sweep plan_return(transfer *self, range *window)
+static traffic fetch_data(void *job, const page_at_hand *page)
 {
-    return (sweep){
-        self,  *window, self->record->reach, traffic_for_return, TRAFFIC_FETCH, unpack_in_window,
-        window};
+    (void)job;
+    return page->marked.returns_data ? TRAFFIC_FETCH : 0;
+}
+
+static bool compare_page(void *window, const page_at_hand *page, traffic needed)
+{
+    (void)needed;
+    if (!(page->marked.some & COMPARED_PLANES))
+        return true;
+    byte_mask back;
+    cudagen_render(&back, &page->marked, PLANE_BACK);
+    mask_clip(&back, page->pair.host, *(const range *)window);
+    return cudagen_has_same_shape(page, &back) && cudagen_has_same_host_members(page, &back);
+}
+
+static void store_page_data(void *window, const page_at_hand *page)
+{
+    cudagen_store_data(page, *(const range *)window);
+}
+
+static bool store_fetched_data(void *window, const page_at_hand *page, traffic needed)
+{
+    (void)needed;
+    store_page_data(window, page);
+    return true;
+}
+
+/* What fits in the slots waits there for the comparison's result. Anything larger is fetched in two
+ * sweeps, the shape first. */
+static sweep plan_comparison(transfer *self, range *window)
+{
+    const size_t bytes = smaller(self->record->placed.image_size, window->end - window->begin);
+    const bool is_resident = bytes <= cudagen_resident_bytes(self);
+    return (sweep){.self = self,
+                   .window = *window,
+                   .marks = self->record->reach,
+                   .traffic_of = is_resident ? fetch_what_returns : fetch_shape,
+                   .filler = TRAFFIC_FETCH,
+                   .work = compare_page,
+                   .job = window,
+                   .afterwards = is_resident ? store_page_data : NULL};
+}
+
+/* After a comparison that found the shapes equal. */
+static void return_data(sweep plan)
+{
+    plan.traffic_of = fetch_data;
+    plan.work = store_fetched_data;
+    if (plan.afterwards != NULL || run_sweep(plan))
+        cudagen_remember_host_members(plan.self, plan.marks, plan.window);
 }
 
 /* Takes over the marks, which may be NULL after a failure. */
@@ -85,14 +138,16 @@ static void return_all(transfer *self)
 {
     range window = EVERYWHERE;
     begin_phase(self, "plan");
-    sweep plan = plan_return(self, &window);
+    sweep plan = plan_comparison(self, &window);
     pipeline *const started = cudagen_start_sweep(&plan);
     if (started == NULL)
         return;
     shadow *const marks = mark_for_return(self);
     plan.marks = self->record->reach;
     begin_phase(self, "receive");
-    if (!cudagen_finish_pipeline(started, marks == self->record->reach))
+    if (cudagen_finish_pipeline(started, marks == self->record->reach))
+        return_data(plan);
+    else
         return_slowly(self, marks, window);
 }
 
@@ -117,7 +172,10 @@ static void pull_window(transfer *self, range window)
         return;
     }
     begin_phase(self, "receive");
-    if (!run_sweep(plan_return(self, &window)) && !has_failed(&self->call.failure))
+    const sweep plan = plan_comparison(self, &window);
+    if (run_sweep(plan))
+        return_data(plan);
+    else if (!has_failed(&self->call.failure))
         return_slowly(self, mark_for_return(self), window);
 }
 

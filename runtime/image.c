@@ -38,18 +38,18 @@ uint8_t *cudagen_fetch_image(transfer *self)
     if (huge)
         madvise(image, bytes, MADV_HUGEPAGE);
     begin_phase(self, "fetch");
-    if (run_sweep((sweep){self, EVERYWHERE, placed->marks, fetch_every_page, 0, keep_page, image}))
+    if (run_sweep(
+            (sweep){self, EVERYWHERE, placed->marks, fetch_every_page, 0, keep_page, image, NULL}))
         return image;
     free(image);
     return NULL;
 }
 
-walk_request cudagen_walk_of_image(transfer *self, const uint8_t *image, const shadow *host_marks)
+walk_request cudagen_walk_of_image(transfer *self, const uint8_t *image)
 {
     walk_request request = walk_of_host(self->record);
     request.image = image;
     request.placed = &self->record->placed;
-    request.host_marks = host_marks;
     return request;
 }
 
@@ -75,6 +75,7 @@ shadow *cudagen_mark_image(transfer *self, const walk_request *request)
 typedef struct image_loop {
     const transfer *self;
     const shadow *marks;
+    size_t first_page;
     uint8_t *image;
     void (*work)(const void *job, const page_at_hand *page);
     const void *job;
@@ -83,21 +84,21 @@ typedef struct image_loop {
 static void work_on_image_page(void *job, size_t index)
 {
     const image_loop *const loop = job;
+    index += loop->first_page;
     const page_at_hand page = cudagen_page_at_hand(
         loop->self, loop->marks, index, loop->image + loop->self->record->placed.offsets[index]);
     loop->work(loop->job, &page);
 }
 
-void cudagen_for_each_image_page(const transfer *self, const shadow *marks, uint8_t *image,
+void cudagen_for_each_image_page(const transfer *self, const shadow *marks, range window,
+                                 uint8_t *image,
                                  void (*work)(const void *job, const page_at_hand *page),
                                  const void *job)
 {
-    cudagen_run_for_each(self->call.threads, self->record->placed.n_pages, IMAGE_PAGES_IN_A_BATCH,
-                         work_on_image_page, &(image_loop){self, marks, image, work, job});
-}
-
-void cudagen_render_slots(byte_mask *slots, const marked_page *page)
-{
-    cudagen_render(slots, page, PLANE_POINTER);
-    cudagen_render_onto(slots, page, PLANE_GUARDED);
+    const layout *const placed = &self->record->placed;
+    const size_t first = cudagen_first_page_from(placed, window.begin);
+    const size_t end =
+        smaller(cudagen_first_page_from(placed, window.end - 1) + 1, placed->n_pages);
+    cudagen_run_for_each(self->call.threads, end - first, IMAGE_PAGES_IN_A_BATCH,
+                         work_on_image_page, &(image_loop){self, marks, first, image, work, job});
 }

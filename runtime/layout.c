@@ -1,7 +1,5 @@
 #include "layout.h"
 
-#include "planes.h"
-
 /* How many of `count` ascending numbers, `stride` bytes apart, are below `limit`. */
 static size_t count_below(const uintptr_t *numbers, size_t count, size_t stride, uintptr_t limit)
 {
@@ -46,34 +44,4 @@ uintptr_t cudagen_host_at_offset(const layout *placed, size_t offset)
                        ? step
                        : 0;
     return placed->addresses[page] + index * CELL_BYTES + granule * GRANULE + offset % GRANULE;
-}
-
-static bool has_room(const layout *placed, uintptr_t host)
-{
-    return offset_of_host(placed, host) != NOT_PLACED &&
-           cudagen_is_in_plane(placed->marks, host, PLANE_ROOM);
-}
-
-uintptr_t cudagen_device_address(const layout *placed, uintptr_t host)
-{
-    if (has_room(placed, host))
-        return placed->device + offset_of_host(placed, host);
-    if (has_room(placed, host - 1))
-        return placed->device + offset_of_host(placed, host - 1) + 1;
-    return 0;
-}
-
-uintptr_t cudagen_host_address(const layout *placed, uintptr_t device, uintptr_t nearby)
-{
-    const size_t offset = device - placed->device;
-    if (offset > placed->image_size)
-        return 0;
-    const uintptr_t here = offset < placed->image_size ? cudagen_host_at_offset(placed, offset) : 0;
-    const uintptr_t last = offset > 0 ? cudagen_host_at_offset(placed, offset - 1) : 0;
-    if (!has_room(placed, last))
-        return has_room(placed, here) ? here : 0;
-    const bool nearby_is_before =
-        nearby <= last + 1 && nearby != 0 &&
-        cudagen_device_address(placed, nearby) - nearby == device - last - 1;
-    return nearby_is_before || !has_room(placed, here) ? last + 1 : here;
 }

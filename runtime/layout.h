@@ -48,6 +48,10 @@ typedef struct layout {
     /* Scratch blocks follow the image. */
     size_t image_size, size, alignment;
 
+    /* Set before placing. A clone has NULL in place of stand-ins. Wide gaps are for a device that
+     * can forbid access to them. */
+    bool is_for_clone, has_wide_gaps;
+
     /* Where the image lies on the device, once it has memory. */
     uintptr_t device;
     /* Host addresses that need only an addition to become device addresses. */
@@ -101,14 +105,43 @@ static ALWAYS_INLINE size_t offset_of_host(const layout *placed, uintptr_t addre
 /* `offset` is below the image's size. */
 uintptr_t cudagen_host_at_offset(const layout *placed, size_t offset);
 
-/* The device address of a byte that has room, or of one just past such a byte; otherwise 0. */
-uintptr_t cudagen_device_address(const layout *placed, uintptr_t host);
-
 /*
- * The reverse. Where one run ends and the next begins, the answer is the end if `nearby` is a host
- * address in the earlier run.
+ * A pointer to no elements may lead outside the copy. The device then gets a stand-in: the same
+ * address under a tag that makes it fault when read. So the host's value can be recovered wherever
+ * a kernel moves it. A value that is no address, such as (void *)-1, stands for itself.
  */
-uintptr_t cudagen_host_address(const layout *placed, uintptr_t device, uintptr_t nearby);
+#define STAND_IN_TAG (UINT64_C(0x7ff5) << ADDRESS_BITS)
+enum { ADDRESS_BITS = 48, LOWEST_ADDRESS = 4096 };
+
+static inline bool looks_like_address(uintptr_t pointer)
+{
+    return pointer >= LOWEST_ADDRESS && pointer >> ADDRESS_BITS == 0;
+}
+
+/* What a host pointer is on the device. */
+static inline uintptr_t pointer_for_device(const layout *placed, uintptr_t host)
+{
+    const size_t offset = offset_of_host(placed, host);
+    if (offset != NOT_PLACED)
+        return placed->device + offset;
+    if (placed->is_for_clone)
+        return 0;
+    return looks_like_address(host) ? host ^ STAND_IN_TAG : host;
+}
+
+/* Whether the device's pointer stands for some value on the host. */
+static inline bool can_return(const layout *placed, uintptr_t device)
+{
+    return device - placed->device < placed->image_size || !looks_like_address(device);
+}
+
+/* The reverse of pointer_for_device, for a pointer that can return. */
+static inline uintptr_t pointer_for_host(const layout *placed, uintptr_t device)
+{
+    if (device - placed->device < placed->image_size)
+        return cudagen_host_at_offset(placed, device - placed->device);
+    return looks_like_address(device ^ STAND_IN_TAG) ? device ^ STAND_IN_TAG : device;
+}
 
 /* The index of the first page with room at or after the one that holds `address`. */
 size_t cudagen_first_page_from(const layout *placed, uintptr_t address);

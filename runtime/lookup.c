@@ -8,17 +8,32 @@ static const layout *layout_of_copy(const void *device)
                                                                               : NULL;
 }
 
+static bool has_room(const layout *placed, uintptr_t host)
+{
+    return cudagen_is_in_plane(placed->marks, host, PLANE_ROOM);
+}
+
 void *cudagen_device_pointer(const void *device, const void *host_address)
 {
     const layout *const placed = layout_of_copy(device);
-    return placed != NULL ? (void *)cudagen_device_address(placed, (uintptr_t)host_address) : NULL;
+    const uintptr_t host = (uintptr_t)host_address;
+    for (size_t past = 0; placed != NULL && past <= 1; past++)
+        if (has_room(placed, host - past))
+            return (void *)(pointer_for_device(placed, host - past) + past);
+    return NULL;
 }
 
 void *cudagen_host_pointer(const void *device, const void *device_address)
 {
     const layout *const placed = layout_of_copy(device);
-    return placed != NULL ? (void *)cudagen_host_address(placed, (uintptr_t)device_address, 0)
-                          : NULL;
+    for (size_t past = 0; placed != NULL && past <= 1; past++) {
+        const size_t offset = (uintptr_t)device_address - past - placed->device;
+        const uintptr_t host =
+            offset < placed->image_size ? cudagen_host_at_offset(placed, offset) : 0;
+        if (has_room(placed, host))
+            return (void *)(host + past);
+    }
+    return NULL;
 }
 
 size_t cudagen_size(const void *device)

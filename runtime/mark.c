@@ -244,6 +244,8 @@ static marker *new_marker(marking *shared)
     self->temporary = temporary;
     self->shared = shared;
     self->vector = shared->call->vector;
+    self->stays_inline = request->stays_inline;
+    self->linked = request->linked;
     self->inspected_from = cudagen_inspected_from(request->wire);
     if (request->image != NULL) {
         self->walk.image = (uintptr_t)request->image;
@@ -275,6 +277,14 @@ static void start_walk(marker *self)
     cudagen_enter(&self->walk, "the root array", CUDAGEN_INHERIT);
     cudagen_follow(&self->walk, &pointer, 0, cudagen_signed(&self->walk, start->count), start->type,
                    start->arguments);
+    for (const object_list *seed = request->seeds; seed != NULL; seed = seed->next) {
+        task objects = {seed->kind, seed->arguments, seed->host, seed->bytes, 0};
+        if (request->image != NULL)
+            objects.shift =
+                self->walk.image + offset_of_host(request->placed, seed->host) - seed->host;
+        self->walk.field = seed->kind->key.type->name;
+        cudagen_reach(self, &objects);
+    }
     work_through(self);
 }
 
@@ -323,7 +333,10 @@ static bool end_walk(marking *shared)
     for (size_t i = 0; i < shared->call->threads; i++) {
         marker *const each = shared->markers[i];
         if (each != NULL) {
-            marks->has_cursors |= each->met_cursor;
+            if (each->unlinked != NULL) {
+                each->last_unlinked->next = marks->unlinked;
+                marks->unlinked = each->unlinked;
+            }
             cudagen_adopt_arena(&marks->memory, &each->kept);
         }
     }

@@ -30,8 +30,12 @@ typedef struct walk_request {
      */
     const uint8_t *image;
     const layout *placed;
-    /* With an image: the host's marks, if the host may be read. */
-    const shadow *host_marks;
+    /* More objects to start from. */
+    const object_list *seeds;
+    /* Whether to follow no pointer, and so to mark only the seeds and their members. */
+    bool stays_inline;
+    /* If this is set, the walk lists the objects that it meets and these marks lack. */
+    const shadow *linked;
     const tripwire *wire;
     /* Whether the caller will check the marks' assumptions. See assume.h. */
     bool takes_assumptions;

@@ -142,7 +142,7 @@ typedef struct marker {
     const task *table;
     /* Their task's. */
     uintptr_t shift;
-    bool alone, met_cursor, mostly_revisits, has_open_words;
+    bool alone, stays_inline, mostly_revisits, has_open_words;
     /* Extents from this size on go through cudagen_inspect_extent. */
     size_t inspected_from;
     size_t n_walked, uncounted_first_visits;
@@ -157,6 +157,9 @@ typedef struct marker {
     /* For the shadow, and for the length of the walk. */
     arena kept, temporary;
     scratch_note *scratch;
+    /* The request's, and the first and last of the objects found to be missing from them. */
+    const shadow *linked;
+    object_list *unlinked, *last_unlinked;
     const void *last_arguments;
     size_t last_arguments_size;
 
@@ -216,6 +219,11 @@ void cudagen_follow_in_general(marker *self, const void *slot, int64_t first, in
 void cudagen_follow_until_in_general(marker *self, const void *slot, const cudagen_terminator *end,
                                      const void *end_arguments, const cudagen_type *element,
                                      const void *arguments);
+
+/* unlinked.c */
+
+/* Lists those of the objects that the `linked` marks no longer bring back. */
+void cudagen_note_unlinked(marker *self, const task *objects);
 
 /* reach.c */
 

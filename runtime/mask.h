@@ -39,6 +39,13 @@ static inline bool mask_is_empty(const byte_mask *mask)
              unvisited != 0 && (position = word_index * 64 + lowest_bit(unvisited), true);         \
              unvisited &= unvisited - 1)
 
+static inline uintptr_t first_address_in(const byte_mask *mask, uintptr_t page)
+{
+    FOR_EACH_BYTE(position, mask)
+    return page + position;
+    return 0;
+}
+
 static inline void set_bits(uint64_t *words, size_t begin, size_t end)
 {
     while (begin < end) {

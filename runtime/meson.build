@@ -26,9 +26,9 @@ runtime_sources = files(
   'columns.c', 'columns_arrays.c', 'columns_checks.c', 'columns_links.c', 'columns_objects.c',
   'columns_pack.c', 'columns_survey.c',
   'device_cuda.c', 'device_host.c', 'extents.c', 'failure.c', 'follow.c', 'from_device.c',
-  'image.c', 'intervals.c',
+  'host_members.c', 'image.c', 'intervals.c',
   'layout.c', 'lookup.c', 'mark.c', 'pack.c', 'pipeline.c', 'place.c', 'planes.c', 'reach.c',
-  'readable.c', 'reshape.c', 'segments.c', 'settle.c', 'shadow.c', 'staging.c', 'sweep.c', 'to_device.c', 'trace.c', 'update.c',
+  'readable.c', 'reshape.c', 'sanitizer.c', 'segments.c', 'unlinked.c', 'settle.c', 'shadow.c', 'staging.c', 'sweep.c', 'to_device.c', 'trace.c', 'update.c',
   'vector.c', 'vector_x86.c', 'walk.c', 'window.c', 'workers.c',
 )
 runtime_headers = files('include/cudagen.h', 'include/cudagen.hpp', 'include/cudagen_walk.h')

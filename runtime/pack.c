@@ -17,16 +17,14 @@ static outcome put_pointer(const page_at_hand *page, uintptr_t slot, uintptr_t v
 static outcome translate_exactly(const page_at_hand *page, uintptr_t slot, bool idle)
 {
     const uintptr_t host = load_pointer(slot);
-    const uintptr_t device = host != 0 ? cudagen_device_address(page->placed, host) : 0;
-    const bool lost = device == 0 && host != 0 && !idle;
-    return put_pointer(page, slot, device) | (lost ? OUTCOME_LOST_POINTER : 0);
+    const bool lost = !idle && host != 0 && offset_of_host(page->placed, host) == NOT_PLACED;
+    return put_pointer(page, slot, pointer_for_device(page->placed, host)) |
+           (lost ? OUTCOME_LOST_POINTER : 0);
 }
 
-static size_t overhang_into(const page_at_hand *page)
+size_t cudagen_overhang_into(const page_at_hand *page)
 {
-    return page->unaligned_pointers
-               ? cudagen_pointer_overhang(page->marks, page->pair.host, PLANE_POINTER)
-               : 0;
+    return page->unaligned_pointers ? cudagen_pointer_overhang(page->marks, page->pair.host) : 0;
 }
 
 /* Idle and unaligned pointers take the exact way. `starts` keeps the others, for the quick one. */
@@ -65,15 +63,34 @@ static outcome translate_rare(const rare_pointers *rare, const page_at_hand *pag
     return found;
 }
 
-/* A slot that is also one of the `pointers`, in another view of the bytes, stays that. */
-static void point_at_scratch(const page_at_hand *page, const byte_mask *pointers)
+/* The scratch blocks whose pointers touch the page and lie in the window, by their indices. */
+static range scratch_in(const page_at_hand *page, range window)
 {
     const shadow *const marks = page->placed->marks;
-    for (size_t i = cudagen_first_scratch_from(marks, page->pair.host - (POINTER_BYTES - 1));
-         i < marks->n_scratch && marks->scratch[i].slot < page->pair.host + PAGE_BYTES; i++) {
-        const scratch_block *const each = &marks->scratch[i];
-        if (pointers == NULL || each->slot < page->pair.host ||
-            !test_bit(pointers->words, each->slot - page->pair.host))
+    const uintptr_t overlap = POINTER_BYTES - 1;
+    return (range){
+        cudagen_first_scratch_from(marks, larger(page->pair.host - overlap, window.begin)),
+        cudagen_first_scratch_from(marks,
+                                   smaller(page->pair.host + PAGE_BYTES, window.end - overlap))};
+}
+
+bool cudagen_has_scratch_pointers(const page_at_hand *page, range window)
+{
+    const range blocks = scratch_in(page, window);
+    return blocks.begin < blocks.end;
+}
+
+void cudagen_point_at_scratch(const page_at_hand *page, range window)
+{
+    const range blocks = scratch_in(page, window);
+    if (blocks.begin >= blocks.end)
+        return;
+    /* A slot that travels in another view of the bytes stays what it is there. */
+    byte_mask sent;
+    cudagen_render(&sent, &page->marked, PLANE_SEND);
+    for (size_t i = blocks.begin; i < blocks.end; i++) {
+        const scratch_block *const each = &page->placed->marks->scratch[i];
+        if (!test_bit(sent.words, larger(each->slot, page->pair.host) - page->pair.host))
             put_pointer(page, each->slot, page->placed->device + each->offset);
     }
 }
@@ -88,8 +105,8 @@ outcome cudagen_pack_page(const page_at_hand *page)
         cudagen_render(&starts, &page->marked, PLANE_POINTER);
         set_aside(&rare, page, &starts);
         const outcome found = vector->pack(page->pair, &read, &starts, page->placed);
-        point_at_scratch(page, &starts);
-        return found | translate_rare(&rare, page, overhang_into(page));
+        cudagen_point_at_scratch(page, EVERYWHERE);
+        return found | translate_rare(&rare, page, cudagen_overhang_into(page));
     }
     if (page->marked.all & IN_PLANE(SEND)) {
         memcpy(page->pair.image, (const void *)page->pair.host, PAGE_BYTES);
@@ -97,7 +114,7 @@ outcome cudagen_pack_page(const page_at_hand *page)
         cudagen_render(&read, &page->marked, PLANE_SEND);
         vector->gather(page->pair, &read);
     }
-    point_at_scratch(page, NULL);
+    cudagen_point_at_scratch(page, EVERYWHERE);
     return 0;
 }
 
@@ -105,7 +122,7 @@ outcome cudagen_merge_page(const page_at_hand *page, byte_mask *written)
 {
     outcome found = 0;
     if (page->marked.some & IN_PLANE(POINTER)) {
-        const size_t overhang = written->words[0] & 1 ? overhang_into(page) : 0;
+        const size_t overhang = written->words[0] & 1 ? cudagen_overhang_into(page) : 0;
         byte_mask starts;
         cudagen_render(&starts, &page->marked, PLANE_POINTER);
         mask_keep(&starts, written);
@@ -115,18 +132,7 @@ outcome cudagen_merge_page(const page_at_hand *page, byte_mask *written)
         found = translate_rare(&rare, page, overhang);
         found |= page->marked.vector->translate(page->pair, &starts, page->placed);
     }
-    if (mask_is_empty(written))
-        return found;
-    if (!(page->marked.some & IN_PLANE(GUARDED)))
-        return found | page->marked.vector->merge(page->pair, written, written);
-
-    byte_mask inactive, read;
-    cudagen_render(&inactive, &page->marked, PLANE_UPDATE);
-    cudagen_render(&read, &page->marked, PLANE_SEND);
-    mask_remove(&inactive, &read);
-    read = *written;
-    mask_remove(&read, &inactive);
-    return found | page->marked.vector->merge(page->pair, &read, written);
+    return mask_is_empty(written) ? found : found | page->marked.vector->merge(page->pair, written);
 }
 
 bool cudagen_has_same_shape(const page_at_hand *page, byte_mask *bytes)
@@ -139,21 +145,23 @@ bool cudagen_has_same_shape(const page_at_hand *page, byte_mask *bytes)
         if (cudagen_merge_page(page, &compared) != 0)
             return false;
     }
-    if (!page->marked.has_text)
+    if (!(page->marked.some & IN_PLANE(TEXT)))
         return true;
-    cudagen_render(&compared, &page->marked, PLANE_SHAPE);
+    cudagen_render(&compared, &page->marked, PLANE_TEXT);
     mask_keep(&compared, bytes);
     return page->marked.vector->same_zeros(page->pair, &compared);
 }
 
-bool cudagen_unpack_page(const page_at_hand *page, range window)
+void cudagen_store_data(const page_at_hand *page, range window)
 {
-    byte_mask data;
+    if (!page->marked.returns_data)
+        return;
+    byte_mask data, shape;
     cudagen_render(&data, &page->marked, PLANE_BACK);
     mask_clip(&data, page->pair.host, window);
-    if (!cudagen_has_same_shape(page, &data))
-        return false;
-    if (!mask_is_empty(&data))
-        page->marked.vector->scatter(page->pair, &data);
-    return true;
+    if (page->marked.some & IN_PLANE(EXACT)) {
+        cudagen_render(&shape, &page->marked, PLANE_EXACT);
+        mask_remove(&data, &shape);
+    }
+    page->marked.vector->scatter(page->pair, &data);
 }

@@ -23,14 +23,18 @@ outcome cudagen_pack_page(const page_at_hand *page);
 /* Writes only the bytes in `written`, as they would be sent. Uses the mask up. */
 outcome cudagen_merge_page(const page_at_hand *page, byte_mask *written);
 
+/* Whether the window has @scratch pointers in the page, and points them at their own blocks. */
+bool cudagen_has_scratch_pointers(const page_at_hand *page, range window);
+void cudagen_point_at_scratch(const page_at_hand *page, range window);
+
 /* Whether the image has the host's shape in `bytes`, of which it leaves only those that may differ.
  * If it does not, the image is spoilt. */
 bool cudagen_has_same_shape(const page_at_hand *page, byte_mask *bytes);
 
-/*
- * Stores the image's data in the host, if the image has the host's pointers, counts and tags.
- * Otherwise returns false, having stored nothing and spoilt the image.
- */
-bool cudagen_unpack_page(const page_at_hand *page, range window);
+/* Stores in the host what returns of the window, but for pointers, counts and tags. */
+void cudagen_store_data(const page_at_hand *page, range window);
+
+/* How many of the page's first bytes belong to a pointer that starts in the page before. */
+size_t cudagen_overhang_into(const page_at_hand *page);
 
 #endif

@@ -41,9 +41,27 @@ struct pipeline {
     _Alignas(64) atomic_size_t next_batch;
 };
 
+static size_t ring_slots(const transfer *self)
+{
+    const size_t pinned = larger(self->lane->n_slots, STARTER_SLOTS) - STARTER_SLOTS;
+    return smaller(pinned + RING_GROWTH, MOST_SLOTS - STARTER_SLOTS);
+}
+
+/* The starter slots make up for what is lost at the end of each slot. */
+size_t cudagen_resident_bytes(const transfer *self)
+{
+    return ring_slots(self) * RING_SLOT_BYTES;
+}
+
 static size_t slot_of(const pipeline *state, size_t index)
 {
     return index < STARTER_SLOTS ? index : STARTER_SLOTS + (index - STARTER_SLOTS) % state->ring;
+}
+
+static uint8_t *bytes_of_part(const pipeline *state, const part_batch *holder, size_t part)
+{
+    return state->self->lane->slots[slot_of(state, holder->slab)] + holder->slot_offset +
+           (state->plan.offsets[part] - state->plan.offsets[holder->first_part]);
 }
 
 static range clipped_offsets(const pipeline *state, size_t first_part, size_t end_part)
@@ -139,8 +157,7 @@ static bool make_plan(pipeline *state)
     if (!plan_batches(state))
         return false;
 
-    const size_t pinned = larger(self->lane->n_slots, STARTER_SLOTS) - STARTER_SLOTS;
-    state->ring = smaller(pinned + RING_GROWTH, MOST_SLOTS - STARTER_SLOTS);
+    state->ring = ring_slots(self);
     return true;
 }
 
@@ -162,7 +179,7 @@ static bool queue_copies(pipeline *state, size_t index, traffic direction)
         const range bytes = clipped_offsets(state, first->first_part, last->end_part);
         const uintptr_t device = state->plan.device + bytes.begin;
         const size_t size = bytes.end - bytes.begin;
-        uint8_t *const host = self->lane->slots[slot_of(state, index)] + first->slot_offset +
+        uint8_t *const host = bytes_of_part(state, first, first->first_part) +
                               (bytes.begin - state->plan.offsets[first->first_part]);
         self->timing.bytes += size;
         if (!(direction == TRAFFIC_SEND
@@ -221,14 +238,18 @@ static bool drive_link(pipeline *state)
     return !has_failed(&state->self->call.failure);
 }
 
+static void revisit_batch(void *job, size_t index)
+{
+    const pipeline *const state = job;
+    const part_batch *const batch = &state->batches[index];
+    for (size_t i = batch->first_part; i < batch->end_part; i++)
+        state->plan.afterwards(state->plan.job, i, bytes_of_part(state, batch, i));
+}
+
 static void work_on_batch(pipeline *state, const part_batch *taken)
 {
-    const size_t *const offsets = state->plan.offsets;
-    uint8_t *const image =
-        state->self->lane->slots[slot_of(state, taken->slab)] + taken->slot_offset;
     for (size_t i = taken->first_part; i < taken->end_part; i++) {
-        if (!state->plan.work(state->plan.job, i, image + (offsets[i] - offsets[taken->first_part]),
-                              taken->needed)) {
+        if (!state->plan.work(state->plan.job, i, bytes_of_part(state, taken, i), taken->needed)) {
             state->stopped = true;
             return;
         }
@@ -285,11 +306,13 @@ pipeline *cudagen_start_pipeline(transfer *self, pipeline_plan plan)
 bool cudagen_finish_pipeline(pipeline *started, bool wanted)
 {
     transfer *const self = started->self;
+    const unsigned threads = (unsigned)smaller(self->call.threads, started->n_batches / 2);
     if (wanted)
-        cudagen_run_together((unsigned)smaller(self->call.threads, started->n_batches / 2),
-                             pass_together, started);
+        cudagen_run_together(threads, pass_together, started);
     const bool done =
         self->device->drain(&self->visit, self->lane->queue) && wanted && !started->stopped;
+    if (done && started->plan.afterwards != NULL)
+        cudagen_run_for_each(threads, started->n_batches, 1, revisit_batch, started);
     arena memory = started->memory;
     cudagen_release_arena(&memory);
     return done;

@@ -27,7 +27,12 @@ typedef struct pipeline_plan {
     /* Runs between the fetch and the send, on any thread. Returns false to stop the pipeline. */
     bool (*work)(void *job, size_t part, uint8_t *bytes, traffic needed);
     void *job;
+    /* Optional, for a clip within cudagen_resident_bytes. Runs once all the work has succeeded. */
+    void (*afterwards)(void *job, size_t part, uint8_t *bytes);
 } pipeline_plan;
+
+/* How much the call's slots can hold at once. */
+size_t cudagen_resident_bytes(const transfer *self);
 
 typedef struct pipeline pipeline;
 

@@ -1,10 +1,13 @@
 #include "place.h"
 
+#include "mask.h"
+#include "sanitizer.h"
 #include "vector.h"
 #include "workers.h"
 
 /* A batch's cells nearly fill one chunk of an arena. */
 enum { PAGES_IN_A_BATCH = 127, PAGE_GRANULES = PAGE_BYTES / GRANULE };
+enum { WIDE_GAP_BYTES = 256, WIDE_GAP_WORDS = WIDE_GAP_BYTES / 64 };
 
 /* Until empty pages are dropped, the layout's arrays run parallel to the shadow's pages, and
  * `offsets` holds each page's size. */
@@ -13,8 +16,23 @@ typedef struct placing {
     layout *placed;
     spin_lock lock;
     cell **cells;
+    bool needs_guards;
     atomic_bool has_anchors;
 } placing;
+
+/* Whether a pointer in the copy can have no elements, and so can point at the end of an array. */
+static bool may_hold_end_pointers(const shadow *marks)
+{
+    for (size_t i = 0; i < marks->n_regions; i++) {
+        for (size_t j = 0; j < marks->regions[i].n_sheets; j++) {
+            const class_key *const key = &marks->regions[i].sheets[j]->kind->key;
+            if (key->planes & IN_PLANE(SPARE) ||
+                (key->type != NULL && key->type->traits & CUDAGEN_HAS_COUNTED_POINTER))
+                return true;
+        }
+    }
+    return false;
+}
 
 /* A byte of room after each run keeps the end of one array apart from the start of the next. */
 static void add_guards(byte_mask *room, const shadow *marks, uintptr_t page)
@@ -22,6 +40,21 @@ static void add_guards(byte_mask *room, const shadow *marks, uintptr_t page)
     for (size_t i = PAGE_WORDS - 1; i > 0; i--)
         room->words[i] |= room->words[i] << 1 | room->words[i - 1] >> 63;
     room->words[0] |= room->words[0] << 1 | cudagen_is_in_plane(marks, page - 1, PLANE_ROOM);
+}
+
+/* Keeps the host's own distance between runs, up to WIDE_GAP_BYTES or a little more. */
+static void add_wide_gaps(byte_mask *room, const placing *state, uintptr_t page)
+{
+    byte_mask before;
+    const marked_page earlier =
+        cudagen_marked_page(state->call, state->placed->marks, page - PAGE_BYTES);
+    cudagen_render(&before, &earlier, PLANE_ROOM);
+    for (size_t i = PAGE_WORDS; i-- > 0;) {
+        room->words[i] |= -room->words[i];
+        for (size_t back = 1; back <= WIDE_GAP_WORDS; back++)
+            if ((back <= i ? room->words[i - back] : before.words[PAGE_WORDS + i - back]) != 0)
+                room->words[i] = UINT64_MAX;
+    }
 }
 
 static size_t number_cells(cell *cells)
@@ -58,7 +91,9 @@ static void place_batch(void *job, size_t batch)
         last_was_full = is_full;
         byte_mask room;
         cudagen_render(&room, &page, PLANE_ROOM);
-        if (marks->has_cursors)
+        if (placed->has_wide_gaps)
+            add_wide_gaps(&room, state, page.address);
+        else if (state->needs_guards)
             add_guards(&room, marks, page.address);
         if ((state->cells[i] = cudagen_allocate(owner, PAGE_CELLS * sizeof(cell))) == NULL) {
             cudagen_fail_for_memory(&state->call->failure);
@@ -171,7 +206,8 @@ static bool place_scratch(context *call, layout *placed, shadow *marks)
         const size_t alignment = larger(each->alignment, GRANULE);
         placed->alignment = larger(placed->alignment, alignment);
         each->offset = round_up(placed->size, alignment);
-        placed->size = each->offset + round_up(each->bytes, GRANULE);
+        placed->size = each->offset + round_up(each->bytes, GRANULE) +
+                       (placed->has_wide_gaps ? WIDE_GAP_BYTES : 0);
         if (placed->size > (size_t)1 << 60)
             return cudagen_fail(&call->failure, CUDAGEN_ERROR_NO_MEMORY,
                                 "%s: more scratch memory than any device has", each->field);
@@ -216,7 +252,7 @@ bool cudagen_place(context *call, layout *placed, shadow *marks)
     placed->addresses = cudagen_allocate(&placed->memory, entries * sizeof *placed->addresses);
     placed->offsets = cudagen_allocate(&placed->memory, entries * sizeof *placed->offsets);
     placed->cells = cudagen_allocate(&placed->memory, entries * sizeof *placed->cells);
-    placing state = {.call = call, .placed = placed};
+    placing state = {.call = call, .placed = placed, .needs_guards = may_hold_end_pointers(marks)};
     state.cells = cudagen_allocate(&placed->memory, entries * sizeof *state.cells);
     if (!placed->addresses || !placed->offsets || !placed->cells || !state.cells)
         return cudagen_fail_for_memory(&call->failure);
@@ -242,4 +278,28 @@ void cudagen_place_on_device(layout *placed, uintptr_t device)
         placed->shortcut_size = likely.end - likely.begin;
         placed->shortcut_delta = device + offset_of_host(placed, likely.begin) - likely.begin;
     }
+}
+
+void cudagen_poison_gaps(const context *call, const layout *placed)
+{
+    cudagen_poison(placed->device, placed->size);
+    for (size_t i = 0; i < placed->n_pages; i++) {
+        const marked_page page = cudagen_marked_page(call, placed->marks, placed->addresses[i]);
+        byte_mask room;
+        cudagen_render(&room, &page, PLANE_ROOM);
+        /* The sanitizer can only allow the first so many bytes of each eight. */
+        const uint8_t *const eights = (const uint8_t *)room.words;
+        for (size_t first = 0, last; first < sizeof room.words; first = last + 1) {
+            for (last = first;
+                 last + 1 < sizeof room.words && eights[last] == 0xff && eights[last + 1] != 0;)
+                last++;
+            if (eights[first] != 0)
+                cudagen_unpoison(placed->device + placed->offsets[i] +
+                                     offset_in_page(placed->cells[i], first * 8),
+                                 (last - first) * 8 + highest_bit(eights[last]) + 1);
+        }
+    }
+    for (size_t i = 0; i < placed->marks->n_scratch; i++)
+        cudagen_unpoison(placed->device + placed->marks->scratch[i].offset,
+                         placed->marks->scratch[i].bytes);
 }

@@ -50,8 +50,7 @@ marked_page cudagen_marked_page(const context *call, const shadow *marks, uintpt
             continue;
         page.some |= each.kind->pattern_planes;
         page.may_keep_bytes |= each.kind->has_kept_bytes;
-        page.has_text |=
-            (each.kind->pattern_planes & (IN_PLANE(SHAPE) | IN_PLANE(EXACT))) == IN_PLANE(SHAPE);
+        page.returns_data |= each.kind->returns_data;
         page.has_anchors |= each.kind->key.anchor_alignment != 0;
         if (each.starts == cudagen_full_page)
             page.all |= each.kind->uniform_planes;
@@ -177,10 +176,21 @@ bool cudagen_is_in_plane(const shadow *marks, uintptr_t address, plane which)
     return false;
 }
 
-size_t cudagen_pointer_overhang(const shadow *marks, uintptr_t address, plane starts)
+bool cudagen_is_marked(const shadow *marks, const mark_class *kind, uintptr_t address)
+{
+    const shadow_region *const region = cudagen_region_at(marks, address);
+    for (size_t i = 0; i < region->n_sheets; i++) {
+        const uint64_t *const starts = region->sheets[i]->pages[page_in_region(address)];
+        if (region->sheets[i]->kind == kind)
+            return starts != NULL && test_bit(starts, address % PAGE_BYTES >> kind->key.grain);
+    }
+    return false;
+}
+
+size_t cudagen_pointer_overhang(const shadow *marks, uintptr_t address)
 {
     for (size_t before = 1; before < POINTER_BYTES; before++)
-        if (cudagen_is_in_plane(marks, address - before, starts))
+        if (cudagen_is_in_plane(marks, address - before, PLANE_POINTER))
             return POINTER_BYTES - before;
     return 0;
 }

@@ -12,7 +12,7 @@ typedef struct marked_page {
     const struct vector_steps *vector;
     /* Bounds: no byte is in a plane outside `some`, and every byte is in those of `all`. */
     plane_set some, all;
-    bool may_keep_bytes, has_anchors, has_text;
+    bool may_keep_bytes, returns_data, has_anchors;
 } marked_page;
 
 /* Has no sheets if nothing is marked there. */
@@ -27,8 +27,11 @@ void cudagen_render_onto(byte_mask *mask, const marked_page *page, plane which);
 
 bool cudagen_is_in_plane(const shadow *marks, uintptr_t address, plane which);
 
+/* Whether an object of the class starts there. */
+bool cudagen_is_marked(const shadow *marks, const mark_class *kind, uintptr_t address);
+
 /* How many bytes from `address` on belong to a pointer that starts before it. */
-size_t cudagen_pointer_overhang(const shadow *marks, uintptr_t address, plane starts);
+size_t cudagen_pointer_overhang(const shadow *marks, uintptr_t address);
 
 /* For each granule of the page, log2 of the alignment of an over-aligned object there, or 0. */
 void cudagen_list_anchors(uint8_t alignments[PAGE_BYTES / GRANULE], const marked_page *page);

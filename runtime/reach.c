@@ -2,6 +2,7 @@
 #include "reach.h"
 
 #include "readable.h"
+#include "sanitizer.h"
 #include "segments.h"
 
 #include <stdlib.h>
@@ -10,12 +11,9 @@ const cudagen_type cudagen_bytes = CUDAGEN_PLAIN(uint8_t);
 static const cudagen_type half_words = CUDAGEN_PLAIN(uint32_t),
                           words_type = CUDAGEN_PLAIN(uint64_t);
 
-/* Present in programs that run under AddressSanitizer. */
-extern void *__asan_region_is_poisoned(void *begin, size_t bytes) __attribute__((weak));
-
 size_t cudagen_inspected_from(const tripwire *wire)
 {
-    return wire != NULL || __asan_region_is_poisoned != NULL ? 0 : LONG_EXTENT_BYTES;
+    return wire != NULL || cudagen_has_address_sanitizer() ? 0 : LONG_EXTENT_BYTES;
 }
 
 mark_class *cudagen_look_up_class(marker *self, cached_class *entry, const cudagen_type *type,
@@ -70,11 +68,10 @@ void cudagen_check_mapped(marker *self, const task *objects)
 void cudagen_check_not_poisoned(marker *self, const task *objects)
 {
     /* A std::vector poisons its own spare capacity. */
-    if (__asan_region_is_poisoned == NULL || !is_host_object(self, objects->kind) ||
+    if (!cudagen_has_address_sanitizer() || !is_host_object(self, objects->kind) ||
         objects->kind->key.planes & IN_PLANE(SPARE))
         return;
-    const uintptr_t bad =
-        (uintptr_t)__asan_region_is_poisoned((void *)objects->host, objects->bytes);
+    const uintptr_t bad = cudagen_first_poisoned(objects->host, objects->bytes);
     if (bad != 0)
         cudagen_refuse(&self->walk,
                        "AddressSanitizer reports that byte %zu of the %zu at %p is freed or "

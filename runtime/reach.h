@@ -70,6 +70,8 @@ static inline plane_set planes_of_text(const marker *self)
 static ALWAYS_INLINE void walk_objects(marker *self, const task *objects, size_t count)
 {
     const mark_class *const kind = objects->kind;
+    if (UNLIKELY(self->linked != NULL))
+        cudagen_note_unlinked(self, objects);
     self->way = kind->key.way;
     self->table = kind->is_solid ? objects : NULL;
     self->shift = objects->shift;

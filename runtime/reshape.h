@@ -5,7 +5,7 @@
 #include "call.h"
 
 /*
- * Brings back the window, and whatever its new shape reaches for the first time. Writes nothing
+ * Brings back the window, and whatever its new shape links or unlinks. Writes nothing
  * unless that shape is valid. `host_marks` is what the host reaches now.
  */
 void cudagen_return_reshaped(transfer *self, const shadow *host_marks, range window);

@@ -168,8 +168,10 @@ static void add_roles(segment_list *list, const outline *shape, route way)
 {
     const cudagen_type *const type = shape->type;
     for (const cudagen_span *span = type->spans; span < type->spans + type->n_spans; span++) {
+        /* A pointer's attribute is about what it leads to. The link goes with its owner. */
         const plane_set planes =
-            planes_in_table(list->table, span->role, extend_route(way, span->direction));
+            planes_in_table(list->table, span->role,
+                            span->role == CUDAGEN_DATA ? extend_route(way, span->direction) : way);
         /* A bit-field's span holds the padding around it too. */
         if (span->role == CUDAGEN_COUNT && shape->has_padding) {
             for (size_t at = span->offset; at < span->offset + span->size; at++)

@@ -23,7 +23,7 @@ void cudagen_free_shadow(shadow *marks)
     cudagen_release_arena(&memory);
 }
 
-sheet *cudagen_sheet_for(shadow *marks, arena *memory, const mark_class *kind, uintptr_t region)
+sheet *cudagen_sheet_for(shadow *marks, arena *memory, mark_class *kind, uintptr_t region)
 {
     _Atomic(sheet *) *link = &marks->trie;
     sheet *mine = NULL;

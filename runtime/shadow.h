@@ -10,7 +10,7 @@
 /* One class's marks in one region. */
 typedef struct sheet {
     uintptr_t region;
-    const mark_class *kind;
+    mark_class *kind;
     /* The same class in the region before, once sealed. */
     const struct sheet *before;
     /* Set once the first object has been found readable. Until then, each thread checks its own. */
@@ -36,6 +36,15 @@ typedef struct scratch_block {
     size_t offset;
 } scratch_block;
 
+/* Adjacent objects of one class, and more such. */
+typedef struct object_list {
+    mark_class *kind;
+    const void *arguments;
+    uintptr_t host;
+    size_t bytes;
+    const struct object_list *next;
+} object_list;
+
 /* That the unread tables of one class lead only to objects that are marked. See assume.h. */
 typedef struct assumption {
     const mark_class *tables, *targets;
@@ -51,7 +60,8 @@ typedef struct shadow {
     arena memory;
     _Atomic(sheet *) trie;
     atomic_size_t n_sheets;
-    bool has_cursors;
+    /* What a walk that was given `linked` marks found to be missing from them. */
+    const object_list *unlinked;
     /* Those that have yet to be checked. */
     assumption *assumptions;
     /* The array that most pointers probably lead into. May be empty. */
@@ -76,7 +86,7 @@ static inline size_t words_in_page(const mark_class *kind)
 
 /* These three return NULL when memory runs out. */
 shadow *cudagen_new_shadow(void);
-sheet *cudagen_sheet_for(shadow *marks, arena *memory, const mark_class *kind, uintptr_t region);
+sheet *cudagen_sheet_for(shadow *marks, arena *memory, mark_class *kind, uintptr_t region);
 uint64_t *cudagen_add_page(_Atomic(uint64_t *) *link, arena *memory, const mark_class *kind);
 
 bool cudagen_seal_shadow(shadow *marks);

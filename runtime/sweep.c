@@ -14,6 +14,13 @@ static bool work_on_page(void *job, size_t index, uint8_t *image, traffic needed
     return plan->work(plan->job, &page, needed);
 }
 
+static void revisit_page(void *job, size_t index, uint8_t *image)
+{
+    const sweep *const plan = job;
+    const page_at_hand page = cudagen_page_at_hand(plan->self, plan->marks, index, image);
+    plan->afterwards(plan->job, &page);
+}
+
 pipeline *cudagen_start_sweep(sweep *plan)
 {
     const layout *const placed = &plan->self->record->placed;
@@ -24,7 +31,8 @@ pipeline *cudagen_start_sweep(sweep *plan)
                            .traffic_of = traffic_of_page,
                            .filler = plan->filler,
                            .work = work_on_page,
-                           .job = plan};
+                           .job = plan,
+                           .afterwards = plan->afterwards != NULL ? revisit_page : NULL};
     const range window = plan->window;
     if (window.begin != 0) {
         pages.first_part = cudagen_first_page_from(placed, window.begin);

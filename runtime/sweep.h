@@ -14,6 +14,7 @@ typedef struct sweep {
     traffic filler;
     bool (*work)(void *job, const page_at_hand *page, traffic needed);
     void *job;
+    void (*afterwards)(void *job, const page_at_hand *page);
 } sweep;
 
 /* `plan` must last until the pipeline is finished. */

@@ -1,6 +1,8 @@
 /* Makes a copy, and frees one. */
 #include "assume.h"
+#include "host_members.h"
 #include "place.h"
+#include "sanitizer.h"
 #include "sweep.h"
 
 #include <stdlib.h>
@@ -49,6 +51,8 @@ static bool allocate_image(transfer *self, copy *record)
 
 static void release_block(transfer *self, const copy *record)
 {
+    if (record->placed.has_wide_gaps)
+        cudagen_unpoison(record->block, record->block_bytes);
     if (record->allocator.release != NULL)
         record->allocator.release(record->allocator.context, (void *)record->block,
                                   record->block_bytes, record->block_alignment,
@@ -60,9 +64,9 @@ static void release_block(transfer *self, const copy *record)
 static traffic traffic_to_device(void *job, const page_at_hand *page)
 {
     (void)job;
-    const bool may_point_at_scratch = page->marked.may_keep_bytes && page->marks->n_scratch > 0 &&
-                                      !(page->marked.all & IN_PLANE(BACK));
-    return page->marked.some & IN_PLANE(SEND) || may_point_at_scratch ? TRAFFIC_SEND : TRAFFIC_ZERO;
+    return page->marked.some & IN_PLANE(SEND) || cudagen_has_scratch_pointers(page, EVERYWHERE)
+               ? TRAFFIC_SEND
+               : TRAFFIC_ZERO;
 }
 
 static bool pack_new_page(void *job, const page_at_hand *page, traffic needed)
@@ -79,7 +83,7 @@ static bool pack_new_page(void *job, const page_at_hand *page, traffic needed)
 bool cudagen_send_image(transfer *self)
 {
     return run_sweep((sweep){self, EVERYWHERE, self->record->reach, traffic_to_device, TRAFFIC_SEND,
-                             pack_new_page, self});
+                             pack_new_page, self, NULL});
 }
 
 /* Fails without an error if an assumption of the walk turns out to be wrong. */
@@ -94,7 +98,9 @@ static bool fill_copy(transfer *self, copy *record)
     if (record->reach == NULL)
         return false;
     begin_phase(self, "place");
-    if (!cudagen_place(&self->call, placed, record->first_marks))
+    placed->has_wide_gaps = self->device == &cudagen_host_device && cudagen_has_address_sanitizer();
+    if (!cudagen_place(&self->call, placed, record->first_marks) ||
+        !cudagen_reserve_host_members(self))
         return false;
     begin_phase(self, "allocate");
     if (!allocate_image(self, record))
@@ -105,7 +111,12 @@ static bool fill_copy(transfer *self, copy *record)
         !self->device->zero(&self->visit, self->lane->queue, placed->device + placed->image_size,
                             placed->size - placed->image_size))
         return false;
-    return cudagen_send_image(self);
+    if (!cudagen_send_image(self))
+        return false;
+    cudagen_remember_host_members(self, record->reach, EVERYWHERE);
+    if (placed->has_wide_gaps)
+        cudagen_poison_gaps(&self->call, placed);
+    return true;
 }
 
 static bool fill_copy_with_strays(transfer *self, copy *record)

@@ -1,5 +1,6 @@
 /* Sends new values into a copy: all of them, or one range. */
 #include "compare.h"
+#include "host_members.h"
 #include "place.h"
 #include "sweep.h"
 #include "window.h"
@@ -7,7 +8,7 @@
 typedef struct update {
     transfer *self;
     range window;
-    /* PLANE_UPDATE, except for a push of nothing but @out bytes. */
+    /* PLANE_SEND, except for a push of nothing but @out bytes. */
     plane written;
 } update;
 
@@ -78,7 +79,7 @@ static traffic traffic_for_update(void *job, const page_at_hand *page)
 {
     const update *const state = job;
     const marked_page *const now = &page->marked;
-    if (!(now->some & 1u << state->written))
+    if (!(now->some & 1u << state->written) && !cudagen_has_scratch_pointers(page, state->window))
         return 0;
     const shadow *const first_marks = page->placed->marks;
     if (now->all & 1u << state->written || (page->marks == first_marks && !now->may_keep_bytes))
@@ -100,13 +101,15 @@ static outcome merge_plane(const page_at_hand *page, plane which, range window)
     byte_mask written;
     cudagen_render(&written, &page->marked, which);
     mask_clip(&written, page->pair.host, window);
+    /* A kernel may have moved them, and the counts that are sent are for their own blocks. */
+    cudagen_point_at_scratch(page, window);
     return cudagen_merge_page(page, &written);
 }
 
 static bool update_page(void *job, const page_at_hand *page, traffic needed)
 {
     const update *const state = job;
-    const bool whole = needed == TRAFFIC_SEND && state->written == PLANE_UPDATE &&
+    const bool whole = needed == TRAFFIC_SEND && state->written == PLANE_SEND &&
                        window_holds_page(state->window, page->pair.host);
     const outcome found =
         whole ? cudagen_pack_page(page) : merge_plane(page, state->written, state->window);
@@ -121,9 +124,10 @@ static void send_again(update state, shadow *marks)
 {
     begin_phase(state.self, "send");
     copy *const record = state.self->record;
-    if (run_sweep(
-            (sweep){state.self, state.window, marks, traffic_for_update, 0, update_page, &state})) {
+    if (run_sweep((sweep){state.self, state.window, marks, traffic_for_update, 0, update_page,
+                          &state, NULL})) {
         cudagen_set_reach(record, marks);
+        cudagen_remember_host_members(state.self, marks, state.window);
         if (!state.self->options.shape_unchanged)
             record->reach_is_in_doubt = false;
     } else {
@@ -139,7 +143,7 @@ cudagen_status cudagen_update_device(const cudagen_type *type, void *device, con
     shadow *marks;
     if (cudagen_begin_call(&self, type, "update_device", options) &&
         cudagen_open_pair(&self, type, device, host) && (marks = mark_for_update(&self)) != NULL)
-        send_again((update){&self, EVERYWHERE, PLANE_UPDATE}, marks);
+        send_again((update){&self, EVERYWHERE, PLANE_SEND}, marks);
     return cudagen_end_call(&self);
 }
 
@@ -160,14 +164,15 @@ static bool page_has_same_shape(void *job, const page_at_hand *page, traffic nee
 /* Whether the last walk still describes the window, as far as the window itself can tell. */
 static bool window_is_known(transfer *self, range window, window_survey survey)
 {
-    if (survey.unreached != 0 || survey.planes & IN_PLANE(SPARE))
+    if (survey.unreached != 0)
         return false;
-    if (!(survey.planes & IN_PLANE(SHAPE)))
+    if (!(survey.planes & (IN_PLANE(SHAPE) | IN_PLANE(SPARE))))
         return true;
     begin_phase(self, "compare");
     return cudagen_check_window(self, self->record->reach, window, survey) &&
+           (!(survey.planes & IN_PLANE(SPARE)) || cudagen_is_still_spare(self, window)) &&
            run_sweep((sweep){self, window, self->record->reach, traffic_for_shape, TRAFFIC_FETCH,
-                             page_has_same_shape, &window});
+                             page_has_same_shape, &window, NULL});
 }
 
 static void push_window(transfer *self, range window)
@@ -181,12 +186,11 @@ static void push_window(transfer *self, range window)
         survey = cudagen_survey_window(self, marks, window);
     }
     if (cudagen_check_window(self, marks, window, survey) &&
-        (survey.planes & (IN_PLANE(UPDATE) | IN_PLANE(BACK)) ||
+        (survey.planes & (IN_PLANE(SEND) | IN_PLANE(BACK)) ||
          cudagen_refuse_argument(self, "nothing in the range is sent: it is @host, a @scratch "
                                        "pointer, or capacity beyond its @used count")))
-        send_again(
-            (update){self, window, survey.planes & IN_PLANE(UPDATE) ? PLANE_UPDATE : PLANE_BACK},
-            marks);
+        send_again((update){self, window, survey.planes & IN_PLANE(SEND) ? PLANE_SEND : PLANE_BACK},
+                   marks);
     else
         cudagen_drop_marks(self->record, marks);
 }

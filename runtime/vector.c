@@ -105,21 +105,17 @@ static ALWAYS_INLINE void gather_granules(page_pair page, const byte_mask *read)
     }
 }
 
-static ALWAYS_INLINE outcome merge_granules(page_pair page, const byte_mask *read,
-                                            const byte_mask *written)
+static ALWAYS_INLINE outcome merge_granules(page_pair page, const byte_mask *written)
 {
-    static const uint8_t zeros[GRANULE];
     outcome found = 0;
     FOR_EACH_GRANULE(granule, page)
     {
         const unsigned all = bytes_of_granule(written, granule);
         if (all == 0)
             continue;
-        const unsigned copied = bytes_of_granule(read, granule);
         uint8_t before[GRANULE];
         memcpy(before, page.image, GRANULE);
-        copy_some(page.image, zeros, all & ~copied);
-        copy_some(page.image, (const uint8_t *)(page.host + granule * GRANULE), copied);
+        copy_some(page.image, (const uint8_t *)(page.host + granule * GRANULE), all);
         found |= memcmp(before, page.image, GRANULE) != 0;
     }
     return found;
@@ -241,10 +237,9 @@ static ALWAYS_INLINE size_t list_non_elements(uintptr_t *others, uintptr_t page,
         gather_granules(page, read);                                                               \
         return translate_all(page, starts, placed) & OUTCOME_LOST_POINTER;                         \
     }                                                                                              \
-    attributes static outcome form##_merge(page_pair page, const byte_mask *read,                  \
-                                           const byte_mask *written)                               \
+    attributes static outcome form##_merge(page_pair page, const byte_mask *written)               \
     {                                                                                              \
-        return merge_granules(page, read, written);                                                \
+        return merge_granules(page, written);                                                      \
     }                                                                                              \
     attributes static outcome form##_translate(page_pair page, const byte_mask *starts,            \
                                                const layout *placed)                               \

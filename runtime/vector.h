@@ -33,8 +33,8 @@ typedef struct vector_steps {
     /* `gather`, then `translate`. Reports only lost pointers. */
     outcome (*pack)(page_pair page, const byte_mask *read, const byte_mask *starts,
                     const layout *placed);
-    /* Writes only the bytes in `written`, of which `read` is a part. */
-    outcome (*merge)(page_pair page, const byte_mask *read, const byte_mask *written);
+    /* Writes only the host's bytes in `written`. */
+    outcome (*merge)(page_pair page, const byte_mask *written);
     /* Writes the device's values of the aligned pointers in `starts`. A lost one becomes NULL. */
     outcome (*translate)(page_pair page, const byte_mask *starts, const layout *placed);
     /* Whether the image has a zero wherever the host has one in `text`, and nowhere else there. */

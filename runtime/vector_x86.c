@@ -99,7 +99,7 @@ AVX512 static void avx512_gather(page_pair page, const byte_mask *read)
     store_image(page, lanes, load_line(page, line, read->words[line]));
 }
 
-AVX512 static outcome avx512_merge(page_pair page, const byte_mask *read, const byte_mask *written)
+AVX512 static outcome avx512_merge(page_pair page, const byte_mask *written)
 {
     outcome found = 0;
     FOR_EACH_LINE(line, lanes, page)
@@ -107,7 +107,7 @@ AVX512 static outcome avx512_merge(page_pair page, const byte_mask *read, const 
         if (written->words[line] == 0)
             continue;
         const __m512i before = load_image(page, lanes);
-        const __m512i host = load_line(page, line, read->words[line]);
+        const __m512i host = load_line(page, line, written->words[line]);
         const __mmask64 differing =
             _mm512_mask_cmpneq_epi8_mask(written->words[line], before, host);
         if (differing != 0) {

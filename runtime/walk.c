@@ -64,14 +64,18 @@ static ALWAYS_INLINE uintptr_t step_pointer(marker *self, uintptr_t pointer, int
     return pointer + (uintptr_t)bytes;
 }
 
-static size_t offset_in_copy(marker *self, uintptr_t device, size_t most)
+static _Noreturn void refuse_outsider(marker *self, uintptr_t device)
 {
-    const size_t offset = device - self->walk.device;
-    if (offset > most)
-        cudagen_refuse(&self->walk, "the pointer %p leads %s", (void *)device,
-                       offset < layout_of(self)->size ? "to @scratch memory, which cannot return"
-                                                      : "out of the copy");
-    return offset;
+    const layout *const placed = layout_of(self);
+    if (pointer_for_host(placed, device) != device)
+        cudagen_refuse(&self->walk,
+                       "it has gained elements, but had none when it was sent, so the memory at %p "
+                       "was not copied; declare a capacity, with @used",
+                       (void *)pointer_for_host(placed, device));
+    cudagen_refuse(&self->walk, "the pointer %p leads %s", (void *)device,
+                   device - placed->device < placed->size
+                       ? "to @scratch memory, which cannot return"
+                       : "out of the copy");
 }
 
 static _Noreturn void refuse_overrun(marker *self, uintptr_t device, size_t bytes)
@@ -83,7 +87,9 @@ static _Noreturn void refuse_overrun(marker *self, uintptr_t device, size_t byte
 /* What touches in the image does not always touch on the host. */
 static task locate_in_image(marker *self, uintptr_t device, size_t bytes)
 {
-    const size_t offset = offset_in_copy(self, device, self->walk.image_size - 1);
+    const size_t offset = device - self->walk.device;
+    if (offset >= self->walk.image_size)
+        refuse_outsider(self, device);
     const uintptr_t host = cudagen_host_at_offset(layout_of(self), offset);
     if (bytes > self->walk.image_size - offset ||
         offset_of_host(layout_of(self), host + bytes - 1) != offset + bytes - 1)
@@ -142,6 +148,17 @@ static ALWAYS_INLINE void reach_elements(marker *self, task objects, const cudag
     reach(self, objects);
 }
 
+/* A kernel would fault on it. Alignments beyond malloc's are the layout's to make good. */
+static ALWAYS_INLINE void check_alignment(marker *self, uintptr_t pointer,
+                                          const cudagen_type *element)
+{
+    if (UNLIKELY(pointer & (smaller(element->alignment, GRANULE) - 1)))
+        cudagen_refuse(&self->walk,
+                       "the pointer %p is not aligned to %zu bytes; does it carry a tag in its low "
+                       "bits?",
+                       (void *)pointer, element->alignment);
+}
+
 static void reach_any_elements(marker *self, task objects, const cudagen_type *element,
                                const void *arguments)
 {
@@ -158,17 +175,14 @@ static ALWAYS_INLINE bool was_heard(marker *self, reference found)
     return true;
 }
 
-static void check_idle_pointer(marker *self, uintptr_t pointer)
-{
-    if (self->walk.image != 0 && pointer != 0)
-        offset_in_copy(self, pointer, self->walk.image_size);
-}
-
+/* The pointer is not NULL. */
 static void reach_nothing(marker *self, const void *slot)
 {
+    const uintptr_t pointer = load_pointer((uintptr_t)slot);
     if (self->listener != NULL)
         return;
-    check_idle_pointer(self, load_pointer((uintptr_t)slot));
+    if (self->walk.image != 0 && !can_return(layout_of(self), pointer))
+        refuse_outsider(self, pointer);
     cudagen_reach_bytes(self, host_of_slot(self, slot), POINTER_BYTES, IN_PLANE(IDLE));
 }
 
@@ -186,30 +200,19 @@ static void reach_bias(marker *self, uintptr_t pointer, uintptr_t begin, size_t 
                         IN_PLANE(ROOM));
 }
 
-/* A return must know of it if the pointer has no elements in another view. */
-static void note_elements(marker *self, const void *slot, uintptr_t pointer)
-{
-    /* Only there can the end of one run be the start of another, or NULL stand for junk. */
-    if (pointer % GRANULE == 0 && self->shared->request->host_marks != NULL &&
-        (uintptr_t)slot - self->walk.image < self->walk.image_size)
-        cudagen_reach_bytes(self, host_of_slot(self, slot), POINTER_BYTES, IN_PLANE(LEADING));
-}
-
 /* Finds the `bytes` that a pointer leads to. Returns false if there are none. */
 static ALWAYS_INLINE bool locate_target(marker *self, task *target, const void *slot, int64_t first,
-                                        size_t bytes, size_t size)
+                                        size_t bytes, const cudagen_type *element)
 {
     if (bytes == 0) {
         reach_nothing(self, slot);
         return false;
     }
     const uintptr_t pointer = load_pointer((uintptr_t)slot);
-    if (UNLIKELY(self->walk.image != 0))
-        note_elements(self, slot, pointer);
-    if (UNLIKELY(pointer == 0))
-        return false;
-    const uintptr_t begin = LIKELY(first == 0) ? pointer : step_pointer(self, pointer, first, size);
+    const uintptr_t begin =
+        LIKELY(first == 0) ? pointer : step_pointer(self, pointer, first, element->size);
     *target = locate(self, begin, bytes);
+    check_alignment(self, pointer, element);
     if (UNLIKELY(first != 0))
         reach_bias(self, pointer, begin, bytes);
     return true;
@@ -233,22 +236,6 @@ static void reach_used(marker *self, const void *slot, task all, int64_t capacit
     all.bytes = used_bytes;
     if (used_bytes > 0)
         reach_any_elements(self, all, element, arguments);
-}
-
-/* A junk pointer to no elements went over as NULL. Whether it stays depends on its count now. */
-int cudagen_present_in_image(cudagen_walk *walk, const void *slot)
-{
-    marker *const self = marker_of(walk);
-    const shadow *const host_marks = self->shared->request->host_marks;
-    if (host_marks == NULL)
-        return false;
-    const uintptr_t host = host_of_slot(self, slot);
-    /* The first marks know of objects that a kernel unlinked and has now linked again. */
-    const bool may_be_junk = cudagen_is_in_plane(host_marks, host, PLANE_SHAPE)
-                                 ? cudagen_is_in_plane(host_marks, host, PLANE_IDLE)
-                                 : cudagen_is_in_plane(layout_of(self)->marks, host, PLANE_POINTER);
-    return may_be_junk && load_pointer(host) != 0 &&
-           cudagen_device_address(layout_of(self), load_pointer(host)) == 0;
 }
 
 static uint64_t *start_seeing(marker *self, mark_class *kind)
@@ -291,14 +278,13 @@ void cudagen_follow_in_general(marker *self, const void *slot, int64_t first, in
                                const cudagen_type *element, const void *arguments)
 {
     const uintptr_t pointer = load_pointer((uintptr_t)slot);
-    if (self->walk.image != 0 && count == 1 && first == 0 &&
-        leads_to_known(self, pointer, element, arguments)) {
-        note_elements(self, slot, pointer);
+    if (UNLIKELY(self->stays_inline))
         return;
-    }
+    if (self->walk.image != 0 && count == 1 && first == 0 &&
+        leads_to_known(self, pointer, element, arguments))
+        return;
     task target;
-    if (locate_target(self, &target, slot, first, bytes_of(self, count, element->size),
-                      element->size) &&
+    if (locate_target(self, &target, slot, first, bytes_of(self, count, element->size), element) &&
         !was_heard(self, (reference){(uintptr_t)slot, target.host, (size_t)count, element,
                                      arguments, false}))
         reach_elements(self, target, element, arguments, 0);
@@ -310,7 +296,9 @@ void cudagen_follow_used(cudagen_walk *walk, const void *slot, int64_t first, in
     marker *const self = marker_of(walk);
     const size_t bytes = bytes_of(self, capacity, element->size);
     task target = {0};
-    if (locate_target(self, &target, slot, first, bytes, element->size) || bytes == 0)
+    if (self->stays_inline)
+        return;
+    if (locate_target(self, &target, slot, first, bytes, element) || bytes == 0)
         reach_used(self, slot, target, capacity, used, element, arguments);
 }
 
@@ -368,8 +356,9 @@ void cudagen_follow_until_in_general(marker *self, const void *slot, const cudag
                                      const void *arguments)
 {
     const uintptr_t pointer = load_pointer((uintptr_t)slot);
-    if (pointer == 0)
+    if (self->stays_inline)
         return;
+    check_alignment(self, pointer, element);
     const task target = locate(self, pointer, terminated_bytes(self, pointer, end, end_arguments));
     if (UNLIKELY(self->listener != NULL)) {
         cudagen_follow_in_general(self, slot, 0, (int64_t)(target.bytes / element->size), element,
@@ -384,7 +373,6 @@ void cudagen_follow_until_in_general(marker *self, const void *slot, const cudag
 
 void cudagen_cursor(cudagen_walk *walk, const void *slot)
 {
-    marker_of(walk)->met_cursor = true;
     if (cudagen_present(walk, slot))
         reach_nothing(marker_of(walk), slot);
 }
@@ -427,18 +415,13 @@ void cudagen_activate(cudagen_walk *walk, const void *slot)
                             cudagen_planes_of_role(CUDAGEN_POINTERS, route_here(self)));
 }
 
-void cudagen_deactivate(cudagen_walk *walk, const void *slot)
-{
-    if (walk->image != 0)
-        check_idle_pointer(marker_of(walk), load_pointer((uintptr_t)slot));
-}
-
 void cudagen_scratch(cudagen_walk *walk, const void *slot, int64_t count,
                      const cudagen_type *element)
 {
     marker *const self = marker_of(walk);
     const size_t bytes = bytes_of(self, count, element->size);
-    if (bytes == 0 ||
+    /* In an image, even a field without a block may have got another's pointer. */
+    if ((bytes == 0 && walk->image == 0) ||
         was_heard(self, (reference){(uintptr_t)slot, 0, (size_t)count, element, NULL, false}))
         return;
     scratch_note *const note = cudagen_allocate(&self->temporary, sizeof *note);
@@ -463,6 +446,7 @@ const void *cudagen_read(cudagen_walk *walk, const void *pointer, int64_t index,
         locate(self, address, (uintptr_t)pointer - address);
     cudagen_check_readable(self, read.host, size);
     if (LIKELY(self->listener == NULL))
-        cudagen_reach_bytes(self, read.host, size, COUNT_PLANES);
+        cudagen_reach_bytes(self, read.host, size,
+                            cudagen_planes_of_role(CUDAGEN_COUNT, self->way));
     return (const void *)(read.host + read.shift - offset);
 }

@@ -17,6 +17,12 @@ bool cudagen_open_window(transfer *self, const void *device, const void *host_ad
 
 window_survey cudagen_survey_window(const transfer *self, const shadow *marks, range window);
 
+/*
+ * Whether the window's unused capacity is certainly still unused. That can be told of inline
+ * arrays, from the objects in the window. The owner of any other array may be gone.
+ */
+bool cudagen_is_still_spare(transfer *self, range window);
+
 /* The window must lie in objects, and must not cut a pointer. */
 bool cudagen_check_window(transfer *self, const shadow *marks, range window, window_survey survey);
 

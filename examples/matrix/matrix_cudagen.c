@@ -32,7 +32,7 @@ static void matrix_cudagen_m_walk(cudagen_walk *walk, const void *objects, size_
 static const cudagen_type matrix_cudagen_m_type = {
     "matrix.m", sizeof(int *), CUDAGEN_ALIGNOF(int *),
     matrix_cudagen_m_spans, 1, matrix_cudagen_m_walk, sizeof(matrix_cudagen_m_arguments),
-            CUDAGEN_HAS_COUNTED_POINTER};
+            CUDAGEN_HAS_COUNTED_POINTER | CUDAGEN_IS_PART_OF_FIELD};
 
 static const cudagen_span matrix_cudagen_spans[5] = {
     CUDAGEN_FIELD(height, matrix), CUDAGEN_FIELD(width, matrix),

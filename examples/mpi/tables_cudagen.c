@@ -52,7 +52,7 @@ static void material_cudagen_parts_walk(cudagen_walk *walk, const void *objects,
 
 static const cudagen_type material_cudagen_parts_type = {
     "material.parts", sizeof(struct table *), CUDAGEN_ALIGNOF(struct table *),
-    material_cudagen_parts_spans, 1, material_cudagen_parts_walk, 0, 0};
+    material_cudagen_parts_spans, 1, material_cudagen_parts_walk, 0, CUDAGEN_IS_PART_OF_FIELD};
 
 static const cudagen_span material_cudagen_spans[6] = {
     CUDAGEN_FIELD(n_parts, material),

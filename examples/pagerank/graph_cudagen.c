@@ -19,7 +19,8 @@ static void vertex_cudagen_successors_walk(cudagen_walk *walk, const void *objec
 
 static const cudagen_type vertex_cudagen_successors_type = {
     "vertex.successors", sizeof(struct vertex *), CUDAGEN_ALIGNOF(struct vertex *),
-    vertex_cudagen_successors_spans, 1, vertex_cudagen_successors_walk, 0, 0};
+    vertex_cudagen_successors_spans, 1, vertex_cudagen_successors_walk, 0,
+            CUDAGEN_IS_PART_OF_FIELD};
 
 static const cudagen_span vertex_cudagen_spans[6] = {
     CUDAGEN_FIELD(vertex_id, vertex), CUDAGEN_FIELD(pagerank, vertex),

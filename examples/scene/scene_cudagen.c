@@ -397,7 +397,7 @@ static void scene_cudagen_nodes_walk(cudagen_walk *walk, const void *objects, si
 static const cudagen_type scene_cudagen_nodes_type = {
     "scene.nodes", sizeof(struct node *), CUDAGEN_ALIGNOF(struct node *),
     scene_cudagen_nodes_spans, 1, scene_cudagen_nodes_walk, sizeof(scene_cudagen_nodes_arguments),
-            0};
+            CUDAGEN_IS_PART_OF_FIELD};
 
 static const cudagen_span scene_cudagen_spans[7] = {
     CUDAGEN_FIELD(n_frames, struct scene), CUDAGEN_FIELD(n_nodes, struct scene),

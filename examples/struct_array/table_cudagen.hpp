@@ -172,7 +172,8 @@ inline void cudagen::description<::table>::table_cudagen_d2_vals_walk(cudagen_wa
 inline const cudagen_type cudagen::description<::table>::table_cudagen_d2_vals_type = {
     "table.d2_vals", sizeof(float *), alignof(float *),
     table_cudagen_d2_vals_spans, 1, table_cudagen_d2_vals_walk,
-            sizeof(table_cudagen_d2_vals_arguments), CUDAGEN_HAS_COUNTED_POINTER};
+            sizeof(table_cudagen_d2_vals_arguments),
+            CUDAGEN_HAS_COUNTED_POINTER | CUDAGEN_IS_PART_OF_FIELD};
 
 inline const cudagen_span cudagen::description<::table>::table_cudagen_spans[6] = {
     CUDAGEN_FIELD(rows, ::table), CUDAGEN_FIELD(columns, ::table),

@@ -45,8 +45,6 @@ typedef enum cudagen_role {
     CUDAGEN_EMBEDDED,
     /* One pointer or an inline array of them. */
     CUDAGEN_POINTERS,
-    /* The same under @if, outside a union: NULL on the device unless the walker activates it. */
-    CUDAGEN_GUARDED_POINTERS,
     /* Bytes that a walker reads as numbers. Adds nothing to padding; has no direction. */
     CUDAGEN_COUNT,
     /* Bytes of a union that a @host member covers. Other members may give them a role too. */
@@ -93,7 +91,10 @@ enum {
      * nonzero literal, it is a cursor, or it lies under @used. */
     CUDAGEN_HAS_COUNTED_POINTER = 2,
     /* `... @host`: bytes in no span are CUDAGEN_ROOM. */
-    CUDAGEN_HAS_UNLISTED_FIELDS = 4
+    CUDAGEN_HAS_UNLISTED_FIELDS = 4,
+    /* No struct, but an element of a field's table or array, with extents from the field's owner.
+     */
+    CUDAGEN_IS_PART_OF_FIELD = 8
 };
 
 /*
@@ -149,7 +150,7 @@ cudagen_status cudagen_device_view(const cudagen_type *type, void *view, const v
                                    const cudagen_options *options);
 
 /* Walking. Every pointer that a descriptor or cudagen_activate declares must pass through
- * cudagen_present, cudagen_follow_each, cudagen_cursor or cudagen_deactivate. */
+ * cudagen_present, cudagen_follow_each or cudagen_cursor. */
 
 /* Names the field, as "type.field", that the following calls are about. */
 static inline void cudagen_enter(cudagen_walk *walk, const char *field, cudagen_direction direction)
@@ -158,14 +159,13 @@ static inline void cudagen_enter(cudagen_walk *walk, const char *field, cudagen_
     walk->direction = direction;
 }
 
-int cudagen_present_in_image(cudagen_walk *walk, const void *slot);
-
 /* Whether to evaluate the pointer's extents and follow it. */
 static inline int cudagen_present(cudagen_walk *walk, const void *slot)
 {
     uintptr_t pointer;
     memcpy(&pointer, slot, sizeof pointer);
-    return pointer != 0 || (walk->image != 0 && cudagen_present_in_image(walk, slot));
+    (void)walk;
+    return pointer != 0;
 }
 
 /* The pointer leads to elements [first, first + count). */
@@ -185,7 +185,7 @@ void cudagen_follow_until(cudagen_walk *walk, const void *slot, const cudagen_te
 void cudagen_follow_each(cudagen_walk *walk, const void *slots, size_t count,
                          const cudagen_type *element, const void *arguments);
 
-/* The pointer's count is the constant 0. Needs no cudagen_present. */
+/* The pointer's count is the constant 0, or its @if does not hold. Needs no cudagen_present. */
 void cudagen_cursor(cudagen_walk *walk, const void *slot);
 
 /* The object holds `count` elements at `member`: a struct that is not plain, or a flexible array.
@@ -197,11 +197,8 @@ void cudagen_embed(cudagen_walk *walk, const void *member, int64_t count,
 void cudagen_embed_used(cudagen_walk *walk, const void *member, int64_t capacity, int64_t used,
                         const cudagen_type *element, const void *arguments);
 
-/* A pointer's @if holds, in a union or outside one. The walker then follows it as any other. */
+/* The @if of a pointer in a union holds. The walker then follows it as any other. */
 void cudagen_activate(cudagen_walk *walk, const void *slot);
-
-/* A pointer's @if does not hold, outside a union. */
-void cudagen_deactivate(cudagen_walk *walk, const void *slot);
 
 /* The pointer gets a block of `count` zeroed elements on the device. */
 void cudagen_scratch(cudagen_walk *walk, const void *slot, int64_t count,

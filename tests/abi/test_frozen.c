@@ -46,7 +46,8 @@ static void assert_is_copy(const frozen *copy)
     assert_int_equal(copy->queue[0], 10);
     assert_int_equal(copy->end - copy->begin, 3);
     assert_true(copy->sparse[1].value == 15);
-    assert_null(copy->optional);
+    /* Its @if does not hold, and it leads to what `hidden` does. */
+    assert_ptr_equal(copy->optional, copy->hidden);
     assert_int_equal(((const entry *)copy->hidden)->index, 16);
     assert_ptr_equal(copy->neighbours[0], copy);
     assert_true(copy->root->left->position[1] == 21);

@@ -27,6 +27,8 @@ static const struct {
     [DEVICE_WAIT] = {"wait", CUDAGEN_ERROR_DEVICE, "injected"},
 };
 
+enum { ALWAYS_RESIDENT_BYTES = 16 << 20 };
+
 static fault planned;
 static size_t n_struck[N_REQUESTS], n_survived[N_REQUESTS];
 
@@ -35,18 +37,6 @@ static void before_call(void)
     /* A cache would spare the call its requests. */
     cudagen_release_caches();
     arm(planned);
-}
-
-static void check_host_is_whole(const trial *t)
-{
-    unsigned char *const plane = zeroed(t->n_cells, 1);
-    restore_access(&t->heap.memory);
-    read_plane(&t->heap.memory, plane);
-    description whole = describe(&t->heap, plane, NULL);
-    if (whole.outcome != FINE)
-        fail(t, NO_CELL, "a failed call leaves the host with an invalid pointer or count");
-    free_description(&whole);
-    free(plane);
 }
 
 static bool after_call(const trial *t, cudagen_status status)
@@ -66,7 +56,11 @@ static bool after_call(const trial *t, cudagen_status status)
     if (strstr(cudagen_last_error(), requests[kind].cause) == NULL)
         fail(t, NO_CELL, "%s %zu fails, and the message is: %s", requests[kind].name,
              planned.ordinal, cudagen_last_error());
-    check_host_is_whole(t);
+    /* Only a link that breaks while a large copy's data is on its way can leave some stored. */
+    if (status != CUDAGEN_ERROR_DEVICE || t->size <= ALWAYS_RESIDENT_BYTES) {
+        restore_access(&t->heap.memory);
+        check_host(t, t->host);
+    }
     return true;
 }
 

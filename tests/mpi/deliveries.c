@@ -79,7 +79,7 @@ static void a_clone_goes_to_the_device_and_takes_results(void)
 static void check_job(const job *got)
 {
     CHECK(got->input[2] == 3 && got->result[2] == 6 && got->total == 15);
-    CHECK(got->work == NULL && got->log == NULL && got->absent == NULL);
+    CHECK(got->work == NULL && got->log == NULL && got->absent == got->stack);
     CHECK((uintptr_t)got->handle == 0x1234);
     CHECK(got->stack[1] == 8 && got->stack[2] == 0);
 }

@@ -7,11 +7,6 @@ static const char *const names[] = {
     [FROM_DEVICE] = "from_device", [PULL] = "cudagen_pull",    [CLONE] = "clone_from_device",
     [FREE] = "cudagen_free"};
 
-static bool writes_host(const call *wanted)
-{
-    return wanted->function == FROM_DEVICE || wanted->function == PULL;
-}
-
 static cudagen_options random_options(const trial *t, const call *wanted)
 {
     static const char *const vectors[] = {"portable", "avx2", "avx512"};
@@ -29,12 +24,12 @@ static cudagen_options random_options(const trial *t, const call *wanted)
 static void expose_host(const trial *t, const call *wanted)
 {
     const description *const a = wanted->reach[0], *const b = wanted->reach[1];
-    const marks returning = writes_host(wanted) ? RETURNABLE | MAYBE_RETURNED : 0;
     unsigned char *const allowed = zeroed(t->n_cells, 1);
     for (size_t cell = 0; cell < t->n_cells && a != NULL; cell++) {
         const marks own = a->marks[cell] | (b != NULL ? b->marks[cell] : 0);
         const bool may_change =
-            wanted->is_in_doubt ? own != 0 : (own & returning) && t->host[cell] != t->model[cell];
+            wanted->is_in_doubt ? own != 0
+                                : wanted->outcome != NULL && t->host[cell] != wanted->outcome[cell];
         allowed[cell] = may_change ? WRITE_ACCESS : own != 0 ? READ_ACCESS : NO_ACCESS;
     }
     write_plane(&t->heap.memory, t->host);
@@ -97,7 +92,7 @@ result perform(const trial *t, call wanted)
         !(wanted.is_in_doubt && got.status == CUDAGEN_ERROR_DEVICE_DATA))
         fail(t, NO_CELL, "%s gives status %d, and should give %d. %s", names[wanted.function],
              got.status, wanted.expected, got.status != CUDAGEN_OK ? cudagen_last_error() : "");
-    if (!writes_host(&wanted) && wanted.function != FREE)
-        check_host_unchanged(t);
+    if (wanted.function != FREE && !(wanted.is_in_doubt && got.status == CUDAGEN_OK))
+        check_host(t, wanted.outcome != NULL ? wanted.outcome : t->host);
     return got;
 }

@@ -14,6 +14,8 @@ typedef struct call {
     void *address;
     size_t size;
     cudagen_allocator allocator;
+    /* The host after a return that is to succeed. */
+    const unsigned char *outcome;
     bool host_is_unchanged;
     cudagen_status expected;
     /* CUDAGEN_OK and CUDAGEN_ERROR_DEVICE_DATA are both right. */
@@ -25,7 +27,7 @@ typedef struct result {
     void *made;
 } result;
 
-/* Fails unless the status is as expected, and unless a call that only reads the host left it so. */
+/* Fails unless the status is as expected, and the host as it was or has to become. */
 result perform(const trial *t, call wanted);
 
 #endif

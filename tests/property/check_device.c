@@ -6,14 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* No `[first:count]` pointer of a random schema is further than this from its elements. */
-enum { LARGEST_BIAS = 1 << 16 };
-
 uintptr_t translation(const trial *t, const slot *view)
 {
-    if (view->kind == FOLLOWED)
-        return device_address(&t->layout, view->target) - (view->target - view->value);
-    return view->kind == EMPTY ? device_address(&t->layout, view->value) : 0;
+    return device_address(&t->layout, view->target) - (view->target - view->value);
 }
 
 static unsigned char *fetch(const trial *t, uintptr_t base)
@@ -55,27 +50,19 @@ void check_device_unchanged(trial *t)
     compare_with_image(t, fetch(t, t->base), "the copy");
 }
 
-/* Whether the address is in or next to the room between a `[first:count]` pointer and its data. */
-static bool is_in_bias(const trial *t, uintptr_t address)
+/* Takes the pointer as it was sent, if the contract allows that. */
+static void check_sent_pointer(trial *t, const slot *view, uintptr_t seen)
 {
-    EACH (const slot, view, t->sent.slots) {
-        if (view->kind == FOLLOWED && view->value != view->target &&
-            address >= MIN(view->value, view->target) &&
-            address <= MAX(view->value, view->target) + 1)
-            return true;
-    }
-    return false;
-}
-
-/* The contract leaves some zero-count pointers open, but they must not stay host addresses. */
-static uintptr_t accepted_translation(const trial *t, const slot *view, uintptr_t actual)
-{
-    const uintptr_t expected = translation(t, view);
-    if (actual == expected || view->kind != EMPTY ||
-        (view->target == view->value && !is_in_bias(t, view->value)))
-        return expected;
-    const bool is_near = actual - (t->base - LARGEST_BIAS) <= t->size + 2 * LARGEST_BIAS;
-    return actual == 0 || (is_near && actual != view->value) ? actual : expected;
+    const bool may_lead_to_end = view->kind == EMPTY && view->target == view->value;
+    const uintptr_t inside = view->kind == FOLLOWED ? translation(t, view)
+                             : may_lead_to_end      ? device_address(&t->layout, view->value)
+                                                    : 0;
+    const pointer_pair sent = {seen, view->value};
+    if (inside != 0 ? seen != inside : !may_be_sent_as(&t->pointers, sent))
+        fail(t, view->cell, "the pointer %#" PRIxPTR " is sent as %#" PRIxPTR, view->value, seen);
+    if (!note_sent_pointer(&t->pointers, sent))
+        fail(t, view->cell, "two pointers that differ on the host are equal on the device");
+    put_bits(t->raw + view->cell, sizeof seen, seen);
 }
 
 void check_sent(trial *t, const description *whole, cell_range moved)
@@ -87,24 +74,26 @@ void check_sent(trial *t, const description *whole, cell_range moved)
             const marks own = whole->marks[cell];
             const bool is_due = cell >= moved.start && cell < moved.end;
             if ((own & PADDING) && !(own & CONTENT) && (is_due || moved.moves_more) && *seen == 0)
-                t->model[cell] = t->raw[cell] = 0;
+                t->raw[cell] = 0;
             if (!(own & (SENT | MAYBE_SENT)) || (own & IN_SLOT) || !(is_due || moved.moves_more))
                 continue;
             if (((own & SENT) && is_due) || (*seen == t->host[cell] && *seen != t->raw[cell]))
-                t->model[cell] = t->raw[cell] = t->host[cell];
+                t->raw[cell] = t->host[cell];
         }
     }
     EACH (const slot, view, whole->slots) {
         const bool is_due = view->cell >= moved.start && view->cell < moved.end;
-        if (!prevails(whole, view) || !(is_due || moved.moves_more))
+        if (view->kind == SCRATCH_BLOCK || !(is_due || moved.moves_more))
             continue;
         const uintptr_t seen =
             pointer_in(actual, device_address(&t->layout, view->address) - t->base);
-        const uintptr_t accepted = accepted_translation(t, view, seen);
-        if (is_due || accepted == seen) {
-            put_bits(t->raw + view->cell, sizeof accepted, accepted);
-            put_bits(t->model + view->cell, sizeof view->value, view->value);
-        }
+        if (is_due || seen != pointer_in(t->raw, view->cell))
+            check_sent_pointer(t, view, seen);
+    }
+    EACH (const scratch_block, block, t->scratch_blocks) {
+        if (block->cell >= moved.start && block->cell + sizeof(void *) <= moved.end &&
+            !(whole->marks[block->cell] & SENT))
+            put_bits(t->raw + block->cell, sizeof block->device, block->device);
     }
     refresh_image(t);
     compare_with_image(t, actual, "the copy");
@@ -119,7 +108,7 @@ void check_twin(const trial *t, const void *twin)
     unsigned char *const rebased = memcpy(zeroed(t->size, 1), actual, t->size);
     EACH (const slot, view, t->sent.slots) {
         const size_t offset = device_address(&t->layout, view->address) - t->base;
-        if (pointer_in(actual, offset) != 0)
+        if (pointer_in(actual, offset) - (t->base + shift) < t->size)
             put_bits(rebased + offset, sizeof shift, pointer_in(actual, offset) - shift);
     }
     free(actual);
@@ -130,10 +119,8 @@ static void check_cloned_pointer(const trial *t, const layout *places, const slo
 {
     const uintptr_t actual =
         pointer_in((const unsigned char *)device_address(places, view->address), 0);
-    const uintptr_t inside = view->kind == EMPTY && view->target == view->value
-                                 ? device_address(places, view->value)
-                                 : 0;
-    if (view->kind == SCRATCH_BLOCK || pointer_in(t->raw, view->cell) == 0) {
+    const uintptr_t inside = view->kind != FOLLOWED ? device_address(places, view->value) : 0;
+    if (view->kind == SCRATCH_BLOCK || pointer_in(t->raw, view->cell) - t->base >= t->size) {
         if (actual != 0)
             fail(t, view->cell, "a pointer in the clone is not NULL");
     } else if (inside != 0 && actual != inside) {
@@ -159,9 +146,7 @@ void check_clone(const trial *t, const description *whole, const void *clone)
                      t->raw[cell]);
         }
     }
-    EACH (const slot, view, whole->slots) {
-        if (view->kind == SCRATCH_BLOCK || prevails(whole, view))
-            check_cloned_pointer(t, &places, view);
-    }
+    EACH (const slot, view, whole->slots)
+        check_cloned_pointer(t, &places, view);
     free_layout(&places);
 }

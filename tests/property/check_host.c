@@ -1,7 +1,6 @@
 /* Compares every byte of the host's memory, described or not, with what the oracle expects. */
 #include "trial.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,77 +11,57 @@ static unsigned char *actual_host(const trial *t)
     return actual;
 }
 
-static _Noreturn void fail_at(const trial *t, size_t cell, const unsigned char *actual)
-{
-    fail(t, cell, "a host byte is %#x; it was %#x, and the device has %#x", actual[cell],
-         t->host[cell], t->model[cell]);
-}
-
-void check_host_unchanged(const trial *t)
+void check_host(const trial *t, const unsigned char *expected)
 {
     unsigned char *const actual = actual_host(t);
-    if (memcmp(actual, t->host, t->n_cells) != 0) {
+    if (memcmp(actual, expected, t->n_cells) != 0) {
         size_t cell = 0;
-        while (actual[cell] == t->host[cell])
+        while (actual[cell] == expected[cell])
             cell++;
-        fail_at(t, cell, actual);
+        fail(t, cell, "a host byte is %#x, and should be %#x; it was %#x, and the device has %#x",
+             actual[cell], expected[cell], t->host[cell], t->raw[cell]);
     }
     free(actual);
 }
 
-static bool is_right_pointer(const trial *t, const slot *view, uintptr_t actual, bool is_due)
+static bool is_due(const trial *t, const description *linked, const description *all,
+                   cell_range moved, size_t cell)
 {
-    const uintptr_t old = pointer_in(t->host, view->cell);
-    if (actual == view->value)
-        return true;
-    if (!is_due || view->kind == INACTIVE)
-        return actual == old;
-    /* NULL on the device is also what junk is sent as, so the host may keep its junk. */
-    return pointer_in(t->raw, view->cell) == 0 && old != view->value &&
-           (actual == 0 || (actual == old && device_address(&t->layout, old) == 0));
+    const marks then = t->current.marks[cell], now = all->marks[cell];
+    const bool is_unlinked = then & RETURNED && !(linked->marks[cell] & RETURNED);
+    const bool is_new = now & RETURNED && !(then & (SENT | RETURNED));
+    return is_unlinked || is_new ||
+           ((then | now) & RETURNED && cell >= moved.start && cell < moved.end);
 }
 
-void check_returned(trial *t, const description *whole, cell_range moved)
+unsigned char *predict_return(const trial *t, const description *linked, const description *all,
+                              cell_range moved)
 {
-    unsigned char *const actual = actual_host(t);
-    for (size_t cell = 0; cell < t->n_cells; cell++) {
-        const marks own = whole->marks[cell], ever = own | t->current.marks[cell];
-        const bool is_due = cell >= moved.start && cell < moved.end;
-        const bool may = (ever & (RETURNED | MAYBE_RETURNED)) && (is_due || moved.moves_more);
-        if (may && (own & RETURNED) && (own & IN_SLOT))
-            continue;
-        if (!(may && actual[cell] == t->model[cell]) &&
-            !(!(is_due && (own & RETURNED)) && actual[cell] == t->host[cell]))
-            fail_at(t, cell, actual);
+    unsigned char *const expected = memcpy(zeroed(t->n_cells, 1), t->host, t->n_cells);
+    for (size_t cell = 0; cell < t->n_cells; cell++)
+        if (is_due(t, linked, all, moved, cell))
+            expected[cell] = t->raw[cell];
+    EACH (const slot, view, t->current.slots) {
+        uintptr_t value;
+        if (view->kind != SCRATCH_BLOCK && !(all->marks[view->cell] & RETURNED) &&
+            is_due(t, linked, all, moved, view->cell) &&
+            find_host_value(&t->pointers, pointer_in(t->raw, view->cell), &value) == FINE)
+            put_bits(expected + view->cell, sizeof value, value);
     }
-    EACH (const slot, view, whole->slots) {
-        const uintptr_t value = pointer_in(actual, view->cell);
-        if (prevails(whole, view) && (whole->marks[view->cell] & RETURNED) &&
-            !is_right_pointer(t, view, value, view->cell >= moved.start && view->cell < moved.end))
-            fail(t, view->cell,
-                 "a host pointer is %#" PRIxPTR "; it was %#" PRIxPTR ", and should be %#" PRIxPTR,
-                 value, pointer_in(t->host, view->cell), view->value);
+    EACH (const slot, view, all->slots) {
+        if (view->kind != SCRATCH_BLOCK && is_due(t, linked, all, moved, view->cell))
+            put_bits(expected + view->cell, sizeof view->value, view->value);
     }
-    EACH (const slot, view, whole->slots) {
-        if (view->kind != SCRATCH_BLOCK && pointer_in(t->raw, view->cell) == 0)
-            memcpy(t->model + view->cell, actual + view->cell, sizeof view->value);
-    }
-    free(t->host);
-    t->host = actual;
+    return expected;
 }
 
-void check_host_after_doubt(trial *t, bool keeps_shape)
+void check_host_after_doubt(trial *t)
 {
     unsigned char *const actual = actual_host(t);
-    for (size_t cell = 0; cell < t->n_cells; cell++) {
-        const marks then = t->sent.marks[cell];
-        const bool stays =
-            keeps_shape ? !(then & (RETURNABLE | MAYBE_RETURNED)) ||
-                              (t->current.marks[cell] & (READ | IN_SLOT))
-                        : !(then & ROOM) || (then & (SENT | RETURNABLE | MAYBE_RETURNED)) == SENT;
-        if (stays && actual[cell] != t->host[cell])
-            fail_at(t, cell, actual);
-    }
+    for (size_t cell = 0; cell < t->n_cells; cell++)
+        if (!((t->sent.marks[cell] | t->current.marks[cell]) & RETURNABLE) &&
+            actual[cell] != t->host[cell])
+            fail(t, cell, "a host byte that cannot return has changed");
     free(t->host);
     t->host = actual;
 }

@@ -1,10 +1,11 @@
 /* The promises about structure, alignment and size. Any layout that keeps them is right. */
+#include "device_memory.h"
 #include "trial.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { GRANULE = 16 };
+enum { GRANULE = 16, WIDEST_GAP = 320 };
 
 static void list_runs(layout *places, const description *whole)
 {
@@ -82,16 +83,27 @@ static void check_lookups(const trial *t)
     }
 }
 
+/* Whether some pointer was seen to depend on a count, and so can come to point at an end. */
+static bool has_variable_counts(const trial *t)
+{
+    EACH (const slot, view, t->sent.slots) {
+        if (view->kind == EMPTY || (view->kind == FOLLOWED && view->counter.size != 0))
+            return true;
+    }
+    return false;
+}
+
 static void check_equality(const trial *t)
 {
     EACH (const slot, view, t->sent.slots) {
         if (view->kind == FOLLOWED && run_at_host(&t->layout, view->value) != NULL &&
             device_address(&t->layout, view->value) != translation(t, view))
             fail(t, view->cell, "pointers that are equal on the host differ on the device");
-        if (view->kind == EMPTY && view->is_cursor &&
-            run_at_host(&t->layout, view->value) == NULL &&
-            run_at_device(&t->layout, translation(t, view)) != NULL)
-            fail(t, view->cell, "an end pointer leads into another array on the device");
+    }
+    const bool needs_guards = has_variable_counts(t);
+    EACH (const run, part, t->layout.runs) {
+        if (needs_guards && run_at_device(&t->layout, part->device + part->size) != NULL)
+            fail(t, part->cell, "an end pointer would lead into another array on the device");
     }
 }
 
@@ -115,7 +127,7 @@ static void find_scratch(trial *t)
         is_listed[view->cell] = true;
         const scratch_block block = {
             pointer_in(t->image, device_address(&t->layout, view->address) - t->base),
-            t->scratch_sizes[view->cell]};
+            t->scratch_sizes[view->cell], view->cell};
         if ((block.size != 0 || block.device != 0) &&
             (block.device < t->base || block.device + block.size > t->base + t->size ||
              block.device % alignment_of(view->element) != 0))
@@ -124,7 +136,6 @@ static void find_scratch(trial *t)
             if (run_at_device(&t->layout, block.device + i) != NULL)
                 fail(t, view->cell, "a @scratch block overlaps host data");
         put_bits(t->raw + view->cell, sizeof block.device, block.device);
-        put_bits(t->model + view->cell, sizeof block.device, block.device);
         if (block.size != 0)
             APPEND(t->scratch_blocks, block);
     }
@@ -148,7 +159,9 @@ static void check_size(const trial *t)
 {
     const run *const runs = t->layout.runs.items;
     size_t *const alignments = zeroed(t->layout.runs.count, sizeof(size_t));
-    size_t most = t->heap.n_roots == 0 ? LARGEST_ALIGNMENT : 0, guard = 0;
+    size_t most = t->heap.n_roots == 0 ? LARGEST_ALIGNMENT : 0;
+    const size_t gap = has_poisoned_gaps() ? WIDEST_GAP : 0;
+    const size_t guard = MAX(gap, t->sent.has_counts ? GRANULE : 0);
     if (t->heap.n_roots > 0)
         alignments[run_at_host(&t->layout, t->heap.roots) - runs] = alignment_of(&t->heap.root);
     EACH (const slot, view, t->sent.slots) {
@@ -157,11 +170,9 @@ static void check_size(const trial *t)
             raise_to(&alignments[run_at_host(&t->layout, view->target) - runs],
                      alignment_of(view->element));
         if (view->kind == SCRATCH_BLOCK)
-            most += round_up(MAX(view->count * size_of(view->element), 1), GRANULE);
+            most += round_up(MAX(view->count * size_of(view->element), 1), GRANULE) + gap;
         else if (bias != 0)
-            most += bias + 2 * MAX(GRANULE, alignment_of(view->element));
-        if (view->is_cursor)
-            guard = GRANULE;
+            most += bias + 2 * MAX(GRANULE, alignment_of(view->element)) + gap;
     }
     EACH (const run, part, t->layout.runs) {
         const size_t unit = MAX(GRANULE, alignments[part - runs]);
@@ -177,6 +188,7 @@ void check_layout(trial *t)
 {
     t->layout = place_runs(t, &t->sent,
                            (window){(uintptr_t)t->device, t->base, t->size, (uintptr_t)t->image});
+    t->pointers = (pointer_map){&t->layout, t->base, .size = t->size};
     check_lookups(t);
     check_equality(t);
     find_scratch(t);

@@ -1,7 +1,6 @@
 #include "device_memory.h"
 
 #include <err.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,8 +24,18 @@ static void finish(cudaError_t status)
 }
 #define ON_GPU(call) (is_on_gpu() && (finish(call), true))
 #else
+#define is_on_gpu() false
 #define ON_GPU(call) false
 #endif
+
+bool has_poisoned_gaps(void)
+{
+#ifdef __SANITIZE_ADDRESS__
+    return !is_on_gpu();
+#else
+    return false;
+#endif
+}
 
 void *allocate_on_device(size_t size, size_t alignment)
 {
@@ -44,18 +53,21 @@ void release_on_device(void *block)
         free(block);
 }
 
-static void copy(void *to, const void *from, size_t size)
+/* Not memcpy, which AddressSanitizer would stop at the gaps. */
+__attribute__((no_sanitize_address)) static void copy(unsigned char *to, const unsigned char *from,
+                                                      size_t size)
 {
     if (!ON_GPU(cudaMemcpy(to, from, size, cudaMemcpyDefault)))
-        memcpy(to, from, size);
+        for (size_t i = 0; i < size; i++)
+            ((volatile unsigned char *)to)[i] = from[i];
 }
 
 void read_device(unsigned char *bytes, uintptr_t address, size_t size)
 {
-    copy(bytes, (const void *)address, size);
+    copy(bytes, (const unsigned char *)address, size);
 }
 
 void write_device(uintptr_t address, const unsigned char *bytes, size_t size)
 {
-    copy((void *)address, bytes, size);
+    copy((unsigned char *)address, bytes, size);
 }

@@ -2,8 +2,12 @@
 #ifndef DEVICE_MEMORY_H
 #define DEVICE_MEMORY_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+/* Whether this is the host device under AddressSanitizer. */
+bool has_poisoned_gaps(void);
 
 /* The block is full of junk. NULL if there is no memory. */
 void *allocate_on_device(size_t size, size_t alignment);

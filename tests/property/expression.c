@@ -91,7 +91,7 @@ static int64_t difference(int64_t end, int64_t begin, size_t stride, reader *fro
     if ((end == 0) != (begin == 0))
         return give_up(from, IMPOSSIBLE);
     const int64_t bytes = (int64_t)((uint64_t)end - (uint64_t)begin);
-    return bytes % (int64_t)stride != 0 ? give_up(from, UNSPECIFIED) : bytes / (int64_t)stride;
+    return bytes % (int64_t)stride != 0 ? give_up(from, IMPOSSIBLE) : bytes / (int64_t)stride;
 }
 
 static int64_t calculate(const expression *tree, int64_t left, int64_t right, reader *from)

@@ -3,52 +3,26 @@
 
 #include <stdlib.h>
 
+static description describe_future(const trial *t, const description *linked)
+{
+    return describe(&t->heap, t->raw,
+                    &(device_side){&t->pointers, t->host, &t->sent, &t->current, linked});
+}
+
 description describe_side(const trial *t, side which)
 {
-    const device_side device = device_side_of(t);
-    return which == KERNEL ? describe(&t->heap, t->model, &device)
-                           : describe(&t->heap, t->host, NULL);
+    return which == KERNEL ? describe_future(t, NULL) : describe(&t->heap, t->host, NULL);
 }
 
-static bool gains(marks now, marks then, marks which)
+description describe_return(const trial *t, const description *linked)
 {
-    return (now & which & ~then) != 0;
+    return describe_future(t, linked);
 }
 
-static verdict judge_byte(const trial *t, side from, size_t cell, marks now)
+/* A refusal is certain whatever else is unclear. */
+static verdict worse(verdict a, verdict b)
 {
-    const marks then = t->sent.marks[cell], moved = SENT | RETURNED | MAYBE_SENT | IN_SLOT;
-    const bool is_data = (now & moved) && !(now & IN_SLOT);
-    if (!(then & ROOM))
-        return DOES_NOT_FIT;
-    /* Only for bytes that stay in use: unused capacity may be able to return as a whole. */
-    const bool is_unused = (then | t->current.marks[cell]) & UNUSED;
-    if (from == KERNEL && (now & RETURNED) && (then & SENT) && !is_unused &&
-        !(then & (RETURNABLE | MAYBE_RETURNED)))
-        return DOES_NOT_FIT;
-    /* The byte has taken on a meaning that the copy was not made for. */
-    if (gains(now, then, CONTENT | RETURNABLE | POINTER_ROOM | IN_SCRATCH_SLOT) ||
-        ((now & MAYBE_RETURNED) && !(then & (RETURNABLE | MAYBE_RETURNED))) ||
-        (is_data && (then & (POINTER_ROOM | IN_SCRATCH_SLOT)) && !(now & then & IN_UNION)))
-        return UNCLEAR;
-    if (from == KERNEL && is_data && t->model[cell] != t->raw[cell])
-        return UNCLEAR;
-    /* The host would come to see another shape than the device does. */
-    if (from == KERNEL && !(now & RETURNED) && (now & (IN_NUMBER | IN_SLOT)) && (now & moved) &&
-        t->model[cell] != t->host[cell])
-        return UNCLEAR;
-    return FITS;
-}
-
-/* One past a run may be the start of the next on the device. The old value tells which is meant. */
-static bool is_ambiguous(const trial *t, const slot *view)
-{
-    const uintptr_t raw = pointer_in(t->raw, view->cell), old = pointer_in(t->host, view->cell);
-    const run *const before = run_at_device(&t->layout, raw - 1);
-    const run *const after = run_at_device(&t->layout, raw);
-    if (before == NULL || after == NULL || before == after)
-        return false;
-    return view->value != before->host + before->size || old - before->host >= before->size;
+    return a == DOES_NOT_FIT || b == FITS ? a : b;
 }
 
 /* Whether the copy has room between a `[first:count]` pointer and its elements. */
@@ -63,37 +37,80 @@ static bool has_room_for_bias(const trial *t, const slot *view)
     return false;
 }
 
-static verdict judge_pointer(const trial *t, side from, const description *whole, const slot *view)
+static verdict judge_pointer(const trial *t, side from, const slot *view)
 {
     if (view->kind == SCRATCH_BLOCK)
-        return view->count * size_of(view->element) <= t->scratch_sizes[view->cell] ? FITS
-                                                                                    : UNCLEAR;
-    if (view->kind == FOLLOWED &&
-        (device_address(&t->layout, view->target) % alignment_of(view->element) != 0 ||
-         !has_room_for_bias(t, view)))
-        return UNCLEAR;
-    if (view->in_union && !(t->current.marks[view->cell] & IN_SLOT)) {
-        const bool was_data = (t->current.marks[view->cell] & RETURNED) &&
-                              !(t->sent.marks[view->cell] & POINTER_ROOM);
-        if (from == KERNEL && was_data && view->kind == FOLLOWED)
-            return DOES_NOT_FIT;
-        if (t->current.marks[view->cell] & CONTENT)
-            return UNCLEAR;
-    }
-    if (from == HOST || view->kind == INACTIVE || !prevails(whole, view))
+        return from == KERNEL ||
+                       view->count * size_of(view->element) <= t->scratch_sizes[view->cell]
+                   ? FITS
+                   : DOES_NOT_FIT;
+    if (view->kind != FOLLOWED)
         return FITS;
+    if (device_address(&t->layout, view->target) % alignment_of(view->element) != 0)
+        return from == KERNEL ? DOES_NOT_FIT : UNCLEAR;
+    return has_room_for_bias(t, view) ? FITS : UNCLEAR;
+}
 
-    /* A condition or a link has uncovered a NULL, where the host has something else. */
-    const marks last = t->current.marks[view->cell];
-    const marks known = last & IN_SLOT ? last : t->sent.marks[view->cell];
-    if (view->value != 0 && pointer_in(t->raw, view->cell) == 0 && !(known & ACTIVE))
+static verdict judge_sent_byte(const trial *t, size_t cell, marks now)
+{
+    const marks then = t->sent.marks[cell];
+    const bool is_data = now & (SENT | RETURNED | MAYBE_SENT) && !(now & IN_SLOT);
+    /* The byte has taken on a meaning that the copy was not made for. */
+    if (now & ~then & (CONTENT | IN_SCRATCH_SLOT) || (is_data && then & IN_SCRATCH_SLOT))
         return UNCLEAR;
-    const bool is_unchanged = view->value == pointer_in(t->host, view->cell);
-    if (view->kind == EMPTY && view->target != view->value)
-        return is_unchanged && (t->current.marks[view->cell] & ACTIVE) ? FITS : UNCLEAR;
-    if (pointer_in(t->raw, view->cell) != translation(t, view))
-        return UNCLEAR;
-    return view->kind == EMPTY && !is_unchanged && is_ambiguous(t, view) ? UNCLEAR : FITS;
+    return FITS;
+}
+
+/* Whether a pointer that returns, or a number that one was found to depend on, has changed. */
+static bool is_reshaped(const trial *t)
+{
+    for (size_t cell = 0; cell < t->n_cells; cell++)
+        if ((t->current.marks[cell] & (RETURNED | READ | IN_SLOT)) == (RETURNED | READ) &&
+            t->raw[cell] != t->host[cell])
+            return true;
+    EACH (const slot, view, t->current.slots) {
+        uintptr_t value;
+        if (view->kind != SCRATCH_BLOCK && t->current.marks[view->cell] & RETURNED &&
+            (find_host_value(&t->pointers, pointer_in(t->raw, view->cell), &value) != FINE ||
+             value != view->value))
+            return true;
+    }
+    return false;
+}
+
+static verdict judge_returned_byte(const trial *t, size_t cell, marks now)
+{
+    const marks last = t->current.marks[cell];
+    if ((now & RETURNED && !((t->sent.marks[cell] | last) & RETURNABLE)) ||
+        (now & IN_STRING && now & IN_SLOT))
+        return DOES_NOT_FIT;
+    /* The host would come to see another shape than the device does. */
+    if ((now | last) & RETURNED || !(now & IN_NUMBER) || !(now & (READ | NAMED | IN_STRING)) ||
+        !(now & (SENT | MAYBE_SENT)) || now & IN_SLOT || t->raw[cell] == t->host[cell] ||
+        (last & READ && !(last & GOVERNS) && !((t->sent.marks[cell] | last) & RETURNABLE)))
+        return FITS;
+    return now & (READ | GOVERNS) && is_reshaped(t) ? DOES_NOT_FIT : UNCLEAR;
+}
+
+static verdict judge_returned_pointers(const trial *t, const description *all)
+{
+    verdict result = FITS;
+    EACH (const slot, view, all->slots) {
+        if (view->kind != SCRATCH_BLOCK &&
+            !((all->marks[view->cell] | t->current.marks[view->cell]) & RETURNED) &&
+            view->value != pointer_in(t->host, view->cell))
+            return DOES_NOT_FIT;
+    }
+    /* The rest of a table, whose pointers return one by one. */
+    EACH (const slot, view, t->current.slots) {
+        uintptr_t value;
+        if (view->kind == SCRATCH_BLOCK || !(t->current.marks[view->cell] & RETURNED) ||
+            all->marks[view->cell] & RETURNED)
+            continue;
+        const outcome found = find_host_value(&t->pointers, pointer_in(t->raw, view->cell), &value);
+        result = worse(result, found == FINE ? FITS : found == OUTSIDE ? DOES_NOT_FIT : UNCLEAR);
+    }
+    return result;
 }
 
 /* Two views with different `first` need the same device pointer to lead to both targets. */
@@ -112,21 +129,32 @@ static bool views_agree(const trial *t, const description *whole)
     return agree;
 }
 
-verdict judge_fit(const trial *t, side from, const description *whole)
+static verdict judge_whole(const trial *t, side from, const description *whole)
 {
-    if (whole->uncovers_null)
-        return UNCLEAR;
     if (whole->outcome != FINE)
         return from == KERNEL && whole->outcome != UNSPECIFIED ? DOES_NOT_FIT : UNCLEAR;
-    verdict result = FITS;
+    verdict result = whole->has_conflict ? UNCLEAR : FITS;
     for (size_t cell = 0; cell < t->n_cells && result != DOES_NOT_FIT; cell++) {
-        const verdict own =
-            whole->marks[cell] ? judge_byte(t, from, cell, whole->marks[cell]) : FITS;
-        result = own != FITS ? own : result;
+        const marks now = whole->marks[cell];
+        if (now != 0 && !(t->sent.marks[cell] & ROOM))
+            return DOES_NOT_FIT;
+        if (now != 0)
+            result = worse(result, from == KERNEL ? judge_returned_byte(t, cell, now)
+                                                  : judge_sent_byte(t, cell, now));
     }
-    for (size_t i = 0; i < whole->slots.count && result != DOES_NOT_FIT; i++) {
-        const verdict own = judge_pointer(t, from, whole, &whole->slots.items[i]);
-        result = own != FITS ? own : result;
-    }
+    for (size_t i = 0; i < whole->slots.count && result != DOES_NOT_FIT; i++)
+        result = worse(result, judge_pointer(t, from, &whole->slots.items[i]));
+    if (from == KERNEL)
+        result = worse(result, judge_returned_pointers(t, whole));
     return result == FITS && !views_agree(t, whole) ? UNCLEAR : result;
+}
+
+verdict judge_fit(const trial *t, side from, const description *whole)
+{
+    if (from == HOST || whole->outcome != FINE)
+        return judge_whole(t, from, whole);
+    description all = describe_return(t, whole);
+    const verdict result = judge_whole(t, from, &all);
+    free_description(&all);
+    return result;
 }

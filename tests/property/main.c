@@ -52,11 +52,15 @@ static bool report(size_t n_heaps, size_t largest)
         [PUSHES] = "pushes",
         [PULLS] = "pulls",
         [RESHAPED_RANGES] = "pushes and pulls of a changed pointer or count",
-        [CLONES] = "clones"};
+        [CLONES] = "clones",
+        [SORTS] = "sorts of records by a kernel",
+        [DETACHMENTS] = "records detached by a kernel",
+        [KERNEL_EDITS] = "edits of a kernel judged",
+        [UNCLEAR_EDITS] = "of them on which the manual is silent"};
     bool has_every_step = true;
     for (size_t i = 0; i < N_EVENTS; i++) {
         printf("%9zu %s\n", tally[i], names[i]);
-        has_every_step &= tally[i] != 0;
+        has_every_step &= tally[i] != 0 || i == UNCLEAR_EDITS;
     }
     printf("%9zu bytes in the largest copy\n", largest);
     return has_every_step || n_heaps < ENOUGH_FOR_EVERY_STEP;
@@ -94,6 +98,8 @@ int main(int argc, char **argv)
     cudagen_release_caches();
     if (!report(count, work.largest_copy))
         errx(EXIT_FAILURE, "some kind of step was never tried");
+    if (count >= ENOUGH_FOR_EVERY_STEP && 100 * tally[UNCLEAR_EDITS] >= tally[KERNEL_EDITS])
+        errx(EXIT_FAILURE, "the oracle cannot judge one in a hundred of the kernels' edits");
     if (work.largest_copy < budget / 2)
         errx(EXIT_FAILURE, "no copy came near the budget; try more heaps, or other seeds");
     return EXIT_SUCCESS;

@@ -8,7 +8,7 @@ random_schemas = static_library('random_schemas',
 )
 trials = static_library('trials',
   'calls.c', 'check_device.c', 'check_host.c', 'check_layout.c', 'device_memory.c', 'edit.c',
-  'fit.c', 'heap.c', 'layout.c', 'memory.c', 'oracle.c', 'run.c', 'steps.c', 'trial.c',
+  'fit.c', 'heap.c', 'layout.c', 'memory.c', 'oracle.c', 'pointers.c', 'run.c', 'steps.c', 'trial.c',
   c_args: property_args,
   dependencies: runtime_dep,
   override_options: ['optimization=1'],

@@ -43,7 +43,7 @@ static const record *choose_root(const schema *types, size_t budget)
 static void free_trial(trial *t)
 {
     free(t->host);
-    free(t->model);
+    free(t->pointers.sent);
     free(t->raw);
     free(t->image);
     free(t->scratch_sizes);
@@ -78,7 +78,6 @@ size_t run_trial(uint64_t seed, settings how)
 
     t.n_cells = t.heap.memory.n_cells;
     t.host = zeroed(t.n_cells, 1);
-    t.model = zeroed(t.n_cells, 1);
     t.raw = zeroed(t.n_cells, 1);
     t.scratch_sizes = zeroed(t.n_cells, 1);
     read_plane(&t.heap.memory, t.host);

@@ -3,7 +3,9 @@
 
 #include "forms.h"
 
+#include <ctype.h>
 #include <inttypes.h>
+#include <string.h>
 
 size_t size_of(const shape *form)
 {
@@ -62,6 +64,19 @@ static void lay_out(record *type)
         type->size = round_up(type->size, type->alignment);
 }
 
+/* A field's name stands once in its declaration, and otherwise only in expressions. */
+static void find_named_fields(record *type)
+{
+    const char *const text = record_in_idl(type);
+    for (field *member = type->fields; member < type->fields + type->n_fields; member++) {
+        size_t mentions = 0;
+        for (const char *at = text; (at = strstr(at, member->name)) != NULL; at++)
+            mentions +=
+                !isdigit((unsigned char)at[strlen(member->name)]) && at[-1] != '.' && at[-1] != '>';
+        member->is_named = mentions > 1;
+    }
+}
+
 static void choose_traits(record *type)
 {
     static const size_t alignments[] = {16, 32, 64, 256};
@@ -93,6 +108,7 @@ const schema *random_schema(uint64_t seed)
         add_other_fields(&makers[i]);
         shuffle_fields(&made->records[i]);
         lay_out(&made->records[i]);
+        find_named_fields(&made->records[i]);
     }
     return made;
 }

@@ -76,7 +76,8 @@ struct field {
     const char *idl, *c;
     const shape *shape;
     attribute attribute;
-    bool is_bit_field;
+    /* `is_named`: by an expression of its own record. */
+    bool is_bit_field, is_named;
     size_t offset;
 };
 

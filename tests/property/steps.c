@@ -17,27 +17,31 @@ static const cell_range everything = {0, SIZE_MAX, true};
 
 /* Reshaping */
 
-typedef bool wish(const trial *t, side by, const description *whole);
+/* `fit` is the verdict on `whole`. */
+typedef bool wish(const trial *t, const description *whole, verdict fit);
 
-static bool is_valid(const trial *t, side by, const description *whole)
+static bool is_valid(const trial *t, const description *whole, verdict fit)
 {
-    (void)t, (void)by;
-    return whole->outcome == FINE;
+    (void)t, (void)fit;
+    return whole->outcome == FINE && !whole->has_conflict;
 }
 
-static bool fits(const trial *t, side by, const description *whole)
+static bool fits(const trial *t, const description *whole, verdict fit)
 {
-    return judge_fit(t, by, whole) == FITS;
+    (void)t, (void)whole;
+    return fit == FITS;
 }
 
-static bool does_not_fit(const trial *t, side by, const description *whole)
+static bool does_not_fit(const trial *t, const description *whole, verdict fit)
 {
-    return judge_fit(t, by, whole) == DOES_NOT_FIT;
+    (void)t, (void)whole;
+    return fit == DOES_NOT_FIT;
 }
 
-static bool is_unclear(const trial *t, side by, const description *whole)
+static bool is_unclear(const trial *t, const description *whole, verdict fit)
 {
-    return is_valid(t, by, whole) && judge_fit(t, by, whole) == UNCLEAR;
+    (void)t;
+    return whole->outcome == FINE && fit == UNCLEAR;
 }
 
 static bool has_more(const trial *t, const description *whole, const description *than, marks which)
@@ -53,30 +57,30 @@ static bool differs(const trial *t, const description *a, const description *b, 
     return has_more(t, a, b, which) || has_more(t, b, a, which);
 }
 
-static bool reaches_other_memory(const trial *t, side by, const description *whole)
+static bool reaches_other_memory(const trial *t, const description *whole, verdict fit)
 {
-    return is_valid(t, by, whole) && differs(t, whole, &t->current, ROOM);
+    return is_valid(t, whole, fit) && differs(t, whole, &t->current, ROOM);
 }
 
-static bool reaches_the_same(const trial *t, side by, const description *whole)
+static bool reaches_the_same(const trial *t, const description *whole, verdict fit)
 {
-    return is_valid(t, by, whole) && !differs(t, whole, &t->current, UINT16_MAX);
+    return is_valid(t, whole, fit) && !differs(t, whole, &t->current, UINT32_MAX);
 }
 
-static bool reaches_nothing_new(const trial *t, side by, const description *whole)
+static bool reaches_nothing_new(const trial *t, const description *whole, verdict fit)
 {
-    return fits(t, by, whole) && !has_more(t, whole, &t->current, UINT16_MAX);
+    return fits(t, whole, fit) && !has_more(t, whole, &t->current, ~(marks)UNUSED);
 }
 
 static void note_edit(const trial *t, const edit *made)
 {
-    const unsigned char *const plane = made->side == KERNEL ? t->model : t->host;
+    const unsigned char *const plane = made->side == KERNEL ? t->raw : t->host;
     for (size_t i = 0; i < made->n_changes && is_verbose; i++) {
         const change *const old = &made->changes[i];
         note("%s changes cell %zu from %#" PRIx64 " to %#" PRIx64,
              made->side == KERNEL ? "a kernel" : "the host", old->place.cell, old->old_value,
              get_bits(plane + old->place.cell, old->place.size));
-        explain(&t->heap, plane, old->place.cell);
+        explain(&t->heap, t->host, NULL, old->place.cell);
     }
 }
 
@@ -88,7 +92,13 @@ static edit find_edit(trial *t, side by, description *whole, wish *is_wanted)
         if (made.n_changes == 0)
             continue;
         description after = describe_side(t, by);
-        if (is_wanted(t, by, &after)) {
+        /* Before the heap is sent, there is nothing to fit. */
+        const verdict fit = t->device != NULL ? judge_fit(t, by, &after) : FITS;
+        tally[KERNEL_EDITS] += by == KERNEL;
+        tally[UNCLEAR_EDITS] += by == KERNEL && fit == UNCLEAR;
+        if (is_wanted(t, &after, fit)) {
+            tally[SORTS] += by == KERNEL && fit == FITS && made.kind == SORTING;
+            tally[DETACHMENTS] += by == KERNEL && fit == FITS && made.kind == DETACHING;
             note_edit(t, &made);
             t->last_edited = made.changes[0].place.cell;
             free_description(whole);
@@ -122,12 +132,33 @@ static void settle(trial *t, description *expected)
 
 /* Steps. Each gets the device's description and frees it, and leaves both sides in one shape. */
 
-static void clone_copy(trial *t, const description *whole)
+/* A clone has the device's own shape, whether or not that would return. */
+static void clone_copy(trial *t)
 {
-    void *const clone = perform(t, (call){.function = CLONE}).made;
-    check_clone(t, whole, clone);
-    perform(t, (call){FREE, .address = clone});
-    tally[CLONES]++;
+    description whole = describe(&t->heap, t->raw, &(device_side){.pointers = &t->pointers});
+    if (is_valid(t, &whole, FITS) && !has_more(t, &whole, &t->sent, ROOM)) {
+        void *const clone = perform(t, (call){.function = CLONE}).made;
+        check_clone(t, &whole, clone);
+        perform(t, (call){FREE, .address = clone});
+        tally[CLONES]++;
+    }
+    free_description(&whole);
+}
+
+/* Makes the return or pull, and checks both sides. */
+static void bring_back(trial *t, call wanted, description *linked, cell_range moved)
+{
+    description all = describe_return(t, linked);
+    unsigned char *const expected = predict_return(t, linked, &all, moved);
+    wanted.reach[0] = &t->current;
+    wanted.reach[1] = &all;
+    wanted.outcome = expected;
+    perform(t, wanted);
+    free_description(&all);
+    free(t->host);
+    t->host = expected;
+    check_device_unchanged(t);
+    settle(t, linked);
 }
 
 static void refuse_kernel(trial *t, const description *whole)
@@ -142,11 +173,6 @@ static void refuse_kernel(trial *t, const description *whole)
                       {&t->sent, whole},
                       .host_is_unchanged = true,
                       .expected = CUDAGEN_ERROR_DEVICE_DATA});
-    check_host_after_doubt(t, true);
-    description kept = describe_side(t, HOST);
-    if (kept.outcome != FINE || differs(t, &kept, &t->current, ROOM))
-        fail(t, NO_CELL, "a refused return changes the host's shape");
-    free_description(&kept);
     undo(t, &made);
     note("the kernel undoes that");
     tally[REFUSED_RETURNS]++;
@@ -162,7 +188,6 @@ static void refuse_host(trial *t, bool is_update)
         tally[REFUSED_UPDATES]++;
     } else if (made.n_changes != 0) {
         perform(t, (call){FROM_DEVICE, {&changed}, .expected = CUDAGEN_ERROR_HOST_CHANGED});
-        check_host_unchanged(t);
         tally[CHANGED_HOSTS]++;
     }
     if (made.n_changes != 0)
@@ -178,13 +203,14 @@ static bool contradict_device(trial *t, const description *on_device)
     const edit made = find_edit(t, HOST, &changed, reaches_the_same);
     free_description(&changed);
     for (size_t i = 0; i < made.n_changes; i++) {
-        const size_t cell = made.changes[i].place.cell;
-        const marks own = t->current.marks[cell];
-        if (own != on_device->marks[cell] || !(own & RETURNED) ||
-            (own & (IN_SLOT | LEADS_ON)) == IN_SLOT) {
-            note("the host undoes that");
-            undo(t, &made);
-            return false;
+        const site place = made.changes[i].place;
+        for (size_t cell = place.cell; cell < place.cell + place.size; cell++) {
+            const marks own = t->current.marks[cell];
+            if (own != on_device->marks[cell] || !(own & (RETURNED | PADDING))) {
+                note("the host undoes that");
+                undo(t, &made);
+                return false;
+            }
         }
     }
     tally[CONTRADICTED_RETURNS] += made.n_changes != 0;
@@ -199,17 +225,14 @@ static void run_kernel_and_return(trial *t, description *whole)
         refuse_kernel(t, whole);
     write_image(t);
     if (one_in(4))
-        clone_copy(t, whole);
+        clone_copy(t);
     if (one_in(6))
         refuse_host(t, false);
     if (one_in(3))
         scribble(t, HOST);
     const bool is_contradicted = one_in(4) && contradict_device(t, whole);
 
-    perform(t, (call){FROM_DEVICE, {&t->current, whole}, .host_is_unchanged = !is_contradicted});
-    check_returned(t, whole, everything);
-    check_device_unchanged(t);
-    settle(t, whole);
+    bring_back(t, (call){FROM_DEVICE, .host_is_unchanged = !is_contradicted}, whole, everything);
     tally[is_reshaped ? RESHAPED_RETURNS : RETURNS]++;
 }
 
@@ -285,18 +308,18 @@ static void move_range(trial *t, description *on_device)
     cell_range range = range_around(t, whole.marks, place, needed);
     range.moves_more = made.n_changes != 0;
     note("cells %zu to %zu", range.start, range.end);
-    perform(t, (call){from == HOST ? PUSH : PULL,
-                      {&t->current, &whole},
-                      (void *)address_of_cell(&t->heap.memory, range.start),
-                      range.end - range.start,
-                      .host_is_unchanged = from == KERNEL || made.n_changes == 0});
+    const call wanted = {from == HOST ? PUSH : PULL,
+                         {&t->current, &whole},
+                         (void *)address_of_cell(&t->heap.memory, range.start),
+                         range.end - range.start,
+                         .host_is_unchanged = from == KERNEL || made.n_changes == 0};
     if (from == HOST) {
+        perform(t, wanted);
         check_sent(t, &whole, range);
+        settle(t, &whole);
     } else {
-        check_returned(t, &whole, range);
-        check_device_unchanged(t);
+        bring_back(t, wanted, &whole, range);
     }
-    settle(t, &whole);
     tally[made.n_changes != 0 ? RESHAPED_RANGES : from == HOST ? PUSHES : PULLS]++;
 }
 
@@ -305,9 +328,8 @@ static void end_in_doubt(trial *t, description *whole)
 {
     if (find_edit(t, KERNEL, whole, is_unclear).n_changes != 0) {
         write_image(t);
-        const cudagen_status status =
-            perform(t, (call){FROM_DEVICE, {&t->sent}, .is_in_doubt = true}).status;
-        check_host_after_doubt(t, status != CUDAGEN_OK);
+        perform(t, (call){FROM_DEVICE, {&t->sent}, .is_in_doubt = true});
+        check_host_after_doubt(t);
     }
     free_description(whole);
 }
@@ -378,8 +400,13 @@ void run_steps(trial *t, size_t n_steps)
         run_kernel_and_return, change_host_and_update, run_kernel_and_return, move_range};
     send_and_check(t);
     for (size_t i = 0; i < n_steps; i++) {
+        /* A return may leave the host with more need of @scratch memory than the copy has. */
+        if (judge_fit(t, HOST, &t->current) == DOES_NOT_FIT) {
+            perform(t, (call){UPDATE, {&t->current}, .expected = CUDAGEN_ERROR_HOST_CHANGED});
+            break;
+        }
         description on_device = describe_side(t, KERNEL);
-        if (!fits(t, KERNEL, &on_device)) {
+        if (judge_fit(t, KERNEL, &on_device) != FITS) {
             note("what the device now holds is beyond the contract");
             free_description(&on_device);
             break;

@@ -21,6 +21,10 @@ typedef enum event {
     PULLS,
     RESHAPED_RANGES,
     CLONES,
+    SORTS,
+    DETACHMENTS,
+    KERNEL_EDITS,
+    UNCLEAR_EDITS,
     N_EVENTS
 } event;
 

@@ -33,9 +33,10 @@ void fail(const trial *t, size_t cell, const char *pattern, ...)
     if (cell != NO_CELL) {
         fprintf(stderr, "Cell %zu, at %#" PRIxPTR ", as the host reaches it:\n", cell,
                 address_of_cell(&t->heap.memory, cell));
-        explain(&t->heap, t->host, cell);
+        explain(&t->heap, t->host, NULL, cell);
         fputs("As the device reaches it:\n", stderr);
-        explain(&t->heap, t->model, cell);
+        if (t->pointers.layout != NULL)
+            explain(&t->heap, t->raw, &(device_side){.pointers = &t->pointers}, cell);
     }
     fprintf(stderr, "For the schema and the steps, add: --first %" PRIu64 " --count 1 --verbose\n",
             t->seed);
@@ -46,9 +47,4 @@ void fail(const trial *t, size_t cell, const char *pattern, ...)
 uintptr_t pointer_in(const unsigned char *plane, size_t cell)
 {
     return get_bits(plane + cell, sizeof(uintptr_t));
-}
-
-device_side device_side_of(const trial *t)
-{
-    return (device_side){&t->layout, t->raw};
 }

@@ -7,7 +7,8 @@
 
 typedef struct scratch_block {
     uintptr_t device;
-    size_t size;
+    /* `cell` is that of its pointer. */
+    size_t size, cell;
 } scratch_block;
 
 typedef struct trial trial;
@@ -34,8 +35,8 @@ struct trial {
     heap heap;
     size_t n_cells;
 
-    /* Planes: the host's bytes; the device's, with pointers in host terms; the device's own. */
-    unsigned char *host, *model, *raw;
+    /* Planes: the host's bytes, and the device's. */
+    unsigned char *host, *raw;
     /* The heap when it was sent, and when the last transfer ended. */
     description sent, current;
 
@@ -48,12 +49,14 @@ struct trial {
     /* The whole allocation. `raw` overrides it within the runs. */
     unsigned char *image;
     layout layout;
+    pointer_map pointers;
     /* The size in bytes of each @scratch block, at its pointer's cell. */
     unsigned char *scratch_sizes;
     LIST(scratch_block) scratch_blocks;
 };
 
-/* The cells that a transfer must move. If `moves_more`, it may move any that a whole one would. */
+/* The cells that a transfer must move. If `moves_more`, a push may move any that an update would.
+ */
 typedef struct cell_range {
     size_t start, end;
     bool moves_more;
@@ -69,7 +72,6 @@ __attribute__((format(printf, 3, 4))) _Noreturn void fail(const trial *t, size_t
                                                           const char *pattern, ...);
 
 uintptr_t pointer_in(const unsigned char *plane, size_t cell);
-device_side device_side_of(const trial *t);
 
 /* Where, relative to the roots, a copy or clone keeps a run; see place_runs. */
 typedef struct window {
@@ -85,7 +87,7 @@ void check_layout(trial *t);
 
 /* check_device.c */
 
-/* What the contract says the pointer is sent as. */
+/* What the contract says a followed pointer is sent as. */
 uintptr_t translation(const trial *t, const slot *view);
 void write_image(trial *t);
 void check_device_unchanged(trial *t);
@@ -94,10 +96,12 @@ void check_twin(const trial *t, const void *twin);
 void check_clone(const trial *t, const description *whole, const void *clone);
 
 /* check_host.c */
-void check_host_unchanged(const trial *t);
-void check_returned(trial *t, const description *whole, cell_range moved);
-/* Only bytes that can return may have changed, and of those no pointer or count if `keeps_shape`.
- */
-void check_host_after_doubt(trial *t, bool keeps_shape);
+
+/* A new plane: the host after the cells in `moved` have returned, and what they unlink. */
+unsigned char *predict_return(const trial *t, const description *linked, const description *all,
+                              cell_range moved);
+void check_host(const trial *t, const unsigned char *expected);
+/* Only bytes that can return may have changed. */
+void check_host_after_doubt(trial *t);
 
 #endif

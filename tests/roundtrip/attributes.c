@@ -110,7 +110,7 @@ static void if_follows_when_its_condition_holds(UNUSED_STATE)
     HOST(conditional, 3, 1, new_block(3 * sizeof(float)), copy_of(parts, sizeof parts),
          *new_series(4));
     SEND(conditional, 1);
-    assert_null(device->parts[1]);
+    EXPECT_STAND_IN(device->parts[1]);
     EXPECT(BOTH_WAYS, values, 3);
     EXPECT(BOTH_WAYS, parts[0]->values, 2);
     EXPECT(BOTH_WAYS, parts[2]->values, 6);
@@ -119,11 +119,11 @@ static void if_follows_when_its_condition_holds(UNUSED_STATE)
     assert_ptr_equal(host->parts[1], junk());
 }
 
-static void if_leaves_null_otherwise(UNUSED_STATE)
+static void if_does_not_follow_otherwise(UNUSED_STATE)
 {
     HOST(conditional, 3, 0, junk(), NULL, {1, 4, junk()});
     SEND(conditional, 1);
-    assert_null(device->values);
+    EXPECT_STAND_IN(device->values);
     assert_null(device->embedded.values);
     COME_BACK(conditional);
     assert_ptr_equal(host->values, junk());
@@ -251,7 +251,7 @@ static void attributes_combine_with_indices_and_parameters(UNUSED_STATE)
 {
     combined *host = new_combined(2, new_combined(3, NULL));
     SEND(combined, 1, 2);
-    assert_null(device->rows[0]);
+    EXPECT_STAND_IN(device->rows[0]);
     assert_null(device->next->rows[2]);
     EXPECT(RETURNED, rows[1], 10);
     EXPECT(RETURNED, next->rows[1], 15);
@@ -283,7 +283,7 @@ int test_attributes(void)
         ROUND_TRIP(host_fields_stay_behind),
         ROUND_TRIP(raw_pointers_travel_as_bits),
         ROUND_TRIP(if_follows_when_its_condition_holds),
-        ROUND_TRIP(if_leaves_null_otherwise),
+        ROUND_TRIP(if_does_not_follow_otherwise),
         ROUND_TRIP(used_reads_only_the_first_elements),
         ROUND_TRIP(kernels_may_append_under_used),
         ROUND_TRIP(more_used_than_there_is_room_for_is_an_error),

@@ -300,7 +300,7 @@ static void a_count_of_zero_allows_junk(UNUSED_STATE)
     const counted all[] = {{4, values}, {0, junk()}, {0, values + 1}, {0, values + 4}};
     counted *host = copy_of(all, sizeof all);
     SEND(counted, 4);
-    assert_null(device[1].x);
+    EXPECT_STAND_IN(device[1].x);
     assert_ptr_equal(device[2].x, device->x + 1);
     assert_ptr_equal(device[3].x, device->x + 4);
     COME_BACK(counted);

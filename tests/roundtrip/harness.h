@@ -35,6 +35,10 @@ int end_round_trip(void **state);
 /* An address that must not be read. */
 void *junk(void);
 
+/* The pointer is neither NULL nor the host's junk, and leads to nothing in the copy. */
+#define EXPECT_STAND_IN(pointer)                                                                   \
+    assert_true((pointer) != NULL && (pointer) != junk() && !cudagen_host_pointer(device, pointer))
+
 #define NEW(pointer, count)                                                                        \
     ((pointer) = (__typeof__(pointer))new_block((size_t)(count) * sizeof *(pointer)))
 

@@ -152,7 +152,8 @@ TEST(an_allocator_provides_and_takes_back_the_block)
     alignas(16) const chain host = {5, nullptr};
     chain *d, *second;
     assert_ok(chain_to_device_with(&d, &host, 1, &options));
-    assert_true(static_cast<void *>(d) == pool.memory && pool.lent == sizeof host);
+    assert_true(static_cast<void *>(d) == pool.memory && pool.lent == cudagen_size(d));
+    assert_size(d, sizeof host, 1, 0);
     assert_on_device(d->value == 5);
     assert_fails(chain_to_device_with(&second, &host, 1, &options), CUDAGEN_ERROR_NO_MEMORY,
                  "allocator");

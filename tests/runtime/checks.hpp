@@ -11,6 +11,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <sanitizer/asan_interface.h>
 #include <string>
 #include <thread>
 #include <vector>
@@ -114,6 +115,16 @@ template <class T> T *junk()
 {
     return reinterpret_cast<T *>(uintptr_t{0xdead00beef0000});
 }
+
+// A copy of `runs` separate runs has their bytes, and at most a guard or a poisoned gap after each.
+#define assert_size(copy, bytes, runs, guard)                                                      \
+    assert_in_range(cudagen_size(copy), bytes, (bytes) + (runs) * (has_poisoned_gaps ? 320 : guard))
+
+#if defined(__SANITIZE_ADDRESS__) && !defined(__CUDACC__)
+constexpr bool has_poisoned_gaps = true;
+#else
+constexpr bool has_poisoned_gaps = false;
+#endif
 
 inline cudagen_options with_threads(unsigned threads)
 {

@@ -2,6 +2,7 @@
 #include "calls.hpp"
 #include "changed_host.hpp"
 #include "graphs.hpp"
+#include "moves.hpp"
 #include "parts.hpp"
 #include "reshape.hpp"
 #include "scale.hpp"

@@ -148,24 +148,26 @@ TEST(a_pointer_with_elements_in_one_view_is_no_end_pointer)
     assert_ok(two_windows_from_device(&host, d));
 }
 
-TEST(junk_that_gains_a_count_becomes_null)
+TEST(junk_that_gains_a_count_is_refused)
 {
     slice host = {0, junk<int>()};
     SEND(slice, d, &host);
     KERNEL(d->n = 3);
+    assert_fails(slice_from_device(&host, d), CUDAGEN_ERROR_DEVICE_DATA, "slice.values");
+    assert_true(host.n == 0 && host.values == junk<int>());
+    KERNEL(d->values = nullptr);
     assert_ok(slice_from_device(&host, d));
     assert_true(host.n == 3 && host.values == nullptr);
 }
 
-TEST(junk_that_gains_a_count_in_one_view_becomes_null)
+TEST(junk_that_gains_a_count_in_one_view_is_refused)
 {
     pane shared = {junk<int>()};
     two_windows host = {&shared, nullptr, nullptr};
     SEND(two_windows, d, &host);
     KERNEL(d->open = d->closed);
-    assert_ok(two_windows_from_device(&host, d));
-    assert_ptr_equal(host.open, &shared);
-    assert_null(shared.values);
+    assert_fails(two_windows_from_device(&host, d), CUDAGEN_ERROR_DEVICE_DATA, "pane.values");
+    assert_true(host.open == nullptr && shared.values == junk<int>());
 }
 
 TEST(an_overrun_count_is_refused)
@@ -215,6 +217,21 @@ TEST(a_relinked_object_keeps_its_junk)
         assert_ok(stack_from_device(&host, d));
     }
     assert_ptr_equal(host.items[0].values, junk<int>());
+}
+
+TEST(a_relinked_object_keeps_junk_that_an_update_switched_on)
+{
+    switched last = {0, 0, junk<int>(), nullptr}, first = {0, 0, nullptr, &last};
+    SEND(switched, d, &first);
+    switched *const last_on_device = d_owner.device_pointer(&last);
+    last.on = 1;
+    assert_ok(switched_update_device(d, &first));
+    KERNEL(d->next = nullptr);
+    assert_ok(switched_from_device(&first, d));
+    KERNEL(d->next = last_on_device);
+    assert_ok(switched_from_device(&first, d));
+    assert_ptr_equal(first.next, &last);
+    assert_ptr_equal(last.values, junk<int>());
 }
 
 TEST(an_empty_tail_cannot_grow_into_the_next_run)
@@ -272,26 +289,42 @@ TEST(a_pointer_into_scratch_is_refused_as_such)
     assert_ptr_equal(host.both, both);
 }
 
-TEST(a_pointer_that_does_not_return_may_change_freely)
+TEST(an_in_pointer_returns_and_its_data_does_not)
 {
     heap memory;
     float *const input = memory.of({1.f, 1.f});
     directed host = {2, input, memory.of({2.f, 2.f}), memory.of({3.f, 3.f}), nullptr, nullptr};
     SEND(directed, d, &host);
-    KERNEL(d->input += 1000, d->n = 1);
+    KERNEL(*++d->input = 9, d->n = 1);
     assert_ok(directed_from_device(&host, d));
-    assert_true(host.input == input && host.n == 1);
+    assert_true(host.input == input + 1 && host.n == 1 && input[1] == 1);
+    KERNEL(d->input += 1000);
+    assert_fails(directed_from_device(&host, d), CUDAGEN_ERROR_DEVICE_DATA, "directed.input");
 }
 
-TEST(a_union_turns_into_data_but_not_into_a_pointer)
+TEST(a_table_that_does_not_return_may_change_freely)
+{
+    heap memory;
+    head target = {1}, **const table = memory.of({&target});
+    input_table host = {1, table, nullptr};
+    SEND(input_table, d, &host);
+    KERNEL(d->table[0] += 1000, d->next = d);
+    assert_ok(input_table_from_device(&host, d));
+    assert_true(table[0] == &target && host.next == &host);
+}
+
+TEST(a_union_turns_into_data_or_into_a_valid_pointer)
 {
     heap memory;
     tagged host[2] = {};
     host[0].as.number = 1.5, host[1].tag = 1, host[1].as.text = memory.string("a");
     SEND(tagged, d, host, 2);
-    KERNEL(d[0] = d[1]);
+    KERNEL(d[0].tag = 1);
     assert_fails(tagged_from_device(host, d), CUDAGEN_ERROR_DEVICE_DATA, "text");
     assert_true(host[0].tag == 0 && host[0].as.number == 1.5);
+    KERNEL(d[0] = d[1]);
+    assert_ok(tagged_from_device(host, d));
+    assert_true(host[0].tag == 1 && host[0].as.text == host[1].as.text);
     KERNEL(d[0].tag = d[1].tag = 0, d[0].as.number = d[1].as.number = 2.5);
     assert_ok(tagged_from_device(host, d));
     assert_true(host[1].tag == 0 && host[1].as.number == 2.5);
@@ -306,6 +339,6 @@ TEST(a_guarded_pointer_is_switched_on_and_off)
     assert_ok(optional_from_device(host, d));
     assert_true(host[0].p == nullptr && host[1].p == &target && host[2].p == junk<int>());
     KERNEL(d[2].present = 1);
-    assert_ok(optional_from_device(host, d));
-    assert_null(host[2].p);
+    assert_fails(optional_from_device(host, d), CUDAGEN_ERROR_DEVICE_DATA, "optional.p");
+    assert_true(!host[2].present && host[2].p == junk<int>());
 }

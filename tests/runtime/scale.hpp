@@ -11,7 +11,7 @@ TEST(scale_a_long_list)
     for (long i = 0; i < count; i++)
         list[i] = {i, i + 1 < count ? &list[i + 1] : nullptr};
     SEND(chain, d, list);
-    assert_int_equal(cudagen_size(d), count * sizeof(chain));
+    assert_size(d, count * sizeof(chain), 1, 0);
     assert_on_device(d[count - 2].next->value == count - 1);
 }
 
@@ -24,7 +24,7 @@ TEST(scale_one_table_shared_by_many)
     for (int i = 0; i < count; i++)
         sharers[i] = {count - i / 2, table + i / 2};
     SEND(sharer, d, with_threads(4), sharers, count);
-    assert_int_equal(cudagen_size(d), count * (sizeof(chain) + sizeof(sharer)));
+    assert_size(d, count * (sizeof(chain) + sizeof(sharer)), 2, 16);
     assert_on_device(d[count - 1].table == d[0].table + (count - 1) / 2);
 }
 
@@ -37,7 +37,7 @@ TEST(scale_a_short_table_of_strings_shared_by_many)
         std::memset(names[i] = memory.array<char>(length + 1), 'a', length);
     const std::vector<namer> namers(count, namer{64, names});
     SEND(namer, d, namers.data(), count);
-    assert_int_equal(cudagen_size(d), count * sizeof(namer) + 64 * (sizeof(char *) + length + 1));
+    assert_size(d, count * sizeof(namer) + 64 * (sizeof(char *) + length + 1), 66, 16);
 }
 
 TEST(scale_many_arrays_each_shared_by_many)
@@ -48,7 +48,7 @@ TEST(scale_many_arrays_each_shared_by_many)
     for (int i = 0; i < count; i++)
         sharers[i] = i < 100 ? sharer{length, memory.array<chain>(length)} : sharers[i % 100];
     SEND(sharer, d, sharers, count);
-    assert_int_equal(cudagen_size(d), count * sizeof(sharer) + 100 * length * sizeof(chain));
+    assert_size(d, count * sizeof(sharer) + 100 * length * sizeof(chain), 101, 16);
     assert_on_device(d[count - 1].table == d[99].table);
 }
 
@@ -62,7 +62,7 @@ TEST(scale_suffixes_of_one_string)
     for (size_t i = 0; i < count; i++)
         suffixes[i].s = letters + i * 7919 % count;
     SEND(label, d, suffixes, count);
-    assert_int_equal(cudagen_size(d), length + count * sizeof(label));
+    assert_size(d, length + count * sizeof(label), 2, 0);
 }
 
 TEST(scale_a_thin_heap)
@@ -77,7 +77,7 @@ TEST(scale_a_thin_heap)
     for (size_t i = 0; i < count; i++)
         list = new (space + i * distance) chain{long(i), list};
     SEND(chain, d, list);
-    assert_int_equal(cudagen_size(d), count * sizeof(chain));
+    assert_size(d, count * sizeof(chain), count, 0);
     KERNEL(for (chain *each = d; each != nullptr; each = each->next) each->value++);
     assert_ok(chain_from_device(list, d));
     assert_int_equal(reinterpret_cast<chain *>(space)->value, 1);

@@ -12,7 +12,7 @@ TEST(sharing_cycles_and_self_pointers_survive)
     SEND(node, d, root);
     assert_on_device(d->left == d->right && d->left->left == d && d->left->right == d->left);
     assert_on_device(d->left != shared && d->left->key == 2);
-    assert_int_equal(cudagen_size(d), 64);
+    assert_size(d, 64, 2, 0);
 }
 
 TEST(overlapping_slices_are_stored_once)
@@ -23,7 +23,7 @@ TEST(overlapping_slices_are_stored_once)
     SEND(slice, d, slices, 3);
     assert_on_device(d[1].values == d[0].values + 3 && d[2].values == d[0].values + 5);
     assert_on_device(d[1].values[8] == 11);
-    assert_int_equal(cudagen_size(d), 3 * sizeof(slice) + 12 * sizeof(int));
+    assert_size(d, 3 * sizeof(slice) + 12 * sizeof(int), 2, 16);
 }
 
 TEST(a_pointer_to_a_first_field_does_not_hide_the_rest)
@@ -113,13 +113,14 @@ TEST(an_end_pointer_is_not_the_start_of_the_next_array)
     assert_on_device(d->at == d->begin + 2 && d->at != d->other);
 }
 
-TEST(junk_with_no_elements_is_null_there_and_stays_here)
+TEST(junk_with_no_elements_is_no_host_address_there_and_stays_here)
 {
     heap memory;
     int *const pool = memory.array<int>(4);
     slice host[] = {{0, junk<int>()}, {3, pool}, {0, pool + 3}, {0, pool + 4}};
     SEND(slice, d, host, 4);
-    assert_on_device(d[0].values == nullptr && d[2].values == d[1].values + 3 && !d[3].values);
+    assert_on_device(d[0].values != nullptr && d[2].values == d[1].values + 3 &&
+                     d[3].values != pool + 4);
     assert_ok(slice_from_device(host, d));
     KERNEL(d[1].n = 2);
     assert_ok(slice_from_device(host, d));
@@ -206,6 +207,8 @@ TEST(neighbours_are_neither_read_nor_written)
     std::memset(open, 9, page);
     blob host[] = {{3, open}, {3, open + 101}, {3, open + page - 3}};
     SEND(blob, d, host, 3);
+    if (has_poisoned_gaps)
+        ASAN_UNPOISON_MEMORY_REGION(d[1].data - 1, 5);
     assert_on_device(d[1].data[-1] == 0 && d[1].data[3] == 0);
     KERNEL(for (int i = -1; i < 4; i++) d[1].data[i] = 1);
     assert_ok(blob_from_device(host, d));
@@ -218,5 +221,5 @@ TEST(scratch_that_is_reached_twice_gets_the_larger_size)
     alignas(16) workspace shared = {nullptr};
     alignas(16) const two_workspaces host = {&shared, &shared};
     SEND(two_workspaces, d, &host);
-    assert_int_equal(cudagen_size(d), 16 + sizeof host + 4000 * sizeof(float));
+    assert_size(d, 16 + sizeof host + 4000 * sizeof(float), 3, 0);
 }

@@ -108,7 +108,7 @@ static void run_steps(const vector_steps *steps, sample *out, uint64_t seed, uns
     if (last_step == 0)
         steps->gather(pair, &read);
     else if (last_step == 1)
-        out->results[1] = steps->merge(pair, &read, &written);
+        out->results[1] = steps->merge(pair, &written);
     else if (last_step == 2)
         test_scatter(steps, out, &written);
     else

@@ -154,7 +154,7 @@ static void the_target_of_an_empty_pointer_is_not_read(void **state)
     (void)state;
     prefixed *device;
     assert_int_equal(prefixed_to_device(&device, &(prefixed){0, (header *)8}, 1), CUDAGEN_OK);
-    assert_null(device->items);
+    assert_ptr_equal(device->items, 8);
     cudagen_free(device);
 
     static char letters[8] = "abc";

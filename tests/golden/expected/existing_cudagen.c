@@ -212,7 +212,7 @@ static void problem_cudagen_entries2_walk(cudagen_walk *walk, const void *object
 
 static const cudagen_type problem_cudagen_entries2_type = {
     "problem.entries", sizeof(struct entry *), CUDAGEN_ALIGNOF(struct entry *),
-    problem_cudagen_entries2_spans, 1, problem_cudagen_entries2_walk, 0, 0};
+    problem_cudagen_entries2_spans, 1, problem_cudagen_entries2_walk, 0, CUDAGEN_IS_PART_OF_FIELD};
 
 static const cudagen_span problem_cudagen_spans[6] = {
     CUDAGEN_FIELD(rows, problem), CUDAGEN_FIELD(weights, problem),

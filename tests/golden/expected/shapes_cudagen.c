@@ -43,7 +43,7 @@ static void shapes_cudagen_all_walk(cudagen_walk *walk, const void *objects, siz
 
 static const cudagen_type shapes_cudagen_all_type = {
     "shapes.all or shapes.marked", sizeof(struct vertex *), CUDAGEN_ALIGNOF(struct vertex *),
-    shapes_cudagen_all_spans, 1, shapes_cudagen_all_walk, 0, 0};
+    shapes_cudagen_all_spans, 1, shapes_cudagen_all_walk, 0, CUDAGEN_IS_PART_OF_FIELD};
 
 static const cudagen_type shapes_cudagen_real_type = CUDAGEN_PLAIN(real);
 
@@ -79,7 +79,8 @@ static void shapes_cudagen_ragged_walk(cudagen_walk *walk, const void *objects, 
 static const cudagen_type shapes_cudagen_ragged_type = {
     "shapes.ragged", sizeof(int *), CUDAGEN_ALIGNOF(int *),
     shapes_cudagen_ragged_spans, 1, shapes_cudagen_ragged_walk,
-            sizeof(shapes_cudagen_ragged_arguments), CUDAGEN_HAS_COUNTED_POINTER};
+            sizeof(shapes_cudagen_ragged_arguments),
+            CUDAGEN_HAS_COUNTED_POINTER | CUDAGEN_IS_PART_OF_FIELD};
 
 static const cudagen_type shapes_cudagen_float_type = CUDAGEN_PLAIN(float);
 
@@ -141,7 +142,7 @@ static const cudagen_span shapes_cudagen_spans[33] = {
     CUDAGEN_SPAN(offsetof(shapes, work), sizeof(void *), CUDAGEN_ROOM),
     CUDAGEN_SPAN(offsetof(shapes, lock), sizeof(void *), CUDAGEN_ROOM),
     CUDAGEN_SPAN(offsetof(shapes, handle), sizeof(void *), CUDAGEN_DATA),
-    CUDAGEN_SPAN(offsetof(shapes, spare), sizeof(void *), CUDAGEN_GUARDED_POINTERS),
+    CUDAGEN_SPAN(offsetof(shapes, spare), sizeof(void *), CUDAGEN_POINTERS),
     {offsetof(shapes, first), sizeof(((shapes *)0)->first), CUDAGEN_EMBEDDED, CUDAGEN_INHERIT,
             &vertex_cudagen_type, NULL},
     CUDAGEN_SPAN(offsetof(shapes, as.text), sizeof(void *), CUDAGEN_DATA),
@@ -245,12 +246,11 @@ static void shapes_cudagen_walk(cudagen_walk *walk, const void *objects, size_t 
                 &shapes_cudagen_float_type);
         cudagen_enter(walk, "shapes.spare", CUDAGEN_INHERIT);
         if (((int64_t)self->flags & 1) != 0) {
-            cudagen_activate(walk, &self->spare);
             if (cudagen_present(walk, &self->spare)) {
                 cudagen_follow(walk, &self->spare, 0, 1, &vertex_cudagen_type, NULL);
             }
         } else {
-            cudagen_deactivate(walk, &self->spare);
+            cudagen_cursor(walk, &self->spare);
         }
         cudagen_enter(walk, "shapes.first", CUDAGEN_INHERIT);
         cudagen_embed(walk, &self->first, 1, &vertex_cudagen_type, NULL);
