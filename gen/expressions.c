@@ -1,6 +1,7 @@
 /* Expressions as C. Within a walk, what could overflow is a call that the runtime checks. */
 #include "frame.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 static const char *checked_name(const expression *e)
@@ -34,7 +35,7 @@ bool can_fail(const expression *e)
     if (e == NULL)
         return false;
     const bool checks_right = e->kind == EXPRESSION_ELEMENT || is_unsigned_shift(e);
-    return checked_name(e) != NULL || e->kind == EXPRESSION_TARGET ||
+    return checked_name(e) != NULL || e->kind == EXPRESSION_TARGET || e->kind == EXPRESSION_FIT ||
            e->kind == EXPRESSION_DIFFERENCE ||
            (checks_right && e->right->kind != EXPRESSION_INTEGER) || can_fail(e->condition) ||
            can_fail(e->left) || can_fail(e->right);
@@ -86,6 +87,61 @@ static const char *binary(frame *f, const expression *e)
     return FORMAT(f->g, "%s %s %s", left, spell_operator(e->op), right);
 }
 
+/* One of the CUDAGEN_AS_ constants, or an expression from which the C compiler works one out. */
+static const char *spell_rank(const generator *g, c_type t)
+{
+    static const char *const names[] = {
+        [RANK_INT] = "INT",     [RANK_UNSIGNED] = "UNSIGNED",
+        [RANK_LONG] = "LONG",   [RANK_UNSIGNED_LONG] = "UNSIGNED_LONG",
+        [RANK_FLOAT] = "FLOAT", [RANK_DOUBLE] = "DOUBLE"};
+    strings parts = {0};
+    if (t.rank != RANK_INT || t.unknown.count == 0)
+        ADD(g, parts, "CUDAGEN_AS_%s", names[t.rank]);
+    for (size_t i = 0; i < t.unknown.count; i++) {
+        const declaration *named = t.unknown.items[i];
+        if (named->kind == DECLARED_CONSTANT)
+            ADD(g, parts, "CUDAGEN_AS(__typeof__(%s))", named->name);
+        else
+            ADD(g, parts, "CUDAGEN_AS(%s)", spell_instance(g, &(type){TYPE_NAMED, .named = named}));
+    }
+    return join(g->memory, parts, " | ");
+}
+
+static const char *rank_to_wrap_in(const generator *g, const expression *e)
+{
+    const char *own = spell_rank(g, e->c_type);
+    if (e->widened == NULL)
+        return own;
+    return FORMAT(g, "cudagen_if_widened(%s, %s)", own, spell_rank(g, *e->widened));
+}
+
+static const char *wrapped(frame *f, const expression *e)
+{
+    generator *g = f->g;
+    const char *rank = rank_to_wrap_in(g, e);
+    if (e->value == VALUE_EXACT)
+        return FORMAT(g, "cudagen_wrap_real((long double)%s, %s)", operand(f, e->left), rank);
+    const char *flavour = e->purpose == FOR_OFFSET                                 ? "_offset"
+                          : e->purpose == FOR_ORDER && e->c_type.unknown.count > 0 ? "_order"
+                                                                                   : "";
+    return FORMAT(g, "cudagen_wrap%s(%s, %s)", flavour, value(f, e->left), rank);
+}
+
+static const char *fitted(frame *f, const expression *e)
+{
+    generator *g = f->g;
+    if (f->is_direct)
+        return operand(f, e->left);
+    const char *text = value(f, e->left);
+    if (e->subject == NULL)
+        return call(f, e->purpose == FOR_OFFSET ? "fit_offset" : "fit_operand", "%s, %s", text,
+                    rank_to_wrap_in(g, e));
+    if (builtin_of(e->subject) != NULL)
+        return call(f, "fit", "%s, INT64_MIN, %" PRId64, text, e->integer);
+    return call(f, "fit", "%s, CUDAGEN_LEAST_EQUAL(%s), INT64_MAX", text,
+                spell_instance(g, e->subject));
+}
+
 static const char *difference(frame *f, const expression *e)
 {
     const char *end = value(f, e->left), *begin = value(f, e->right);
@@ -132,6 +188,10 @@ const char *value(frame *f, const expression *e)
         return conversion(f, e);
     case EXPRESSION_FACTOR:
         return operand(f, e->left);
+    case EXPRESSION_WRAP:
+        return wrapped(f, e);
+    case EXPRESSION_FIT:
+        return fitted(f, e);
     case EXPRESSION_DIFFERENCE:
         return difference(f, e);
     case EXPRESSION_UNARY:

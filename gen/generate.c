@@ -60,7 +60,7 @@ static const char *own_includes(const generator *g)
                                           [HEADER_HALF] = "cuda_fp16.h",
                                           [HEADER_BFLOAT] = "cuda_bf16.h"};
     strings lines = {0};
-    ADD(g, lines, "#include \"cudagen_walk.h\"");
+    ADD(g, lines, "#include \"cudagen_numbers.h\"");
     for (size_t i = 0; i < g->unit->declarations.count; i++)
         if (has_columns(g->unit->declarations.items[i]))
             add_once(g->memory, &lines, "#include \"cudagen_columns.h\"");

@@ -112,7 +112,10 @@ static const char *emit_constant(const generator *g, const declaration *declared
     const char *value = spell_constant(g->program, e);
     if (e->value == VALUE_SIGNED && e->integer == (int32_t)e->integer)
         return FORMAT(g, "enum { %s = %s };", declared->name, value);
-    return FORMAT(g, "static const %s %s = %s;", e->value == VALUE_SIGNED ? "int64_t" : "uint64_t",
+    return FORMAT(g, "static const %s %s = %s;",
+                  e->value == VALUE_UNSIGNED        ? "uint64_t"
+                  : e->c_type.rank == RANK_UNSIGNED ? "uint32_t"
+                                                    : "int64_t",
                   declared->name, value);
 }
 

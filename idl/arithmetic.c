@@ -2,114 +2,12 @@
  * Operators: the kind of value that each works on, and its result where both operands are known.
  *
  * Integer arithmetic is in int64_t, and a uint64_t that does not fit is an error at run time. The
- * exceptions are what cannot overflow and is done to masks and hashes, and comparisons, which are
- * exact.
+ * exceptions are comparisons, and what cannot overflow and is done to masks and hashes.
+ * promotions.c makes the results agree with C's.
  */
 #include "lower.h"
 
 #include <inttypes.h>
-
-static const expression *new_node(lowering *l, expression e)
-{
-    e.is_constant = e.value != VALUE_FLOATING && e.left->is_constant &&
-                    (e.right == NULL || e.right->is_constant) &&
-                    (e.condition == NULL || e.condition->is_constant);
-    return arena_copy(l->memory, &e, sizeof e);
-}
-
-static const expression *new_known(lowering *l, value_kind value, int64_t bits)
-{
-    return NEW(l->memory, expression, EXPRESSION_INTEGER, value, .is_constant = true,
-               .integer = bits);
-}
-
-static bool is_known(const expression *e)
-{
-    return e->kind == EXPRESSION_INTEGER;
-}
-
-static bool is_negative(const expression *e)
-{
-    return is_known(e) && e->value == VALUE_SIGNED && e->integer < 0;
-}
-
-static bool is_array(const expression *e)
-{
-    return e->type != NULL && underlying(e->type)->kind == TYPE_ARRAY;
-}
-
-static bool is_address(const expression *e)
-{
-    return e->value == VALUE_POINTER || is_array(e);
-}
-
-const char *describe_value(const expression *e)
-{
-    if (e->value == VALUE_FLOATING)
-        return "a floating-point number";
-    if (is_address(e))
-        return is_array(e) ? "an array" : "a pointer";
-    return e->value == VALUE_NONE ? "not a plain number" : "an integer";
-}
-
-static const expression *refuse(const scope *in, const expression *e, span place,
-                                const char *needed)
-{
-    report(in->l->log, place, "%s is needed here, and '%s' is %s", needed,
-           span_text(in->l->memory, place), describe_value(e));
-    return NULL;
-}
-
-static const expression *as_pointer(const scope *in, const expression *e, span place)
-{
-    const variable *root = place_root(e)->variable;
-    if (is_integer_constant(e, 0))
-        return NEW(in->l->memory, expression, .kind = EXPRESSION_NULL, .value = VALUE_POINTER);
-    if (is_array(e) && root != NULL && root->kind == VARIABLE_PARAMETER) {
-        report(in->l->log, place, "an array in a parameter has no address");
-        return NULL;
-    }
-    if (is_array(e))
-        return new_node(in->l, (expression){EXPRESSION_ADDRESS, VALUE_POINTER, .left = e});
-    return e->value == VALUE_POINTER ? e : refuse(in, e, place, "a pointer");
-}
-
-static void note_integer(const scope *in, const declaration *scalar)
-{
-    if (in->owner != NULL && dictionary_add(in->l->memory, &in->owner->declared.record->integers,
-                                            scalar->name, in->owner) == NULL)
-        APPEND(in->l->memory, in->owner->declared.record->integers, scalar);
-}
-
-static const expression *convert_known(const scope *in, const expression *e, value_kind to,
-                                       span place)
-{
-    if (to == VALUE_TRUTH)
-        return new_known(in->l, to, e->integer != 0);
-    if (to == VALUE_SIGNED && e->integer < 0) {
-        report(in->l->log, place, "this does not fit in a signed 64-bit integer");
-        return NULL;
-    }
-    return new_known(in->l, to, e->integer);
-}
-
-const expression *convert(const scope *in, const expression *e, value_kind to, span place)
-{
-    if (e == NULL || e->value == to)
-        return e;
-    const bool to_integer = to == VALUE_SIGNED || to == VALUE_UNSIGNED;
-    if (to == VALUE_TRUTH && is_address(e))
-        e = as_pointer(in, e, place);
-    else if (e->value == VALUE_NONE || e->value == VALUE_POINTER)
-        return refuse(in, e, place, "a number");
-    else if (to_integer && e->value == VALUE_FLOATING)
-        return refuse(in, e, place, "an integer");
-    else if (is_known(e) && (to_integer || to == VALUE_TRUTH))
-        return convert_known(in, e, to, place);
-    else if (to_integer && e->value == VALUE_FOREIGN)
-        note_integer(in, underlying(e->type)->named);
-    return e != NULL ? new_node(in->l, (expression){EXPRESSION_CONVERSION, to, .left = e}) : NULL;
-}
 
 const expression *apply_unary(const scope *in, operation op, const expression *operand, span place)
 {
@@ -124,9 +22,11 @@ const expression *apply_unary(const scope *in, operation op, const expression *o
     operand = convert(in, operand, value, place);
     if (operand == NULL || op == OP_PLUS)
         return operand;
-    if (is_known(operand))
-        return new_known(in->l, value, op == OP_NOT ? !operand->integer : ~operand->integer);
-    return new_node(in->l, (expression){EXPRESSION_UNARY, value, .op = op, .left = operand});
+    const expression *result =
+        is_known(operand)
+            ? new_known(in->l, value, op == OP_NOT ? !operand->integer : ~operand->integer)
+            : new_node(in->l, (expression){EXPRESSION_UNARY, value, .op = op, .left = operand});
+    return with_c_type(in->l, result, operand->c_type);
 }
 
 /* Folding */
@@ -202,33 +102,32 @@ static bool can_hold(const builtin *facts, int bits, bool is_char, const express
 }
 
 /*
- * In C, an unsigned int equals -1 when all its bits are set, and people end arrays that way. So a
- * constant that is compared with a field takes that field's type where C would give it that, and
- * one that the field can never equal is refused: such an array would have no end.
+ * A constant that a field can never equal is refused: an array that it is to end would have no end.
+ * In C, an unsigned int does equal -1 when all its bits are set, but an unsigned short does not.
  */
 static const expression *fit_constant(const scope *in, operation op, const expression *place,
                                       const expression *constant, span at)
 {
     lowering *l = in->l;
-    if (place->type == NULL || !constant->is_constant)
+    if (place->type == NULL || !is_known(constant))
         return constant;
     const bool is_equality = op == OP_EQUAL || op == OP_NOT_EQUAL;
+    if (is_equality && place->value == VALUE_FOREIGN && is_negative(constant))
+        return new_node(l, (expression){EXPRESSION_FIT, VALUE_SIGNED, .subject = place->type,
+                                        .left = constant, .c_type = constant->c_type});
+
     const builtin *facts = builtin_of(place->type);
     const expression *width = place->field != NULL ? place->field->width : NULL;
     const int bits = facts == NULL                      ? 0
                      : width != NULL && is_known(width) ? (int)width->integer
                                                         : facts->bits;
-    const bool wraps = is_equality && bits >= 32 && facts->is_unsigned;
-
-    if ((wraps && !is_known(constant)) ||
-        (is_equality && place->value == VALUE_FOREIGN && is_negative(constant)))
-        return NEW(l->memory, expression, EXPRESSION_CONVERSION, place->value, .type = place->type,
-                   .subject = place->type, .left = constant);
-    if (bits == 0 || !is_known(constant))
+    if (bits == 0 || (is_equality && bits >= 32 && facts->is_unsigned && is_negative(constant)))
         return constant;
-    if (wraps && is_negative(constant))
-        return new_known(l, place->value,
-                         (int64_t)((uint64_t)constant->integer << (64 - bits) >> (64 - bits)));
+    /* A signed field is converted to the type of `const all = ~0u`, and so can equal it. */
+    const bool is_mask = constant->symbol != NULL && (constant->c_type.rank == RANK_UNSIGNED ||
+                                                      constant->value == VALUE_UNSIGNED);
+    if (is_mask && !facts->is_unsigned)
+        return constant;
     if (can_hold(facts, bits, is_builtin(place->type, "char"), constant) ||
         !(is_equality || (facts->is_unsigned && is_negative(constant))))
         return constant;
@@ -240,45 +139,91 @@ static const expression *fit_constant(const scope *in, operation op, const expre
     return NULL;
 }
 
-static bool fits_unsigned(const expression *e)
+/* Two operands on their way to an operator. Both are NULL once either has been refused. */
+typedef struct operands {
+    const expression *left, *right;
+    c_type type;
+} operands;
+
+static operands pair(const scope *in, const expression *left, const expression *right)
 {
-    return e->value == VALUE_UNSIGNED || e->value == VALUE_TRUTH ||
-           (is_known(e) && !is_negative(e));
+    return (operands){left, right, common_type(in->l, left->c_type, right->c_type)};
 }
 
-static value_kind comparison_kind(const expression *left, const expression *right)
+static bool has_value(operands both, value_kind value)
 {
-    const value_kind a = left->value, b = right->value;
-    if (a == VALUE_FLOATING || b == VALUE_FLOATING)
-        return VALUE_FLOATING;
-    if (a == VALUE_FOREIGN || b == VALUE_FOREIGN)
-        return VALUE_EXACT;
-    if (a != VALUE_UNSIGNED && b != VALUE_UNSIGNED)
-        return VALUE_SIGNED;
-    return fits_unsigned(left) && fits_unsigned(right) ? VALUE_UNSIGNED : VALUE_EXACT;
+    return both.left->value == value || both.right->value == value;
+}
+
+static operands convert_both(const scope *in, operands both, value_kind to, operand_places at)
+{
+    both.left = convert(in, both.left, to, at.left);
+    both.right = both.left != NULL ? convert(in, both.right, to, at.right) : NULL;
+    return both.right != NULL ? both : (operands){0};
+}
+
+/* Each becomes a VALUE_SIGNED unless it is a VALUE_UNSIGNED. */
+static operands as_integers(const scope *in, operands both, operand_places at, purpose why)
+{
+    if (both.left->value != VALUE_UNSIGNED)
+        both.left = convert(in, both.left, VALUE_SIGNED, at.left);
+    if (both.left != NULL && both.right->value != VALUE_UNSIGNED)
+        both.right = convert(in, both.right, VALUE_SIGNED, at.right);
+    if (both.left == NULL || both.right == NULL)
+        return (operands){0};
+    if (both.type.rank == RANK_UNSIGNED_LONG)
+        both.type.unknown.count = 0;
+    return (operands){widen(in->l, both.left, both.type, why),
+                      widen(in->l, both.right, both.type, why), both.type};
+}
+
+static operands wrap_both(const scope *in, operands both, purpose why)
+{
+    return (operands){wrap(in->l, both.left, both.type, why),
+                      wrap(in->l, both.right, both.type, why), both.type};
+}
+
+static operands as_reals(const scope *in, operands both, value_kind value, operand_places at)
+{
+    if (convert_both(in, both, value, at).left == NULL)
+        return (operands){0};
+    return (operands){wrap_real(in->l, both.left, both.type, value),
+                      wrap_real(in->l, both.right, both.type, value), both.type};
+}
+
+static operands as_comparable(const scope *in, operands both, operand_places at)
+{
+    if (has_value(both, VALUE_FLOATING))
+        return as_reals(in, both, VALUE_FLOATING, at);
+    if (has_value(both, VALUE_FOREIGN))
+        return as_reals(in, both, VALUE_EXACT, at);
+    both = as_integers(in, both, at, FOR_TEST);
+    if (both.left == NULL || (both.type.unknown.count > 0 && !may_wrap(both.left, both.type) &&
+                              !may_wrap(both.right, both.type)))
+        return both;
+    return wrap_both(in, both, FOR_ORDER);
 }
 
 static const expression *compare(const scope *in, operation op, const expression *left,
                                  const expression *right, operand_places at)
 {
-    if (is_known(left) && is_known(right))
-        return new_known(in->l, VALUE_TRUTH, fold_comparison(op, compare_known(left, right)));
+    operands both = {0};
     if (is_address(left) || is_address(right)) {
-        left = as_pointer(in, left, at.left);
-        right = left != NULL ? as_pointer(in, right, at.right) : NULL;
+        both.left = as_pointer(in, left, at.left);
+        both.right = both.left != NULL ? as_pointer(in, right, at.right) : NULL;
     } else {
         left = fit_constant(in, op, right, left, at.left);
         right = left != NULL ? fit_constant(in, op, left, right, at.right) : NULL;
-        if (right == NULL)
-            return NULL;
-        const value_kind value = comparison_kind(left, right);
-        left = convert(in, left, value, at.left);
-        right = left != NULL ? convert(in, right, value, at.right) : NULL;
+        if (right != NULL)
+            both = as_comparable(in, pair(in, left, right), at);
     }
-    if (right == NULL)
+    if (both.right == NULL)
         return NULL;
-    return new_node(in->l, (expression){EXPRESSION_BINARY, VALUE_TRUTH, .op = op, .left = left,
-                                        .right = right});
+    if (is_known(both.left) && is_known(both.right))
+        return new_known(in->l, VALUE_TRUTH,
+                         fold_comparison(op, compare_known(both.left, both.right)));
+    return new_node(in->l, (expression){EXPRESSION_BINARY, VALUE_TRUTH, .op = op, .left = both.left,
+                                        .right = both.right});
 }
 
 /* Arithmetic */
@@ -302,32 +247,48 @@ static const expression *subtract_pointers(const scope *in, const expression *le
     if (right == NULL)
         return NULL;
     return new_node(l, (expression){EXPRESSION_DIFFERENCE, VALUE_SIGNED, .subject = a, .left = left,
-                                    .right = right});
+                                    .right = right, .c_type.rank = RANK_LONG});
 }
 
-static value_kind arithmetic_kind(operation op, const expression *left, const expression *right)
+/* The result has the type of the left operand alone. */
+static operands shift_operands(const scope *in, operation op, operands both, operand_places at)
 {
-    const bool left_is_unsigned = left->value == VALUE_UNSIGNED;
+    lowering *l = in->l;
+    const expression *left = both.left, *right = both.right;
+    both.type = left->c_type;
+    if (left->value != VALUE_UNSIGNED || (op == OP_SHIFT_LEFT && !is_integer_constant(left, 1)))
+        left = convert(in, left, VALUE_SIGNED, at.left);
+    right = left != NULL ? convert(in, right, VALUE_SIGNED, at.right) : NULL;
+    if (right == NULL)
+        return (operands){0};
+    if (op == OP_SHIFT_RIGHT)
+        left = wrap(l, left, both.type, FOR_OPERAND);
+    /* C does not say what `1u << 40` is. */
+    if (is_known(right) && right->integer >= 32)
+        both.type.rank |= RANK_LONG;
+    return (operands){left, wrap(l, right, right->c_type, FOR_OFFSET), both.type};
+}
+
+/* Converts both operands to the kind of value that the operator works on. */
+static operands arithmetic_operands(const scope *in, operation op, operands both, operand_places at)
+{
     if (op == OP_AND || op == OP_OR)
-        return VALUE_TRUTH;
-    if (op <= OP_DIVIDE && (left->value == VALUE_FLOATING || right->value == VALUE_FLOATING))
-        return VALUE_FLOATING;
-    switch (op) {
-    case OP_DIVIDE:
-    case OP_REMAINDER:
-        return left_is_unsigned && is_known(right) && !is_negative(right) ? VALUE_UNSIGNED
-                                                                          : VALUE_SIGNED;
-    case OP_SHIFT_LEFT:
-        return left_is_unsigned && is_integer_constant(left, 1) ? VALUE_UNSIGNED : VALUE_SIGNED;
-    case OP_SHIFT_RIGHT:
-        return left_is_unsigned ? VALUE_UNSIGNED : VALUE_SIGNED;
-    case OP_BIT_AND:
-    case OP_BIT_OR:
-    case OP_BIT_XOR:
-        return left_is_unsigned || right->value == VALUE_UNSIGNED ? VALUE_UNSIGNED : VALUE_SIGNED;
-    default:
-        return VALUE_SIGNED;
-    }
+        return convert_both(in, (operands){both.left, both.right, {RANK_INT}}, VALUE_TRUTH, at);
+    if (op <= OP_DIVIDE && has_value(both, VALUE_FLOATING))
+        return as_reals(in, both, VALUE_FLOATING, at);
+    if (op == OP_SHIFT_LEFT || op == OP_SHIFT_RIGHT)
+        return shift_operands(in, op, both, at);
+
+    const bool divides = op == OP_DIVIDE || op == OP_REMAINDER;
+    both = as_integers(in, both, at, FOR_OPERAND);
+    if (both.left == NULL)
+        return both;
+    if (divides)
+        both = wrap_both(in, both, FOR_OPERAND);
+    const bool cannot_fail = op >= OP_BIT_AND || (divides && is_known(both.right));
+    return convert_both(
+        in, both, cannot_fail && has_value(both, VALUE_UNSIGNED) ? VALUE_UNSIGNED : VALUE_SIGNED,
+        at);
 }
 
 const expression *apply_binary(const scope *in, operation op, const expression *left,
@@ -339,43 +300,62 @@ const expression *apply_binary(const scope *in, operation op, const expression *
     if (op == OP_SUBTRACT && is_address(left) && is_address(right))
         return subtract_pointers(in, left, right, at);
 
-    const bool is_shift = op == OP_SHIFT_LEFT || op == OP_SHIFT_RIGHT;
-    const value_kind value = arithmetic_kind(op, left, right);
-    left = convert(in, left, value, at.left);
-    right = left != NULL ? convert(in, right, is_shift ? VALUE_SIGNED : value, at.right) : NULL;
-    if (right == NULL)
+    const operands both = arithmetic_operands(in, op, pair(in, left, right), at);
+    if (both.left == NULL)
         return NULL;
+    left = both.left;
+    right = both.right;
     if ((op == OP_DIVIDE || op == OP_REMAINDER) && is_integer_constant(right, 0)) {
         report(l->log, at.right, "this divides by zero");
         return NULL;
     }
-    if (is_shift && is_known(right) && (uint64_t)right->integer > 63) {
+    if ((op == OP_SHIFT_LEFT || op == OP_SHIFT_RIGHT) && is_known(right) &&
+        (uint64_t)right->integer > 63) {
         report(l->log, at.right, "a shift must be by 0 to 63 bits");
         return NULL;
     }
-    if (!is_known(left) || !is_known(right))
-        return new_node(
-            l, (expression){EXPRESSION_BINARY, value, .op = op, .left = left, .right = right});
+    if (!is_known(left) || !is_known(right)) {
+        const expression *node =
+            new_node(l, (expression){EXPRESSION_BINARY, left->value, .op = op, .left = left,
+                                     .right = right, .c_type = both.type});
+        return node->value == VALUE_FLOATING ? wrap_real(l, node, both.type, node->value) : node;
+    }
 
     int64_t result;
-    if (fold(op, value == VALUE_UNSIGNED, left->integer, right->integer, &result))
-        return new_known(l, value, result);
+    if (fold(op, left->value == VALUE_UNSIGNED, left->integer, right->integer, &result))
+        return with_c_type(l, new_known(l, left->value, result), both.type);
     report(l->log, span_between(at.left, at.right), "this overflows 64 bits");
     return NULL;
+}
+
+static operands conditional_operands(const scope *in, operands both, operand_places at)
+{
+    if (has_value(both, VALUE_FLOATING))
+        return as_reals(in, both, VALUE_FLOATING, at);
+    both = as_integers(in, both, at, FOR_OPERAND);
+    if (both.left == NULL || !has_value(both, VALUE_UNSIGNED))
+        return both;
+    /* A branch that may be negative stays signed, as a first index needs it. */
+    const bool stays_signed = may_wrap(both.left, both.type) || may_wrap(both.right, both.type);
+    return convert_both(in, both, stays_signed ? VALUE_SIGNED : VALUE_UNSIGNED, at);
 }
 
 const expression *apply_conditional(const scope *in, const expression *condition,
                                     const expression *left, const expression *right,
                                     operand_places at)
 {
-    value_kind value = comparison_kind(left, right);
-    value = value == VALUE_EXACT ? VALUE_SIGNED : value;
-    left = convert(in, left, value, at.left);
-    right = left != NULL ? convert(in, right, value, at.right) : NULL;
-    if (right == NULL)
+    const operands both = conditional_operands(in, pair(in, left, right), at);
+    if (both.left == NULL)
         return NULL;
-    if (is_known(condition))
-        return condition->integer != 0 ? left : right;
-    return new_node(in->l, (expression){EXPRESSION_CONDITIONAL, value, .condition = condition,
-                                        .left = left, .right = right});
+    expression result = {EXPRESSION_CONDITIONAL, both.left->value,    .condition = condition,
+                         .left = both.left,      .right = both.right, .c_type = both.type};
+    if (!is_known(condition))
+        return new_node(in->l, result);
+
+    /* The chosen branch may be of another type than the whole. */
+    const expression *chosen = condition->integer != 0 ? both.left : both.right;
+    if (is_known(chosen) || chosen->kind >= EXPRESSION_UNARY)
+        return with_c_type(in->l, chosen, both.type);
+    result.left = result.right = chosen;
+    return new_node(in->l, result);
 }

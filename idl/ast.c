@@ -90,6 +90,40 @@ ast_name qualify_name(syntax *s, ast_name scope, ast_name name)
     return whole;
 }
 
+/* Whether `a < b op c` means `(a < b) op c`. */
+static bool binds_no_tighter_than_less(const ast_expression *e)
+{
+    return !e->in_parentheses &&
+           (e->kind == AST_CONDITIONAL || (e->kind == AST_BINARY && e->op >= OP_BIT_AND));
+}
+
+/* The tree of `name < rest`, given that of `rest` alone. */
+static ast_expression *compare_first(syntax *s, ast_name name, ast_expression *rest)
+{
+    const span place = span_between(name.place, rest->place);
+    if (!binds_no_tighter_than_less(rest))
+        return new_operation(s, OP_LESS, place, new_named(s, AST_NAME, name.place, name, NULL),
+                             rest);
+    ast_expression *const *operands = rest->operands.items;
+    ast_expression *first = compare_first(s, name, operands[0]);
+    return rest->kind == AST_BINARY
+               ? new_operation(s, rest->op, place, first, operands[1])
+               : new_expression(s, AST_CONDITIONAL, place, first, operands[1], operands[2]);
+}
+
+ast_extent add_index(syntax *s, ast_name index, ast_extent range, span place)
+{
+    range.place = place;
+    if (!s->gave_up && (range.kind == AST_EXTENT_COUNT || range.first != NULL)) {
+        ast_extent *other = arena_copy(s->memory, &range, sizeof range);
+        ast_expression **leading = range.first != NULL ? &other->first : &other->value;
+        *leading = compare_first(s, index, *leading);
+        range.as_comparison = other;
+    }
+    range.index = index;
+    return range;
+}
+
 ast_field *new_declarator(syntax *s, ast_name name, span place)
 {
     ast_field *declarator = NEW(s->memory, ast_field, .place = place, .name = name);

@@ -56,6 +56,8 @@ typedef struct ast_extent {
     ast_name index;
     ast_expression *first;
     ast_expression *value; /* the count, or the condition after `until` */
+    /* The same text with `index <` read as a comparison. NULL if it cannot be read so. */
+    const struct ast_extent *as_comparison;
 } ast_extent;
 
 /* The stars and suffixes within one pair of parentheses, or outside all of them. */

@@ -8,11 +8,20 @@
 
 static const expression *name_for(lowering *l, const symbol *constant, const expression *value)
 {
-    if (value == NULL || value->kind != EXPRESSION_INTEGER)
-        return NEW(l->memory, expression, EXPRESSION_SYMBOL, VALUE_SIGNED, .is_constant = true,
-                   .symbol = &constant->declared);
+    if (value == NULL || value->kind != EXPRESSION_INTEGER) {
+        expression *unknown = NEW(l->memory, expression, EXPRESSION_SYMBOL, VALUE_SIGNED,
+                                  .is_constant = true, .symbol = &constant->declared);
+        if (constant->declared.is_extern)
+            APPEND(l->memory, unknown->c_type.unknown, &constant->declared);
+        return unknown;
+    }
+    /* It has the type that the generated header gives it. */
     expression *named = arena_copy(l->memory, value, sizeof *value);
     named->symbol = &constant->declared;
+    if (value->c_type.rank != RANK_UNSIGNED || value->integer <= INT32_MAX)
+        named->c_type = (c_type){.rank = value->value == VALUE_UNSIGNED ? RANK_UNSIGNED_LONG
+                                         : value->integer != (int32_t)value->integer ? RANK_LONG
+                                                                                     : RANK_INT};
     return named;
 }
 
@@ -20,7 +29,8 @@ static bool resolve_constant(lowering *l, symbol *constant)
 {
     const ast_expression *written = constant->syntax->value;
     if (written != NULL) {
-        constant->declared.value = lower_constant(&(scope){.l = l}, written, "a constant");
+        constant->declared.value = (constant->enumeration != NULL ? lower_constant : lower_mask)(
+            &(scope){.l = l}, written, "a constant");
         if (constant->declared.value == NULL)
             return false;
     }

@@ -6,6 +6,9 @@
 static const expression *new_place(lowering *l, expression place)
 {
     place.value = value_of(place.type);
+    place.c_type = promoted_type(l, place.type, place.field != NULL ? place.field->width : NULL);
+    if (place.value == VALUE_UNSIGNED && place.c_type.rank < RANK_LONG)
+        place.value = VALUE_SIGNED; /* a narrow bit-field */
     place.is_raw |= place.left != NULL && place.left->is_raw;
     return arena_copy(l->memory, &place, sizeof place);
 }
@@ -15,7 +18,8 @@ const expression *new_variable(lowering *l, const variable *v)
     const bool is_constant = v->kind == VARIABLE_TEMPLATE_PARAMETER;
     if (is_constant || v->kind == VARIABLE_INDEX)
         return NEW(l->memory, expression, EXPRESSION_VARIABLE, VALUE_SIGNED,
-                   .is_constant = is_constant, .variable = v);
+                   .is_constant = is_constant, .variable = v,
+                   .c_type = is_constant ? promoted_type(l, v->type, NULL) : (c_type){RANK_INT});
     return new_place(l, (expression){EXPRESSION_VARIABLE, .type = v->type, .variable = v});
 }
 
@@ -291,7 +295,7 @@ static const expression *lower_sizeof(const scope *in, const ast_expression *ope
     if (t == NULL || !require_complete(in->l, t, operand->place))
         return NULL;
     return NEW(in->l->memory, expression, EXPRESSION_SIZEOF, VALUE_SIGNED, .is_constant = true,
-               .subject = t);
+               .subject = t, .c_type.rank = RANK_UNSIGNED_LONG);
 }
 
 static const expression *refuse_call(lowering *l, const ast_expression *call)
@@ -350,8 +354,11 @@ const expression *lower_expression(const scope *in, const ast_expression *writte
 static const expression *as_integer(const scope *in, const expression *e, span place,
                                     const char *what)
 {
-    if (e->value != VALUE_NONE && e->value != VALUE_FLOATING && e->value != VALUE_POINTER)
-        return convert(in, e, VALUE_SIGNED, place);
+    if (e->value != VALUE_NONE && e->value != VALUE_FLOATING && e->value != VALUE_POINTER) {
+        e = wrap(in->l, convert(in, e, VALUE_SIGNED, place), e->c_type, FOR_OFFSET);
+        /* The product of a block's extents is exact, even if one is written `4u`. */
+        return e != NULL && is_known(e) ? with_c_type(in->l, e, (c_type){RANK_INT}) : e;
+    }
     report(in->l->log, place, "%s must be an integer, and '%s' is %s", what,
            span_text(in->l->memory, place), describe_value(e));
     return NULL;
@@ -363,9 +370,9 @@ const expression *lower_integer(const scope *in, const ast_expression *written, 
     return e != NULL ? as_integer(in, e, written->place, what) : NULL;
 }
 
-const expression *lower_constant(const scope *in, const ast_expression *written, const char *what)
+static const expression *as_constant(const scope *in, const expression *e,
+                                     const ast_expression *written, const char *what)
 {
-    const expression *e = lower_expression(in, written);
     /* A mask may need all 64 bits. */
     if (e != NULL && !(e->kind == EXPRESSION_INTEGER && e->integer < 0))
         e = as_integer(in, e, written->place, what);
@@ -373,6 +380,19 @@ const expression *lower_constant(const scope *in, const ast_expression *written,
         return e;
     report(in->l->log, written->place, "%s must be known at compile time", what);
     return NULL;
+}
+
+const expression *lower_constant(const scope *in, const ast_expression *written, const char *what)
+{
+    return as_constant(in, lower_expression(in, written), written, what);
+}
+
+const expression *lower_mask(const scope *in, const ast_expression *written, const char *what)
+{
+    const expression *e = lower_expression(in, written);
+    if (e != NULL && is_negative(e) && e->c_type.unknown.count == 0)
+        return wrap(in->l, e, e->c_type, FOR_OPERAND);
+    return as_constant(in, e, written, what);
 }
 
 const expression *lower_condition(const scope *in, const ast_expression *written)

@@ -40,6 +40,17 @@ static const expression *lower_character(lowering *l, ast_name written)
     return NULL;
 }
 
+/* The first type that holds the value. A decimal number is unsigned only if it says so. */
+static unsigned rank_of_literal(uint64_t value, bool is_decimal, const char *suffix)
+{
+    const bool is_unsigned = strpbrk(suffix, "uU") != NULL, is_long = strpbrk(suffix, "lL") != NULL;
+    if (!is_long && !is_unsigned && value <= INT32_MAX)
+        return RANK_INT;
+    if (!is_long && (is_unsigned || !is_decimal) && value <= UINT32_MAX)
+        return RANK_UNSIGNED;
+    return is_unsigned || value > INT64_MAX ? RANK_UNSIGNED_LONG : RANK_LONG;
+}
+
 static const expression *lower_number(lowering *l, ast_name written)
 {
     const char *text = written.text;
@@ -52,19 +63,21 @@ static const expression *lower_number(lowering *l, ast_name written)
             report(l->log, written.place, "this number does not fit in 64 bits");
             return NULL;
         }
-        /* A suffix matters only in `1ull << 63`, since all arithmetic is in 64 bits. */
+        /* `1ull << 63` must not count as an overflow. */
         const bool is_mask_bit = value == 1 && strpbrk(suffix, "uU") && strpbrk(suffix, "lL");
         return NEW(l->memory, expression, EXPRESSION_INTEGER,
                    value > INT64_MAX || is_mask_bit ? VALUE_UNSIGNED : VALUE_SIGNED,
-                   .is_constant = true, .integer = (int64_t)value);
+                   .is_constant = true, .integer = (int64_t)value,
+                   .c_type.rank = rank_of_literal(value, text[0] != '0', suffix));
     }
 
     double floating = strtod(text, &suffix);
-    if (strcasecmp(suffix, "f") == 0)
+    const bool is_float = strcasecmp(suffix, "f") == 0;
+    if (is_float)
         floating = strtof(text, NULL);
     if (strpbrk(text, ".eEpP") && isfinite(floating) && (!*suffix || is_among(suffix, " f F l L ")))
-        return NEW(l->memory, expression, EXPRESSION_FLOATING, VALUE_FLOATING,
-                   .floating = floating);
+        return NEW(l->memory, expression, EXPRESSION_FLOATING, VALUE_FLOATING, .floating = floating,
+                   .c_type.rank = is_float ? RANK_FLOAT : RANK_DOUBLE);
     report(l->log, written.place, "'%s' is not a number", text);
     if (strstr(text, "..") != NULL)
         advise(l->log, "an extent is written [count] or [first:count]");

@@ -15,6 +15,6 @@ endif
 idl_sources = syntax_sources + files(
   'arena.c', 'arithmetic.c', 'ast.c', 'attributes.c', 'builtins.c', 'checks.c', 'columns.c', 'comments.c',
   'compile.c', 'cycles.c', 'declarations.c', 'diagnostics.c', 'expressions.c', 'extents.c', 'fields.c',
-  'inputs.c', 'literals.c', 'model.c', 'names.c', 'shapes.c', 'slips.c', 'source.c', 'spelling.c',
+  'conversions.c', 'promotions.c', 'indices.c', 'inputs.c', 'literals.c', 'model.c', 'names.c', 'shapes.c', 'slips.c', 'source.c', 'spelling.c',
   'suggestions.c', 'text.c', 'types.c',
 )

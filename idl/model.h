@@ -122,6 +122,34 @@ struct variable {
     const type *type; /* NULL for an index */
 };
 
+/*
+ * C's arithmetic types, after promotion. Each has the bits of those before it, so the type that two
+ * operands are converted to is their OR. Generated code has the same numbers.
+ */
+enum {
+    RANK_INT = 0,
+    RANK_UNSIGNED = 1,
+    RANK_LONG = 3,
+    RANK_UNSIGNED_LONG = 7,
+    RANK_FLOAT = 15,
+    RANK_DOUBLE = 31
+};
+
+/* The type that C gives an expression: `rank`, joined with those of some types and constants that
+ * only the C compiler knows. */
+typedef struct c_type {
+    unsigned rank;
+    declarations unknown;
+} c_type;
+
+/* What the value that C gives an unsigned number is needed for. */
+typedef enum purpose {
+    FOR_TEST,    /* against zero */
+    FOR_ORDER,   /* a comparison */
+    FOR_OPERAND, /* of /, % or >>, or of an operator of a wider type */
+    FOR_OFFSET   /* a count or an index, where a number just below zero stays negative */
+} purpose;
+
 typedef enum expression_kind {
     EXPRESSION_INTEGER,
     EXPRESSION_FLOATING,
@@ -135,6 +163,8 @@ typedef enum expression_kind {
     EXPRESSION_ADDRESS,    /* of the inline array `left` */
     EXPRESSION_CONVERSION, /* of `left` to `value`, by way of `subject` if there is one */
     EXPRESSION_FACTOR,     /* `left`, which must not be negative */
+    EXPRESSION_WRAP,       /* `left` as a value of `c_type`, for `purpose` */
+    EXPRESSION_FIT,        /* `left`, which must not overflow `subject`, or else `c_type` */
     EXPRESSION_DIFFERENCE, /* left - right, pointers to `subject` */
     EXPRESSION_UNARY,
     EXPRESSION_BINARY,
@@ -153,6 +183,9 @@ struct expression {
     const variable *variable;
     const field *field;
     const type *subject;
+    c_type c_type;
+    purpose purpose;
+    const c_type *widened; /* if set, a wrap or a fit applies only if this type is wider */
     operation op;
     const expression *condition, *left, *right;
 };

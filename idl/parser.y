@@ -348,7 +348,7 @@ parameter:
 
 extent:
   '[' range ']' { $$ = $2; $$.place = @$; }
-| '[' NAME '<' range ']' { $$ = $4; $$.place = @$; $$.index = $2; }
+| '[' NAME '<' range ']' { $$ = add_index(s, $2, $4, @$); }
 | '[' ']' { $$ = (ast_extent){.kind = AST_EXTENT_EMPTY, .place = @$}; }
 | '[' '?' ']' { $$ = (ast_extent){.kind = AST_EXTENT_HOLE, .place = @$}; }
 ;

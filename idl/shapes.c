@@ -21,11 +21,8 @@ static const expression *lower_argument(const scope *in, const ast_expression *w
     const value_kind value = value_of(wanted);
     if (e == NULL || is_builtin(wanted, "bool"))
         return convert(in, convert(in, e, VALUE_TRUTH, written->place), value, written->place);
-    if (value == VALUE_FOREIGN && e->value != VALUE_NONE && e->value != VALUE_POINTER)
-        return NEW(l->memory, expression, EXPRESSION_CONVERSION, value, .subject = wanted,
-                   .left = e);
     if (value != VALUE_NONE)
-        return convert(in, e, value, written->place);
+        return convert_argument(in, e, wanted, written->place);
 
     if (e->type != NULL && underlying(e->type)->named == underlying(wanted)->named)
         return e;
@@ -196,10 +193,10 @@ static const shape *guard_empty(builder *b, const shape *choice, const variable 
     empty->inner =
         NEW(b->l->memory, shape, SHAPE_BITS, .type = named_type(b->l, find_builtin(b->l, "char")));
     empty->factors.count = 0;
-    const operand_places at = {array->written, array->written};
+    const expression has_elements = {EXPRESSION_BINARY, VALUE_TRUTH, .op = OP_GREATER,
+                                     .left = array->count, .right = new_integer(b->l, 0)};
     return NEW(b->l->memory, shape, SHAPE_CHOICE, .inner = choice, .otherwise = empty,
-               .condition =
-                   apply_binary(&b->in, OP_GREATER, array->count, new_integer(b->l, 0), at));
+               .condition = new_node(b->l, has_elements));
 }
 
 static const shape *build_as(builder *b, size_t at, shape *pointer)

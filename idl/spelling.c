@@ -40,6 +40,16 @@ static const char *spell_integer(arena *memory, const expression *e)
     return format(memory, e->integer < 0 ? "(%" PRId64 ")" : "%" PRId64, e->integer);
 }
 
+/* The C compiler works constants out by its own rules, so a literal must keep its type. */
+static const char *spell_operand(const program *whole, const expression *e)
+{
+    static const char *const casts[] = {[RANK_UNSIGNED] = "(uint32_t)",
+                                        [RANK_LONG] = "(int64_t)",
+                                        [RANK_UNSIGNED_LONG] = "(uint64_t)"};
+    const char *cast = e->kind == EXPRESSION_INTEGER ? casts[e->c_type.rank] : NULL;
+    return format(whole->memory, "%s%s", cast != NULL ? cast : "", spell_constant(whole, e));
+}
+
 const char *spell_constant(const program *whole, const expression *e)
 {
     arena *memory = whole->memory;
@@ -55,13 +65,19 @@ const char *spell_constant(const program *whole, const expression *e)
     case EXPRESSION_UNARY:
         return format(memory, "(%s%s)", spell_operator(e->op), spell_constant(whole, e->left));
     case EXPRESSION_BINARY:
-        return format(memory, "(%s %s %s)", spell_constant(whole, e->left), spell_operator(e->op),
-                      spell_constant(whole, e->right));
+        return format(memory, "(%s %s %s)", spell_operand(whole, e->left), spell_operator(e->op),
+                      spell_operand(whole, e->right));
     case EXPRESSION_CONDITIONAL:
         return format(memory, "(%s ? %s : %s)", spell_constant(whole, e->condition),
-                      spell_constant(whole, e->left), spell_constant(whole, e->right));
+                      spell_operand(whole, e->left), spell_operand(whole, e->right));
+    case EXPRESSION_WRAP:
+    case EXPRESSION_FIT:
+        return spell_operand(whole, e->left);
     default:
-        return format(memory, e->value == VALUE_TRUTH ? "(%s != 0)" : "(int64_t)%s",
+        return format(memory,
+                      e->value == VALUE_TRUTH      ? "(%s != 0)"
+                      : e->value == VALUE_UNSIGNED ? "(uint64_t)%s"
+                                                   : "(int64_t)%s",
                       spell_constant(whole, e->left));
     }
 }

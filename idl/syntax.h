@@ -49,6 +49,8 @@ ast_expression *new_type_expression(syntax *s, ast_type *type);
 ast_type *add_word(syntax *s, ast_type *type, const char *word, span place);
 ast_name qualify_name(syntax *s, ast_name scope, ast_name name);
 
+ast_extent add_index(syntax *s, ast_name index, ast_extent range, span place);
+
 ast_field *new_declarator(syntax *s, ast_name name, span place);
 ast_field *add_star(syntax *s, ast_field *declarator, unsigned qualifiers, span place);
 ast_field *add_extent(syntax *s, ast_field *declarator, ast_extent extent);

@@ -233,24 +233,12 @@ const ast_type *as_type(const scope *in, const ast_expression *written)
 
 typedef enum timing { AT_COMPILE_TIME, AT_RUN_TIME, NOT_KNOWN } timing;
 
-static bool is_index_of(const ast_field *written, const char *name)
-{
-    for (size_t i = 0; i < written->layers.count; i++) {
-        const ast_layer *layer = &written->layers.items[i];
-        for (size_t j = 0; j < layer->extents.count; j++)
-            if (layer->extents.items[j].index.text &&
-                equal(layer->extents.items[j].index.text, name))
-                return true;
-    }
-    return false;
-}
-
 static timing timing_of_name(const scope *in, const ast_field *written, ast_name name)
 {
     const variable *v = find_variable(in, name.text);
     if (v != NULL)
         return v->kind == VARIABLE_TEMPLATE_PARAMETER ? AT_COMPILE_TIME : AT_RUN_TIME;
-    if (find_field(in, name.text) != NULL || is_index_of(written, name.text))
+    if (find_field(in, name.text) != NULL || find_index(written, name.text) != NULL)
         return AT_RUN_TIME;
     const symbol *named = find_symbol(in->l, name.text);
     if (named != NULL || is_literal_name(name.text))
@@ -286,17 +274,7 @@ static bool check_extent(const scope *in, const ast_field *written, const ast_ex
         advise(l->log, "say how many elements there are, as in [n]");
         return false;
     }
-
-    const char *name = extent->index.text;
-    if (name == NULL)
-        return true;
-    const symbol *global = dictionary_find(l->memory, &l->globals, name);
-    if (find_field(in, name) == NULL && find_variable(in, name) == NULL && global == NULL)
-        return true;
-    report(l->log, extent->index.place, "'%s <' names an index here, but '%s' is taken", name,
-           name);
-    advise(l->log, "choose another name, or put a comparison between parentheses");
-    return false;
+    return true;
 }
 
 /* Leading compile-time extents are inline. Each star then takes one, and the last takes the rest.
@@ -408,6 +386,8 @@ static const type *lower_array(const scope *in, const ast_field *written, const 
 const type *lower_declarator(const scope *in, const ast_field *written, const type *base,
                              levels *steps)
 {
+    if (!settle_indices(in, written))
+        return NULL;
     for (size_t i = 0; i < written->layers.count; i++)
         if (!split_layer(in, written, &written->layers.items[i], steps))
             return NULL;

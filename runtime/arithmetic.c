@@ -54,6 +54,21 @@ int64_t cudagen_signed(cudagen_walk *walk, uint64_t value)
     return (int64_t)value;
 }
 
+int64_t cudagen_fit(cudagen_walk *walk, int64_t value, int64_t least, int64_t largest)
+{
+    if (value > largest)
+        cudagen_refuse(walk,
+                       "its extent reaches %" PRId64 " in a type that ends at %" PRId64
+                       "; use a wider type, as in 1L * a * b, or wrap it with a mask",
+                       value, largest);
+    if (value < least)
+        cudagen_refuse(walk,
+                       "its extent compares a narrow unsigned number with %" PRId64
+                       ", which it can never be; write the number that it holds",
+                       value);
+    return value;
+}
+
 int64_t cudagen_add(cudagen_walk *walk, int64_t left, int64_t right)
 {
     int64_t sum;

@@ -32,6 +32,7 @@ runtime_sources = files(
   'vector.c', 'vector_x86.c', 'walk.c', 'window.c', 'workers.c',
 )
 runtime_headers = files('include/cudagen.h', 'include/cudagen.hpp', 'include/cudagen_walk.h')
+runtime_headers += files('include/cudagen_numbers.h')
 runtime_headers += files('include/cudagen_columns.h', 'include/cudagen_view.h', 'include/cudagen_view.hpp')
 runtime_include = include_directories('include')
 runtime_args = ['-D_GNU_SOURCE', have_cuda ? '-DCUDAGEN_HAVE_CUDA' : []]

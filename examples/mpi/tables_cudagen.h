@@ -5,7 +5,7 @@
 #ifdef __cplusplus
 extern "C++" {
 #endif
-#include "cudagen_walk.h"
+#include "cudagen_numbers.h"
 #ifdef __cplusplus
 }
 #endif

@@ -24,6 +24,7 @@ static inline void material_cudagen_sign(cudagen_mpi_signature *signature);
 #pragma GCC diagnostic ignored "-Wpedantic"
 #pragma GCC diagnostic ignored "-Waddress-of-packed-member"
 #pragma GCC diagnostic ignored "-Wtype-limits"
+#pragma GCC diagnostic ignored "-Wsign-compare"
 #pragma GCC diagnostic ignored "-Wtautological-compare"
 #ifdef __clang__
 #pragma GCC diagnostic ignored "-Wbraced-scalar-init"

@@ -12,6 +12,7 @@
 #pragma GCC diagnostic ignored "-Wpedantic"
 #pragma GCC diagnostic ignored "-Waddress-of-packed-member"
 #pragma GCC diagnostic ignored "-Wtype-limits"
+#pragma GCC diagnostic ignored "-Wsign-compare"
 #pragma GCC diagnostic ignored "-Wtautological-compare"
 #ifdef __clang__
 #pragma GCC diagnostic ignored "-Wbraced-scalar-init"
@@ -303,7 +304,11 @@ static void node_cudagen_walk(cudagen_walk *walk, const void *objects, size_t co
             cudagen_follow(walk, &self->next_sibling, 0, 1, &node_cudagen_type, &next3);
         }
         cudagen_enter(walk, "node.shape.mesh", CUDAGEN_IN);
-        if ((long double)self->kind == (long double)(int64_t)(SHAPE_MESH)) {
+        if (cudagen_wrap_real((long double)self->kind,
+                CUDAGEN_AS(enum shape_kind) | CUDAGEN_AS(__typeof__(SHAPE_MESH))) ==
+                cudagen_wrap_real((long double)cudagen_wrap_real((long double)(int64_t)(SHAPE_MESH),
+                CUDAGEN_AS(__typeof__(SHAPE_MESH))),
+                CUDAGEN_AS(enum shape_kind) | CUDAGEN_AS(__typeof__(SHAPE_MESH)))) {
             cudagen_activate(walk, &self->shape.mesh);
             if (cudagen_present(walk, &self->shape.mesh)) {
                 cudagen_follow(walk, &self->shape.mesh, 0, 1, &mesh_cudagen_type, NULL);

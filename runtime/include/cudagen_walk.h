@@ -237,6 +237,9 @@ int64_t cudagen_factor(cudagen_walk *walk, int64_t count);
 /* `value`, which must fit. */
 int64_t cudagen_signed(cudagen_walk *walk, uint64_t value);
 
+/* `value`, which must lie in the range of the type that C would give it. */
+int64_t cudagen_fit(cudagen_walk *walk, int64_t value, int64_t least, int64_t largest);
+
 /* C's operators, where an overflow, a division by zero or a bad shift is an error. */
 int64_t cudagen_add(cudagen_walk *walk, int64_t left, int64_t right);
 int64_t cudagen_subtract(cudagen_walk *walk, int64_t left, int64_t right);

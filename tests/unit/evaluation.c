@@ -5,6 +5,7 @@
 #define NONE (-1)
 typedef double real;
 typedef uint64_t wide;
+typedef uint16_t small;
 
 /* The generated source needs the definitions above. */
 #include "evaluation_cudagen.c" /* NOLINT(bugprone-suspicious-include) */
@@ -29,7 +30,7 @@ static size_t bytes_copied(const void *device, const void *host)
 
 #define assert_copied(device, host, bytes) assert_int_equal(bytes_copied(device, host), bytes)
 
-static void uint64_values_keep_their_top_bit_and_their_sign(void **state)
+static void uint64_values_keep_their_top_bit_and_compare_as_in_c(void **state)
 {
     (void)state;
     unsigned_numbers *device;
@@ -39,8 +40,8 @@ static void uint64_values_keep_their_top_bit_and_their_sign(void **state)
     assert_copied(device, host.top_bit, 1);
     assert_copied(device, host.one_shifted, 1);
     assert_copied(device, host.hash, 5);
-    assert_copied(device, host.exact, 3);
-    assert_copied(device, host.below_zero, 1);
+    assert_copied(device, host.converted, 4);
+    assert_copied(device, host.below_zero, 2);
     cudagen_free(device);
 
     too_large *none;
@@ -70,7 +71,7 @@ static void fractions_are_not_cut_to_integers(void **state)
     fractions *device;
     const fractions host = {0.1F, 0.5, buffers[0], buffers[1], buffers[2], buffers[3], buffers[4]};
     assert_int_equal(fractions_to_device(&device, &host, 1), CUDAGEN_OK);
-    assert_copied(device, host.small, 1);
+    assert_copied(device, host.tiny, 1);
     assert_copied(device, host.as_float, 1);
     assert_copied(device, host.as_double, 0);
     assert_copied(device, host.foreign, 1);
@@ -239,10 +240,68 @@ static void a_raw_flexible_array_travels_unchanged(void **state)
     test_free(host);
 }
 
+static void a_declared_name_starts_a_comparison(void **state)
+{
+    (void)state;
+    char *rows[] = {buffers[4], buffers[5]};
+    comparisons *device, host = {3, 5, buffers[0], buffers[1], buffers[2], buffers[3], rows};
+    assert_int_equal(comparisons_to_device(&device, &host, 1, 0), CUDAGEN_OK);
+    assert_copied(device, host.chosen, 9);
+    assert_copied(device, host.least, 3);
+    assert_copied(device, host.truth, 1);
+    assert_copied(device, host.section + 1, 3);
+    assert_copied(device, rows[0], 4);
+    assert_copied(device, rows[1], 5);
+    cudagen_free(device);
+}
+
+static void unsigned_numbers_wrap_but_a_count_is_never_cut_short(void **state)
+{
+    (void)state;
+    counters *device, host = {.head = UINT32_MAX - 1, .tail = 3, .rows = 1, .tenth = 0.1F};
+    host.queued = buffers[0];
+    host.halo = buffers[1] + 1;
+    host.inverted = buffers[2];
+    assert_int_equal(counters_to_device(&device, &host, 1), CUDAGEN_OK);
+    assert_copied(device, host.queued, 5);
+    assert_ptr_equal(cudagen_device_pointer(device, buffers[1]), device->halo - 1);
+    assert_copied(device, host.inverted, 1);
+    cudagen_free(device);
+
+    host = (counters){.rows = 1 << 16, .columns = 1 << 17, .large = buffers[0]};
+    assert_int_equal(counters_to_device(&device, &host, 1), CUDAGEN_OK);
+    assert_copied(device, host.large, 8);
+    cudagen_free(device);
+    host.area = buffers[1];
+    assert_int_equal(counters_to_device(&device, &host, 1), CUDAGEN_ERROR_HOST_DATA);
+    assert_non_null(strstr(cudagen_last_error(), "counters.area: its extent reaches 8589934592"));
+}
+
+static void arguments_take_the_types_of_their_parameters(void **state)
+{
+    (void)state;
+    counters *device, host = {.head = 9, .rows = 1, .passed = &(unsigned_argument){buffers[0]}};
+    assert_int_equal(counters_to_device(&device, &host, 1), CUDAGEN_OK);
+    assert_copied(device, buffers[0], 9 + 1 - 1);
+    cudagen_free(device);
+
+    host.head = 256;
+    assert_int_equal(counters_to_device(&device, &host, 1), CUDAGEN_ERROR_HOST_DATA);
+    assert_non_null(strstr(cudagen_last_error(), "reaches 256 in a type that ends at 255"));
+}
+
+static void a_narrow_unsigned_type_is_not_compared_with_minus_one(void **state)
+{
+    (void)state;
+    narrow_sentinel *device, host = {(small[]){1, UINT16_MAX}};
+    assert_int_equal(narrow_sentinel_to_device(&device, &host, 1), CUDAGEN_ERROR_HOST_DATA);
+    assert_non_null(strstr(cudagen_last_error(), "with -1, which it can never be"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(uint64_values_keep_their_top_bit_and_their_sign),
+        cmocka_unit_test(uint64_values_keep_their_top_bit_and_compare_as_in_c),
         cmocka_unit_test(minus_one_ends_unsigned_arrays_as_in_c),
         cmocka_unit_test(fractions_are_not_cut_to_integers),
         cmocka_unit_test(constants_fold_as_in_c),
@@ -255,6 +314,10 @@ int main(void)
         cmocka_unit_test(arguments_and_captures_keep_apart_what_shares_a_name),
         cmocka_unit_test(a_row_function_reads_what_the_walker_reads),
         cmocka_unit_test(a_raw_flexible_array_travels_unchanged),
+        cmocka_unit_test(a_declared_name_starts_a_comparison),
+        cmocka_unit_test(unsigned_numbers_wrap_but_a_count_is_never_cut_short),
+        cmocka_unit_test(arguments_take_the_types_of_their_parameters),
+        cmocka_unit_test(a_narrow_unsigned_type_is_not_compared_with_minus_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -8,7 +8,7 @@
 
 extern "C++" {
 
-#include "cudagen_walk.h"
+#include "cudagen_numbers.h"
 
 #if CUDAGEN_NEWEST_INTERFACE < 2
 #error "This file needs a newer cudagen runtime: upgrade it, or generate the file again"
@@ -52,6 +52,7 @@ template <int Side> struct description<::terrain<Side>> {
 #pragma GCC diagnostic ignored "-Wpedantic"
 #pragma GCC diagnostic ignored "-Waddress-of-packed-member"
 #pragma GCC diagnostic ignored "-Wtype-limits"
+#pragma GCC diagnostic ignored "-Wsign-compare"
 #pragma GCC diagnostic ignored "-Wtautological-compare"
 #ifdef __clang__
 #pragma GCC diagnostic ignored "-Wbraced-scalar-init"
