@@ -106,13 +106,7 @@ struct Strings {
     {
         const size_t count = builder.scaled(1e6);
         auto **words = builder.allocate<char *>(count);
-        for (size_t i = 0; i < count; i++) {
-            const size_t length = 4 + builder.below(25);
-            words[i] = builder.allocate<char>(length + 1);
-            std::generate_n(words[i], length,
-                            [&] { return static_cast<char>('a' + builder.below(26)); });
-            words[i][length] = '\0';
-        }
+        std::generate_n(words, count, [&] { return builder.word(4, 28); });
         return {builder.make(dictionary{count, words}), 1, count};
     }
 

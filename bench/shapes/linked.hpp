@@ -1,6 +1,7 @@
 // Nodes that lead to nodes: two binary trees and a list.
 #pragma once
 
+#include "branches.hpp"
 #include "shape.hpp"
 
 template <class Node> struct Subtree {
@@ -24,24 +25,13 @@ void move_node(Mover &mover, Subtree<Node> subtree, Fields fields, Next next)
     }
 }
 
-template <class Mover, class Node, class Fields>
-void move_subtree(Mover &mover, Subtree<Node> subtree, Fields fields)
-{
-    move_node(mover, subtree, fields,
-              [&](Subtree<Node> child) { move_subtree(mover, child, fields); });
-}
-
-// Goes breadth first until there are enough subtrees to keep every thread busy.
 template <class Team, class Node, class Fields>
 void move_tree(Team &team, Node *host, Node *&slot, Fields fields)
 {
-    std::vector<Subtree<Node>> queue{{host, &slot}};
-    size_t done = 0;
-    while (done < queue.size() && queue.size() - done < 256 * (team.threads() - 1))
-        move_node(team.lead(), queue[done++], fields,
-                  [&](Subtree<Node> child) { queue.push_back(child); });
-    team.each(queue.size() - done,
-              [&](auto &mover, size_t i) { move_subtree(mover, queue[done + i], fields); });
+    move_branches(team, Subtree<Node>{host, &slot},
+                  [=](auto &mover, Subtree<Node> subtree, auto next) {
+                      move_node(mover, subtree, fields, next);
+                  });
 }
 
 // Items are the tree's top places, numbered as in a heap. Each also takes what hangs below it and

@@ -11,7 +11,9 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
+#include <cstring>
 #include <new>
+#include <utility>
 #include <vector>
 
 // Names the type of a shape's roots, and the functions generated for it under the prefix `T`.
@@ -87,6 +89,16 @@ class Builder
         return objects;
     }
 
+    // A string of random letters.
+    char *word(size_t shortest, size_t longest)
+    {
+        const size_t length = shortest + below(longest - shortest + 1);
+        char *letters = allocate<char>(length + 1);
+        std::generate_n(letters, length, [&] { return static_cast<char>('a' + below(26)); });
+        letters[length] = '\0';
+        return letters;
+    }
+
     uint32_t random()
     {
         state_ = state_ * 6364136223846793005U + 1442695040888963407U;
@@ -133,6 +145,12 @@ struct Visitor {
         digest ^= digest >> 32;
     }
 
+    CUDAGEN_HOST_DEVICE void read_text(const char *text)
+    {
+        for (; text != nullptr && *text != '\0'; text++)
+            read(static_cast<unsigned char>(*text));
+    }
+
     template <class T> CUDAGEN_HOST_DEVICE void own(T &value)
     {
         if (changes)
@@ -150,6 +168,15 @@ struct Visitor {
 // The sum of all items' digests, from a kernel.
 template <class Shape>
 uint64_t visit_on_gpu(typename Shape::Root *roots, size_t items, bool changes);
+
+// A string, or NULL.
+template <class Mover> void move_text(Mover &mover, char *host, char *&slot)
+{
+    if (host != nullptr)
+        mover.array(host, slot, std::strlen(host) + 1);
+    else
+        mover.link(slot, host);
+}
 
 // How many elements ahead of itself a hand packer prefetches.
 constexpr size_t lookahead = 16;
