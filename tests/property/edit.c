@@ -69,7 +69,9 @@ static void store_pointer(trial *t, edit *made, const slot *view, destination to
     const uintptr_t anchor = made->side == KERNEL ? device_address(&t->layout, to.target) : 0;
     if (made->side == HOST || to.value == 0)
         store(t, made, place, to.value);
-    else if (anchor != 0 && (view->kind != EMPTY || to.target == to.value))
+    /* Only a pointer with a count can be at an array's end. */
+    else if (anchor != 0 && (view->kind != EMPTY || to.target == to.value) &&
+             (view->kind != INACTIVE || run_at_host(&t->layout, to.target) != NULL))
         store(t, made, place, anchor - (to.target - to.value));
 }
 

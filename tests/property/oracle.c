@@ -316,8 +316,8 @@ static void walk_record(walker *w, visit object)
         w->field = &type->fields[i];
         if (w->field->is_named)
             mark(w, object.names.self + w->field->offset, size_of(w->field->shape),
-                 NAMED | (way & RETURNED && w->field->shape->kind == NUMBER &&
-                                  w->field->shape->lanes == 1
+                 NAMED | (way & RETURNED && w->field->is_in_extent &&
+                                  w->field->shape->kind == NUMBER && w->field->shape->lanes == 1
                               ? GOVERNS
                               : 0));
         walk_object(w, w->field->shape, object.names.self + w->field->offset, &object.names,

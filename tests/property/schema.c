@@ -69,10 +69,16 @@ static void find_named_fields(record *type)
 {
     const char *const text = record_in_idl(type);
     for (field *member = type->fields; member < type->fields + type->n_fields; member++) {
-        size_t mentions = 0;
-        for (const char *at = text; (at = strstr(at, member->name)) != NULL; at++)
-            mentions +=
-                !isdigit((unsigned char)at[strlen(member->name)]) && at[-1] != '.' && at[-1] != '>';
+        const size_t length = strlen(member->name);
+        size_t mentions = 0, depth = 0;
+        for (const char *at = text + 1; *at != '\0'; at++) {
+            depth = depth + (*at == '[') - (*at == ']');
+            if (strncmp(at, member->name, length) == 0 && !isdigit((unsigned char)at[length]) &&
+                at[-1] != '.' && at[-1] != '>') {
+                mentions++;
+                member->is_in_extent |= depth > 0;
+            }
+        }
         member->is_named = mentions > 1;
     }
 }

@@ -76,8 +76,9 @@ struct field {
     const char *idl, *c;
     const shape *shape;
     attribute attribute;
-    /* `is_named`: by an expression of its own record. */
-    bool is_bit_field, is_named;
+    bool is_bit_field;
+    /* By an expression of its own record; by an extent, which unlike an argument is never unused. */
+    bool is_named, is_in_extent;
     size_t offset;
 };
 

@@ -45,10 +45,14 @@ TEST(the_trace_has_one_line_for_each_transfer)
     const std::string output =
         run_in_child([] { return !setenv("CUDAGEN_TRACE", "1", 1) && round_trip(1); });
     regex_t lines;
+    const std::string bytes = has_poisoned_gaps ? "[23][0-9]{2}" : "32";
     regcomp(&lines,
-            "^cudagen: vertex_to_device: 32 bytes in [0-9.]+ ms, [0-9.]+ GB/s "
-            "\\(mark [0-9.]+, place [0-9.]+, allocate [0-9.]+, send [0-9.]+\\)\n"
-            "cudagen: vertex_from_device: 32 bytes [^\n]*receive [0-9.]+\\)\n$",
+            ("^cudagen: vertex_to_device: " + bytes +
+             " bytes in [0-9.]+ ms, [0-9.]+ GB/s "
+             "\\(mark [0-9.]+, place [0-9.]+, allocate [0-9.]+, send [0-9.]+\\)\n"
+             "cudagen: vertex_from_device: " +
+             bytes + " bytes [^\n]*receive [0-9.]+\\)\n$")
+                .c_str(),
             REG_EXTENDED | REG_NOSUB);
     const bool matches = regexec(&lines, output.c_str(), 0, nullptr, 0) == 0;
     regfree(&lines);
