@@ -22,8 +22,11 @@ static accessor access_part(accessor_set *set, const column_part *part, const ch
 
 static const char *function_at(const accessor_set *set, size_t table, const char *value)
 {
-    return EXPAND(set->g, "row_function", {"view_type", set->view_type}, {"row", set->row},
-                  {"table", FORMAT(set->g, "%zu", table)}, {"value", value});
+    const generator *g = set->g;
+    return function_text(g, "CUDAGEN_ACCESSOR decltype(auto) cudagen_at",
+                         FORMAT(g, "const %s &%s, cudagen_view::table<%zu>, size_t %s",
+                                set->view_type, g->names.view, table, set->row),
+                         FORMAT(g, "return %s;", value));
 }
 
 /* Returns the number of the new table. */
@@ -77,9 +80,7 @@ static const char *define_row(accessor_set *set, const char *head, strings value
                     FORMAT(g, "%s&%s%s", is_array ? "(" : "", name, is_array ? ")" : "")));
         APPEND(g->memory, values, one.value);
     }
-    APPEND(g->memory, set->structs,
-           EXPAND(g, "block", {"head", FORMAT(g, "struct %s", head)},
-                  {"lines", join(g->memory, lines, "\n")}, {"tail", ""}));
+    APPEND(g->memory, set->structs, braced(g, FORMAT(g, "struct %s", head), lines, ""));
     return FORMAT(g, "{%s}", join(g->memory, values, ", "));
 }
 
@@ -135,7 +136,7 @@ accessor_texts emit_accessors(generator *g, const record *root)
     }
     const hole root_name = {"root", root->short_name}, view_type = {"view_type", set.view_type};
     return (accessor_texts){
-        EXPAND(g, "view_members", root_name, {"tables", join(g->memory, members, "\n")}),
+        join(g->memory, members, "\n"),
         EXPAND(g, "accessors", root_name, view_type,
                {"structs", join(g->memory, set.structs, "\n\n")},
                {"objects_at", join(g->memory, set.functions_of_objects, "\n\n")},

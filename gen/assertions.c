@@ -23,6 +23,12 @@ static void check(checker *c, const char *condition, const char *message)
     APPEND(c->g->memory, c->lines, check_text(c->g, condition, message));
 }
 
+/* A check whose message cudagen_checks.h makes from the field's name. */
+static void check_field(checker *c, const char *macro, const field *member, const char *rest)
+{
+    ADD(c->g, c->lines, "CUDAGEN_CHECK_%s(\"%s\", %s);", macro, field_title(c->g, member), rest);
+}
+
 static const char *scalar_name(const generator *g, const declaration *scalar)
 {
     return spell_type(g->program, &(type){TYPE_NAMED, .named = scalar});
@@ -32,11 +38,8 @@ void emit_extern_checks(generator *g, const declaration *declared)
 {
     const bool is_scalar = declared->kind == DECLARED_SCALAR;
     if (declared->is_raw) {
-        APPEND(g->memory, g->definitions,
-               check_text(g, FORMAT(g, "CUDAGEN_IS_BITS(%s)", declared->name),
-                          FORMAT(g, "%s is @raw, but its bits alone are not a copy of it",
-                                 declared->name)));
-        g->has_checks = true;
+        ADD(g, g->definitions, "CUDAGEN_CHECK_RAW(\"%s\", \"\", %s);", declared->name,
+            declared->name);
         return;
     }
     if (!is_scalar && declared->kind != DECLARED_CONSTANT)
@@ -51,7 +54,6 @@ void emit_extern_checks(generator *g, const declaration *declared)
                                        declared->name)
                               : FORMAT(g, "extern const %s must be an integer", declared->name);
     APPEND(g->memory, g->definitions, check_text(g, condition, message));
-    g->has_checks = true;
 }
 
 static const char *member_of_self(const generator *g, const field *member)
@@ -68,36 +70,79 @@ static void check_type(checker *c, const field *member)
         ADD(g, c->lines, "(void)sizeof((int)%s);", place);
         return;
     }
+    if (!is_flexible(member)) {
+        check_field(c, "TYPE", member, FORMAT(g, "%s, %s", place, type_name));
+        return;
+    }
     /* Older code gives a flexible array the length 1 or 0. */
     check(c,
-          is_flexible(member) ? FORMAT(g, "CUDAGEN_IS_ARRAY(%s) && CUDAGEN_HAS_TYPE(%s[0], %s)",
-                                       place, place, spell_type(g->program, member->type->inner))
-                              : FORMAT(g, "CUDAGEN_HAS_TYPE(%s, %s)", place, type_name),
+          FORMAT(g, "CUDAGEN_IS_ARRAY(%s) && CUDAGEN_HAS_TYPE(%s[0], %s)", place, place,
+                 spell_type(g->program, member->type->inner)),
           FORMAT(g, "%s is not of the type %s, as in the IDL", field_title(g, member), type_name));
 }
 
-static const char *reaches(const generator *g, const group *fields, const char *offset,
-                           const char *alignment);
+/* That of the field's type. The field's own is less in a packed struct. */
+static const char *natural_alignment(const generator *g, const field *member)
+{
+    if (member->width != NULL)
+        return alignment_of(g, member->type);
+    return FORMAT(g, "__alignof__(__typeof__(%s))", member_of_self(g, member));
+}
+
+/* Adds the alignments that can cause padding inside an anonymous struct or union. */
+static void add_inner_alignments(const generator *g, const group *fields, strings *alignments)
+{
+    for (size_t i = 0; i < fields->fields.count; i++) {
+        const field *member = fields->fields.items[i];
+        if (is_anonymous(member))
+            add_inner_alignments(g, member->type->group, alignments);
+        else
+            APPEND(g->memory, *alignments, natural_alignment(g, member));
+    }
+}
+
+/*
+ * Padding among `fields` is shorter than one of these: the alignment of the nearest type around
+ * them that has a name, or, since that one may be packed, of a member of an anonymous type within
+ * it.
+ */
+static strings padding_bounds(const generator *g, const group *fields)
+{
+    strings bounds = {0};
+    const group *outermost = NULL;
+    for (; fields->holder != NULL && is_anonymous(fields->holder); fields = fields->holder->parent)
+        outermost = fields;
+    APPEND(g->memory, bounds,
+           fields->holder != NULL ? natural_alignment(g, fields->holder)
+                                  : alignment_of(g, g->record->self->type));
+    if (outermost != NULL)
+        add_inner_alignments(g, outermost, &bounds);
+    return bounds;
+}
+
+static const char *reaches(const generator *g, const group *fields, const char *offset);
 
 /* Whether only padding lies between. If the order is wrong, the difference wraps around. */
-static const char *is_followed_at(const generator *g, const field *member, const char *offset,
-                                  const char *alignment)
+static const char *is_followed_at(const generator *g, const field *member, const char *offset)
 {
     if (member->width != NULL)
         return FORMAT(g, "%s - %s <= %s", offset, field_begin(g, g->type, member),
                       size_of(g, member->type));
-    if (!is_anonymous(member))
-        return FORMAT(g, "%s - %s < %s", offset, field_end(g, g->type, member), alignment);
-    return reaches(g, member->type->group, offset, alignment);
+    if (is_anonymous(member))
+        return reaches(g, member->type->group, offset);
+    strings choices = padding_bounds(g, member->parent);
+    for (size_t i = 0; i < choices.count; i++)
+        choices.items[i] =
+            FORMAT(g, "%s - %s < %s", offset, field_end(g, g->type, member), choices.items[i]);
+    return join(g->memory, choices, " || ");
 }
 
 /* The same for the last member of a struct, or the largest of a union. */
-static const char *reaches(const generator *g, const group *fields, const char *offset,
-                           const char *alignment)
+static const char *reaches(const generator *g, const group *fields, const char *offset)
 {
     strings choices = {0};
     for (size_t i = fields->is_union ? 0 : fields->fields.count - 1; i < fields->fields.count; i++)
-        APPEND(g->memory, choices, is_followed_at(g, fields->fields.items[i], offset, alignment));
+        APPEND(g->memory, choices, is_followed_at(g, fields->fields.items[i], offset));
     return join(g->memory, choices, " || ");
 }
 
@@ -106,12 +151,9 @@ static void check_order(checker *c, const field *member, const char *next_offset
     generator *g = c->g;
     const char *end =
         is_anonymous(member) ? field_begin(g, g->type, member) : field_end(g, g->type, member);
-    check(c,
-          is_adjacent
-              ? is_followed_at(g, member, next_offset, alignment_of(g, g->record->self->type))
-              : FORMAT(g, "%s >= %s", next_offset, end),
-          FORMAT(g, "the IDL does not list what follows %s: list every field, and keep the order",
-                 field_title(g, member)));
+    check_field(c, "NEXT", member,
+                is_adjacent ? is_followed_at(g, member, next_offset)
+                            : FORMAT(g, "%s >= %s", next_offset, end));
 }
 
 /* A member that was left out shows if it makes the union larger, or aligned more strictly. */
@@ -119,19 +161,16 @@ static void check_union_size(checker *c, const field *holder)
 {
     generator *g = c->g;
     const group *fields = holder->type->group;
-    const char *alignment = FORMAT(g, "__alignof__(%s)", member_of_self(g, holder));
+    const char *alignment = natural_alignment(g, holder);
     strings as_strict = {0};
-    for (size_t i = 0; i < fields->fields.count; i++) {
-        const field *member = fields->fields.items[i];
-        const char *own = is_anonymous(member) ? alignment_of(g, g->record->self->type)
-                          : member->width != NULL
-                              ? alignment_of(g, member->type)
-                              : FORMAT(g, "__alignof__(%s)", member_of_self(g, member));
-        ADD(g, as_strict, "%s >= %s", own, alignment);
-    }
+    add_inner_alignments(g, fields, &as_strict);
+    for (size_t i = 0; i < as_strict.count; i++)
+        as_strict.items[i] = FORMAT(g, "%s >= %s", as_strict.items[i], alignment);
+    /* More than a pointer's alignment is likelier to come from an attribute than from a member. */
+    ADD(g, as_strict, "%s > sizeof(void *)", alignment);
     check(
         c,
-        FORMAT(g, "(%s) && (%s)", reaches(g, fields, field_end(g, g->type, holder), alignment),
+        FORMAT(g, "(%s) && (%s)", reaches(g, fields, field_end(g, g->type, holder)),
                join(g->memory, as_strict, " || ")),
         FORMAT(g, "the union %s has a member that the IDL does not list", field_title(g, holder)));
 }
@@ -148,9 +187,7 @@ static void check_places(checker *c, const group *fields)
         const char *offset = field_begin(g, g->type, member);
         if (fields->is_union || i == 0) {
             if (!equal(offset, begin))
-                check(c, FORMAT(g, "%s == %s", offset, begin),
-                      FORMAT(g, "%s does not come first, as the IDL says it does",
-                             field_title(g, member)));
+                check_field(c, "FIRST", member, FORMAT(g, "%s == %s", offset, begin));
         } else if (previous != NULL) {
             check_order(c, previous, offset, previous->position + 1 == i);
         }
@@ -167,11 +204,30 @@ static void check_places(checker *c, const group *fields)
                     true);
 }
 
-static const type *base_of(const type *t)
+/* C++ moves a pointer when it converts it to a base that does not come first, and @as does not. */
+static void check_targets(checker *c, const field *member, const type *declared, const shape *s)
 {
-    while ((t = underlying(t))->inner != NULL)
-        t = t->inner;
-    return t;
+    generator *g = c->g;
+    if (s == NULL)
+        return;
+    if (s->kind == SHAPE_POINTER || s->kind == SHAPE_SCRATCH)
+        declared = underlying(s->type)->inner;
+    check_targets(c, member, declared, s->inner);
+    check_targets(c, member, declared, s->otherwise);
+
+    const declaration *base = declared != NULL ? underlying(declared)->named : NULL;
+    const declaration *derived =
+        s->inner == NULL && s->type != NULL ? underlying(s->type)->named : NULL;
+    if (base == NULL || derived == NULL || base == derived || !derived->is_extern ||
+        (base->record == NULL && !base->is_raw))
+        return;
+    const char *condition = FORMAT(g, "CUDAGEN_STARTS_WITH_BASE(%s, %s)",
+                                   spell_instance(g, declared), spell_instance(g, s->type));
+    const char *message = FORMAT(g,
+                                 "%s cannot be @as(%s), which does not start with its %s: declare "
+                                 "the pointer with the first base, or with the class itself",
+                                 field_title(g, member), derived->name, base->name);
+    add_once(g->memory, &c->lines, check_text(g, condition, message));
 }
 
 static void check_fields(checker *c, const group *fields)
@@ -180,20 +236,16 @@ static void check_fields(checker *c, const group *fields)
     const bool is_extern = g->record->declaration->is_extern;
     for (size_t i = 0; i < fields->fields.count; i++) {
         const field *member = fields->fields.items[i];
-        const type *base = base_of(member->type);
         if (member->type->kind == TYPE_GROUP)
             check_fields(c, member->type->group);
         else if (is_extern && member->name != NULL)
             check_type(c, member);
 
-        if (member->treatment == TREAT_RAW && g->is_cpp && base->kind == TYPE_NAMED &&
-            base->named->is_extern)
-            check(c, FORMAT(g, "CUDAGEN_IS_BITS(%s)", spell_type(g->program, member->type)),
-                  FORMAT(g, "%s is @raw, but its bits alone are not a copy of it: mark it @host",
-                         field_title(g, member)));
-        /* A plain template has no walker that would name it, and so compile its checks. */
-        if (base->template_arguments.count > 0 && member->treatment == TREAT_DESCRIBED)
-            ADD(g, c->lines, "(void)&%s;", part_of(g, base, "type"));
+        const type *held = innermost_element(member->type);
+        if (member->treatment == TREAT_RAW && held->kind == TYPE_NAMED && held->named->is_extern)
+            check_field(c, "RAW", member,
+                        FORMAT(g, "\": mark it @host\", %s", spell_type(g->program, held)));
+        check_targets(c, member, NULL, member->shape);
     }
     if (is_extern && !(g->record->hides_rest && fields->holder == NULL))
         check_places(c, fields);
@@ -262,11 +314,10 @@ static const char *count_in_c(const generator *g, const group *fields)
     add_values(g, fields, true, &values);
     if (values.count == 0)
         return "";
-    return EXPAND(
-        g, "count_fields.c",
-        {"type", holder != NULL ? FORMAT(g, "__typeof__(%s)", member_of_self(g, holder)) : g->type},
-        {"name", holder != NULL ? field_title(g, holder) : g->record->declaration->name},
-        {"values", join(g->memory, values, ", ")});
+    return FORMAT(g, "CUDAGEN_COUNT_VALUES(\"%s\", %s, %s);",
+                  holder != NULL ? field_title(g, holder) : g->record->declaration->name,
+                  holder != NULL ? FORMAT(g, "__typeof__(%s)", member_of_self(g, holder)) : g->type,
+                  join(g->memory, values, ", "));
 }
 
 static const char *count_in_cpp(const generator *g, const group *fields)
@@ -284,9 +335,10 @@ static const char *count_in_cpp(const generator *g, const group *fields)
     }
     if (first == NULL)
         return "";
-    return EXPAND(g, "count_fields.cpp", {"first", first}, {"names", join(g->memory, names, ", ")},
-                  {"pointer", fields->holder ? FORMAT(g, "&%s", member_of_self(g, fields->holder))
-                                             : g->names.self});
+    return FORMAT(g, "CUDAGEN_COUNT_NAMES(%s, %s, %s);",
+                  fields->holder ? FORMAT(g, "&%s", member_of_self(g, fields->holder))
+                                 : g->names.self,
+                  first, join(g->memory, names, ", "));
 }
 
 static void count_fields(checker *c, const group *fields)
@@ -298,22 +350,18 @@ static void count_fields(checker *c, const group *fields)
     if (fields->is_union ||
         (fields->holder != NULL ? is_anonymous(fields->holder) : g->record->hides_rest))
         return;
-    const char *in_cpp = count_in_cpp(g, fields);
-    APPEND(g->memory, c->lines,
-           g->is_cpp ? in_cpp
-                     : EXPAND(g, "either_language", {"c", count_in_c(g, fields)}, {"cpp", in_cpp}));
+    const char *const counts[] = {g->is_cpp ? "" : count_in_c(g, fields), count_in_cpp(g, fields)};
+    for (size_t i = 0; i < LENGTH(counts); i++)
+        if (*counts[i] != '\0')
+            APPEND(g->memory, c->lines, counts[i]);
 }
 
 bool emit_record_checks(generator *g)
 {
     const record *r = g->record;
     checker c = {.g = g};
-    if (r->declaration->is_extern && g->is_cpp)
-        check(&c, FORMAT(g, "!std::is_polymorphic_v<%s>", g->type),
-              FORMAT(g,
-                     "%s has virtual functions, whose table is a host address that the device "
-                     "cannot use",
-                     r->declaration->name));
+    if (r->declaration->is_extern)
+        ADD(g, c.lines, "CUDAGEN_CHECK_CLASS(\"%s\", %s);", r->declaration->name, g->type);
     for (size_t i = 0; i < r->integers.count; i++) {
         const char *name = scalar_name(g, r->integers.items[i]);
         check(&c, FORMAT(g, "CUDAGEN_IS_INTEGER(%s)", name),
@@ -326,9 +374,13 @@ bool emit_record_checks(generator *g)
     if (c.lines.count == 0)
         return false;
 
-    define_function(g, IN_SOURCE, g->is_cpp ? "void " : "inline __attribute__((unused)) void ",
-                    part_name(g, r, "check"), FORMAT(g, "%s *%s", g->type, g->names.self),
-                    FORMAT(g, "(void)%s;\n%s", g->names.self, join(g->memory, c.lines, "\n")));
-    g->has_checks = true;
+    /* Nothing calls it, so in C++ it can stand in the class. */
+    strings *section = g->is_cpp ? &g->parts : &g->definitions;
+    const char *head =
+        FORMAT(g, "static %svoid %s", g->is_cpp ? "" : "inline __attribute__((unused)) ",
+               part_name(g, r, "check"));
+    APPEND(g->memory, *section,
+           function_text(g, head, FORMAT(g, "%s *%s", g->type, g->names.self),
+                         join(g->memory, c.lines, "\n")));
     return true;
 }

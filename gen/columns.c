@@ -1,4 +1,4 @@
-/* What @columns adds: the view, a constant for each column, the runtime's schema and the calls. */
+/* What @columns adds: the view, a constant for each column, and the runtime's schema. */
 #include "view.h"
 
 /* The view */
@@ -61,13 +61,7 @@ static const char *declare_part(const generator *g, const column_part *part, con
                    declare_part(g, part->members.items[i], part->members.items[i]->field->name));
         break;
     }
-    return EXPAND(g, "block", {"head", "struct"}, {"lines", join(g->memory, lines, "\n")},
-                  {"tail", FORMAT(g, " %s", name)});
-}
-
-const char *view_name(const generator *g, const record *root)
-{
-    return FORMAT(g, "%s_columns", root->short_name);
+    return braced(g, "struct", lines, FORMAT(g, " %s", name));
 }
 
 const char *emit_view(generator *g, const record *root)
@@ -80,8 +74,8 @@ const char *emit_view(generator *g, const record *root)
             APPEND(g->memory, tables, declare_part(g, table->body, table->name));
     }
     const accessor_texts accessors = emit_accessors(g, root);
-    return EXPAND(g, "view", {"name", root->declaration->name}, {"view_type", view_name(g, root)},
-                  {"counts", join(g->memory, counts, ", ")},
+    return EXPAND(g, "view", {"name", root->declaration->name}, {"root", root->short_name},
+                  {"view_type", view_name(g, root)}, {"counts", join(g->memory, counts, ", ")},
                   {"tables", join(g->memory, tables, "\n")}, {"members", accessors.members},
                   {"accessors", accessors.definitions});
 }
@@ -278,57 +272,8 @@ void emit_schema(generator *g)
     const char *table_list = define_list(g, "cudagen_table", "schema_tables", tables);
     const char *column_list = define_list(g, "cudagen_column_source", "schema_columns", s.columns);
     define_object(g, EXPORTED, "cudagen_schema", part_name(g, g->record, "schema"),
-                  FORMAT(g, "{\n    sizeof(%s), %s, %zu, %s}", view_name(g, g->record), table_list,
-                         plan->tables.count, column_list));
-    g->column_constants = s.constants;
-    g->needs_quiet |= g->is_cpp;
-}
-
-/* The calls */
-
-static const char *emit_transfers(const generator *g, hole storage, hole name, hole schema_name)
-{
-    static const struct {
-        const char *verb;
-        bool returns, chooses;
-    } transfers[] = {{"from", true, false},
-                     {"update", false, false},
-                     {"pull", true, true},
-                     {"push", false, true}};
-    const locals *names = &g->names;
-    const char *view = FORMAT(g, "const %s *%s", view_name(g, g->record), names->view);
-    const char *chosen = local_name(g, "chosen");
-    strings texts = {0};
-    for (size_t i = 0; i < LENGTH(transfers); i++) {
-        const bool returns = transfers[i].returns;
-        const char *declared = returns ? FORMAT(g, "%s *%s, %s", g->type, names->host, view)
-                                       : FORMAT(g, "%s, const %s *%s", view, g->type, names->host);
-        const char *passed = FORMAT(g, "%s, %s", returns ? names->host : names->view,
-                                    returns ? names->view : names->host);
-        if (transfers[i].chooses) {
-            declared = FORMAT(g, "%s, const cudagen_column *%s, size_t %s", declared, chosen,
-                              names->count);
-            passed = FORMAT(g, "%s, %s, %s", passed, chosen, names->count);
-        }
-        APPEND(g->memory, texts,
-               EXPAND(g, "column_transfer", storage, name, schema_name, {"verb", transfers[i].verb},
-                      {"declared", declared}, {"passed", passed}));
-    }
-    return join(g->memory, texts, "\n\n");
-}
-
-void emit_column_calls(generator *g, const hole *of_record)
-{
-    const hole name = {"name", g->record->short_name};
-    const hole schema_name = {"schema", part_of(g, g->record->self->type, "schema")};
-    LIST(hole) holes = {0};
-    for (; of_record->name != NULL; of_record++)
-        APPEND(g->memory, holes, *of_record);
-    APPEND(g->memory, holes, name);
-    APPEND(g->memory, holes, schema_name);
-    APPEND(g->memory, holes, {"type", g->type});
-    APPEND(g->memory, holes, {"constants", join(g->memory, g->column_constants, "\n")});
-    APPEND(g->memory, holes, {"others", emit_transfers(g, holes.items[0], name, schema_name)});
-    APPEND(g->memory, holes, {NULL, NULL});
-    APPEND(g->memory, g->interface, expand(g, "column_calls", holes.items));
+                  FORMAT(g, "{\n    sizeof(%s), %s, %zu, %s, %s}", view_name(g, g->record),
+                         table_list, plan->tables.count, column_list, own_layout(g)));
+    ADD(g, g->interface, "/* The columns that a pull or a push of %s can choose. */\n%s",
+        view_name(g, g->record), braced(g, "enum", s.constants, ""));
 }

@@ -7,7 +7,7 @@ enum { MOST_TITLES = 3 };
 /* What a descriptor says, less its name. Each member is C text. */
 typedef struct description {
     const char *size, *alignment;
-    const char *spans, *walker, *arguments_size;
+    const char *spans, *walker, *arguments_size, *layout;
     size_t span_count;
     bool has_flexible_member, has_counted_pointer, has_unlisted_fields, is_part_of_field;
 } description;
@@ -22,7 +22,8 @@ typedef struct shared_descriptor {
 
 static description describe(const generator *g, const type *t)
 {
-    return (description){size_of(g, t), alignment_of(g, t), "NULL", "NULL", .arguments_size = "0"};
+    return (description){size_of(g, t), alignment_of(g, t),    "NULL",
+                         "NULL",        .arguments_size = "0", .layout = "NULL"};
 }
 
 static const char *spell_traits(const generator *g, const description *facts)
@@ -41,10 +42,15 @@ static const char *spell_traits(const generator *g, const description *facts)
 
 static const char *initializer(const generator *g, const char *name, const description *facts)
 {
-    return EXPAND(g, "descriptor", {"name", name}, {"size", facts->size},
-                  {"alignment", facts->alignment}, {"spans", facts->spans},
-                  {"span_count", FORMAT(g, "%zu", facts->span_count)}, {"walker", facts->walker},
-                  {"arguments_size", facts->arguments_size}, {"traits", spell_traits(g, facts)});
+    const char *items[] = {FORMAT(g, "\"%s\"", name),
+                           facts->size,
+                           facts->alignment,
+                           FORMAT(g, "%s, %zu", facts->spans, facts->span_count),
+                           facts->walker,
+                           facts->arguments_size,
+                           spell_traits(g, facts),
+                           facts->layout};
+    return initializer_list(g->memory, (strings){items, LENGTH(items)});
 }
 
 /* The name of a part of the current record. The record's own parts have an empty stem. */
@@ -58,24 +64,25 @@ static const char *address_of_part(const generator *g, const char *stem, const c
     return FORMAT(g, "&%s", part_of(g, g->record->self->type, FORMAT(g, "%s_%s", stem, part)));
 }
 
-/* What a template defines can depend on its parameters, so only it may use that again. */
+/*
+ * In C++ only the record that defines a part may use it again: it can depend on a template's
+ * parameters, and the linker may take two records from files that lay them out differently.
+ */
 static const void *sharing_scope(const generator *g)
 {
-    return g->record->template_parameters.count > 0 ? (const void *)&g->record->self
-                                                    : &g->definitions;
+    return g->is_cpp ? (const void *)&g->record->self : &g->definitions;
 }
 
-static void define_spans(generator *g, const char *stem, span_table spans, const frame *f,
+static void define_spans(generator *g, const char *stem, strings spans, const frame *f,
                          description *facts)
 {
     facts->has_counted_pointer = f->has_counted_pointer;
     for (size_t i = 0; i < f->counts.count; i++)
-        APPEND(g->memory, spans.lines, f->counts.items[i]);
+        APPEND(g->memory, spans, f->counts.items[i]);
     facts->spans = named(g, stem, "spans");
-    facts->span_count = spans.count + f->counts.count;
-    define_object(g, IN_SOURCE, "cudagen_span",
-                  FORMAT(g, "%s[%zu]", facts->spans, facts->span_count),
-                  FORMAT(g, "{\n    %s}", join(g->memory, spans.lines, ",\n    ")));
+    facts->span_count = spans.count;
+    define_object(g, IN_SOURCE, "cudagen_span", FORMAT(g, "%s[%zu]", facts->spans, spans.count),
+                  initializer_list(g->memory, spans));
 }
 
 const char *plain_descriptor(generator *g, const shape *element)
@@ -84,6 +91,8 @@ const char *plain_descriptor(generator *g, const shape *element)
     while (element->kind == SHAPE_ARRAY)
         element = element->inner;
     const bool has_structs = element->kind == SHAPE_RECORD;
+    if (g->is_cpp && !has_structs)
+        return FORMAT(g, "&cudagen_detail::plain<%s, %s>", size_of(g, t), alignment_of(g, t));
     const char *type_name = spell_instance(g, t);
     const char *key = has_structs ? FORMAT(g, "fields of %s", type_name) : type_name;
     char *address = dictionary_find(g->memory, sharing_scope(g), key);
@@ -95,8 +104,8 @@ const char *plain_descriptor(generator *g, const shape *element)
     if (has_structs)
         define_spans(g, stem, single_span(g, whole_span(g, t, "DATA")), &(frame){0}, &facts);
     define_object(g, IN_SOURCE, "cudagen_type", named(g, stem, "type"),
-                  g->is_cpp || has_structs ? initializer(g, "data", &facts)
-                                           : FORMAT(g, "CUDAGEN_PLAIN(%s)", type_name));
+                  has_structs ? initializer(g, "data", &facts)
+                              : FORMAT(g, "CUDAGEN_PLAIN(%s)", type_name));
     address = FORMAT(g, "%s", address_of_part(g, stem, "type"));
     dictionary_add(g->memory, sharing_scope(g), key, address);
     return address;
@@ -108,7 +117,7 @@ const char *plain_descriptor(generator *g, const shape *element)
 static const char *unpack(const generator *g, const char *type_name, bool is_read)
 {
     if (!is_read)
-        return FORMAT(g, "(void)%s;", g->names.closure);
+        return "";
     return FORMAT(g, "const %s *%s = (const %s *)%s;", type_name, g->names.arguments, type_name,
                   g->names.closure);
 }
@@ -190,7 +199,8 @@ reference elements_descriptor(frame *f, const shape *array, const char *base)
     const char *setup = FORMAT(g, "%s%s", define_closure(&inner, stem, &facts), first);
     facts.walker =
         define_walking(g, "void ", named(g, stem, "walk"),
-                       loops ? loop_over(g, t, setup, body) : FORMAT(g, "%s\n%s", setup, body));
+                       loops ? loop_over(g, t, setup, body)
+                             : FORMAT(g, "%s%s%s", setup, *setup != '\0' ? "\n" : "", body));
 
     shared = NEW(g->memory, shared_descriptor, address_of_part(g, stem, "type"),
                  named(g, stem, "type"), facts, .definer = *g);
@@ -244,6 +254,7 @@ void emit_descriptor(generator *g, bool has_checks)
     description facts = describe(g, r->self->type);
     facts.has_flexible_member = r->has_flexible_member;
     facts.has_unlisted_fields = r->hides_rest;
+    facts.layout = own_layout(g);
     if (r->has_flexible_member)
         facts.size = field_begin(g, g->type, LAST(r->body.fields));
     define_inputs(g, &facts);
@@ -262,6 +273,6 @@ void emit_descriptor(generator *g, bool has_checks)
     /* A template's checks are compiled only if something names them. */
     if (has_checks && r->template_parameters.count > 0)
         facts.size = FORMAT(g, "((void)&%s, %s)", named(g, "", "check"), facts.size);
-    define_object(g, EXPORTED, "cudagen_type", named(g, "", "type"),
+    define_object(g, WITH_LAYOUT, "cudagen_type", named(g, "", "type"),
                   initializer(g, r->declaration->name, &facts));
 }

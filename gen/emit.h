@@ -13,7 +13,7 @@
 /* The names of generated parameters and variables, chosen not to hide any of the user's. */
 typedef struct locals {
     const char *walk, *objects, *count, *closure, *arguments, *self, *i, *first;
-    const char *device, *host, *view, *options, *object, *probe;
+    const char *view, *object, *probe;
 } locals;
 
 typedef struct generator {
@@ -29,14 +29,10 @@ typedef struct generator {
     const char *type;
     strings parts;
 
-    strings definitions, descriptions, interface, specialisations;
+    /* The sections of the output files. */
+    strings definitions, descriptions, interface, messages;
     strings header_globals, source_globals;
-    strings column_constants; /* of the current record */
-    bool has_checks, needs_quiet;
-    struct {
-        bool is_wanted;
-        strings declarations, signers, messages;
-    } mpi;
+    bool with_mpi;
 } generator;
 
 #define FORMAT(g, ...) format((g)->memory, __VA_ARGS__)
@@ -66,7 +62,12 @@ const char *arguments_type(const generator *g, const type *instance);
 const char *template_parameters(const generator *g);
 const char *template_prefix(const generator *g);
 
-typedef enum visibility { IN_SOURCE, EXPORTED, IN_HEADER } visibility;
+typedef enum visibility {
+    IN_SOURCE,
+    EXPORTED,
+    WITH_LAYOUT, /* exported, and declared by the macro of the record's layout */
+    IN_HEADER
+} visibility;
 
 /* `declarator` starts with the part's name. Returns the definition's place in g->definitions. */
 size_t define_object(generator *g, visibility where, const char *type_name, const char *declarator,
@@ -78,6 +79,28 @@ const char *object_definition(const generator *g, visibility where, const char *
 void define_function(generator *g, visibility where, const char *result, const char *name,
                      const char *parameters, const char *body);
 void define_struct(generator *g, visibility where, const char *name, strings members);
+
+/* Lines between braces: `head {` ... `}tail;`, and a function. */
+const char *braced(const generator *g, const char *head, strings lines, const char *tail);
+const char *function_text(const generator *g, const char *head, const char *parameters,
+                          const char *body);
+
+/* names.c */
+
+typedef enum call_family { TRANSFERS, COLUMN_CALLS, MESSAGES } call_family;
+
+/* "T_to_device and the other transfers", for a comment that a search for the name finds. */
+const char *describe_family(const generator *g, call_family family);
+const char *view_name(const generator *g, const record *root);
+const char *row_function_name(arena *memory, const record *owner, const field *member);
+
+/* fingerprint.c */
+
+/* The macro that gives each file its own layout of the current record. */
+void emit_layout(generator *g);
+
+/* How a descriptor or a schema refers to that. */
+const char *own_layout(const generator *g);
 
 /* layout.c: offsets and sizes, as constant expressions for the C compiler. */
 
@@ -110,23 +133,15 @@ void emit_descriptor(generator *g, bool has_checks);
 
 void emit_interface(generator *g);
 
-/* cudagen::transfers<T> for all the records so far. */
-const char *emit_specialisations(const generator *g);
-
 /* columns.c, for a record that is marked @columns */
 
 const char *emit_view(generator *g, const record *root);
 void emit_schema(generator *g);
 
-/* `of_record` as for emit_messages. */
-void emit_column_calls(generator *g, const hole *of_record);
-
-/* messages.c */
-
-/* `of_record` are the holes that the record's transfers have, starting with "inline". */
-void emit_messages(generator *g, const hole *of_record);
-
 /* wrap.c */
+
+/* `items` between braces, with as many on a line as fit. */
+const char *initializer_list(arena *memory, strings items);
 
 /* Breaks long lines of generated code between arguments and operands, and ends the last line. */
 const char *wrap_lines(arena *memory, const char *text);

@@ -57,7 +57,6 @@ static const char *conversion(frame *f, const expression *e)
 {
     generator *g = f->g;
     if (e->value == VALUE_TRUTH) {
-        g->needs_quiet = true;
         if (e->left->value == VALUE_POINTER)
             return FORMAT(g, "%s != 0", pointer_bits(f, e->left));
         return FORMAT(g, "%s%s != 0", e->left->value == VALUE_FOREIGN ? "(long double)" : "",
@@ -83,7 +82,6 @@ static const char *binary(frame *f, const expression *e)
     }
     if (is_unsigned_shift(e) && can_fail(e) && !f->is_direct)
         right = call(f, "index", "%s, 64", right);
-    f->g->needs_quiet |= e->value == VALUE_TRUTH;
     return FORMAT(f->g, "%s %s %s", left, spell_operator(e->op), right);
 }
 

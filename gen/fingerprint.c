@@ -1,28 +1,43 @@
-#include "fingerprint.h"
+/*
+ * Writes a record's layout: a hash of its description, and a list of what only the C compiler knows
+ * about it. Two files, or two MPI ranks, must agree on both to share objects of the type. The hash
+ * comes from the model, so comments, spacing, typedefs and the output's language do not count.
+ */
+#include "emit.h"
 
 #include <inttypes.h>
 
 typedef struct taker {
-    const generator *g;
-    fingerprint found;
+    generator *g;
+    uint64_t hash;
+    /* Macros of cudagen_layout.h. */
+    strings measures;
 } taker;
+
+static void note_byte(taker *t, uint8_t byte)
+{
+    t->hash = (t->hash ^ byte) * 0x100000001b3U; /* FNV-1a */
+}
 
 static void note_word(taker *t, const char *word)
 {
     word = word != NULL ? word : "";
     do
-        t->found.hash = (t->found.hash ^ (unsigned char)*word) * 0x100000001b3U; /* FNV-1a */
+        note_byte(t, (uint8_t)*word);
     while (*word++ != '\0');
 }
 
 static void note_integer(taker *t, int64_t value)
 {
-    note_word(t, FORMAT(t->g, "%" PRId64, value));
+    for (int shift = 0; shift < 64; shift += 8)
+        note_byte(t, (uint8_t)((uint64_t)value >> shift));
 }
 
-static void ask_compiler(taker *t, const char *numbers)
+static void measure(taker *t, const char *macro, const char *subject)
 {
-    add_once(t->g->memory, &t->found.numbers, numbers);
+    const char *text = FORMAT(t->g, "CUDAGEN_%s(%s)", macro, subject);
+    if (dictionary_add(t->g->memory, &t->g->record->body, text, t) == NULL)
+        APPEND(t->g->memory, t->measures, text);
 }
 
 static void note_expression(taker *t, const expression *e)
@@ -32,13 +47,14 @@ static void note_expression(taker *t, const expression *e)
         return;
     note_integer(t, e->integer);
     note_integer(t, e->op);
-    note_word(t, FORMAT(t->g, "%a", e->floating));
+    if (e->kind == EXPRESSION_FLOATING)
+        note_word(t, FORMAT(t->g, "%a", e->floating));
     note_word(t, e->variable != NULL ? e->variable->name : NULL);
     note_word(t, e->field != NULL ? e->field->name : NULL);
     if (e->kind == EXPRESSION_SYMBOL)
         note_word(t, e->symbol->name);
     if (e->kind == EXPRESSION_SIZEOF || (e->kind == EXPRESSION_SYMBOL && e->is_constant))
-        ask_compiler(t, FORMAT(t->g, "(uint64_t)%s", spell_constant(t->g->program, e)));
+        measure(t, "VALUE", e->symbol != NULL ? e->symbol->name : size_of(t->g, e->subject));
     note_expression(t, e->condition);
     note_expression(t, e->left);
     note_expression(t, e->right);
@@ -51,13 +67,22 @@ static void note_expressions(taker *t, expressions list)
         note_expression(t, list.items[i]);
 }
 
+/* Whether C has seen the layout function of `r`, or is about to. */
+static bool is_declared(generator *g, const record *r)
+{
+    return dictionary_add(g->memory, &g->interface, r->declaration->name, g) != NULL;
+}
+
 static void note_reached(taker *t, const type *instance)
 {
-    const char *name = spell_instance(t->g, instance);
-    for (size_t i = 0; i < t->found.reached.count; i++)
-        if (equal(spell_instance(t->g, t->found.reached.items[i]), name))
-            return;
-    APPEND(t->g->memory, t->found.reached, instance);
+    generator *g = t->g;
+    const record *reached = record_of(instance);
+    const char *name = spell_instance(g, instance);
+    if (equal(name, g->type))
+        return;
+    if (!g->is_cpp && reached->declaration->place.file == g->unit->file && !is_declared(g, reached))
+        ADD(g, g->interface, "CUDAGEN_DECLARE_LAYOUT(%s)", reached->short_name);
+    measure(t, g->is_cpp ? "REACHES_CLASS" : "REACHES", g->is_cpp ? name : reached->short_name);
 }
 
 static void note_type(taker *t, const type *written)
@@ -73,7 +98,7 @@ static void note_type(taker *t, const type *written)
     note_word(t, named->name);
     note_expressions(t, noted->template_arguments);
     if (named->kind == DECLARED_SCALAR || named->kind == DECLARED_ENUM)
-        ask_compiler(t, size_of(t->g, written));
+        measure(t, "SIZE", spell_instance(t->g, noted));
     if (named->record != NULL)
         note_reached(t, noted);
     for (size_t i = 0; i < named->enumerators.count; i++) {
@@ -113,28 +138,38 @@ static void note_fields(taker *t, const group *fields)
         note_integer(t, member->direction);
         note_integer(t, member->treatment);
         note_expression(t, member->width);
-        if (is_flexible(member))
-            ask_compiler(t, field_begin(g, g->type, member));
-        else if (member->name != NULL && member->width == NULL)
-            ask_compiler(t, FORMAT(g, "%s, %s", field_begin(g, g->type, member),
-                                   field_size(g, g->type, member)));
+        if (member->name != NULL && member->width == NULL)
+            measure(t, is_flexible(member) ? "FLEXIBLE" : "OFFSET", field_path(g->memory, member));
         note_shape(t, member->shape);
     }
 }
 
-fingerprint take_fingerprint(const generator *g)
+void emit_layout(generator *g)
 {
     const record *r = g->record;
-    taker t = {g, {.hash = 0xcbf29ce484222325U}};
-    ask_compiler(&t,
-                 FORMAT(g, "%s, %s", size_of(g, r->self->type), alignment_of(g, r->self->type)));
+    taker t = {g, .hash = 0xcbf29ce484222325U};
+    (void)is_declared(g, r);
     for (size_t i = 0; i < r->template_parameters.count; i++)
-        ask_compiler(&t, FORMAT(g, "(uint64_t)%s", r->template_parameters.items[i]->name));
+        measure(&t, "VALUE", r->template_parameters.items[i]->name);
     for (size_t i = 0; i < r->parameters.count; i++) {
         note_word(&t, r->parameters.items[i]->name);
         note_type(&t, r->parameters.items[i]->type);
     }
     note_integer(&t, r->hides_rest);
     note_fields(&t, &r->body);
-    return t.found;
+    if (r->columns != NULL)
+        measure(&t, "VIEW", view_name(g, r));
+
+    const char *rest =
+        FORMAT(g, "0x%016" PRIx64 "U, %s", t.hash, join(g->memory, t.measures, ", "));
+    if (g->is_cpp)
+        ADD(g, g->parts, "CUDAGEN_CLASS_LAYOUT(%s, (%s), %s)", r->short_name, g->type, rest);
+    else
+        ADD(g, g->interface, "CUDAGEN_LAYOUT(%s, %s, %s)", r->short_name, g->type, rest);
+}
+
+const char *own_layout(const generator *g)
+{
+    return g->is_cpp ? FORMAT(g, "cudagen_layout_of<%s>", g->type)
+                     : part_name(g, g->record, "layout");
 }

@@ -40,7 +40,14 @@ void open_else(frame *f)
 void close_block(frame *f)
 {
     f->depth--;
-    say(f, "}");
+    const char **opening = f->lines.count >= 2 ? &f->lines.items[f->lines.count - 2] : NULL;
+    const size_t indentation = 4 * (size_t)f->depth;
+    /* An `if` around one statement needs no braces. */
+    if (opening != NULL && strspn(*opening, " ") == indentation &&
+        starts_with(*opening + indentation, "if (") && (*opening)[strlen(*opening) - 1] == '{')
+        *opening = substring(f->g->memory, *opening, strlen(*opening) - strlen(" {"));
+    else
+        say(f, "}");
 }
 
 const char *frame_text(const frame *f)

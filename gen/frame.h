@@ -106,12 +106,6 @@ bool walk_elements(frame *f, const shape *array);
 
 /* spans.c */
 
-/* A line may hold several spans. */
-typedef struct span_table {
-    strings lines;
-    size_t count;
-} span_table;
-
 const char *spell_direction(direction way);
 const char *role_of(const shape *s);
 const char *span_of(const generator *g, const char *offset, const char *size, const char *role);
@@ -119,10 +113,14 @@ const char *span_of(const generator *g, const char *offset, const char *size, co
 /* All of an object of type `t`, less the padding of any structs in it. */
 const char *whole_span(const generator *g, const type *t, const char *role);
 
-span_table single_span(const generator *g, const char *text);
+/* A whole field of `owner`, by one of the macros that cudagen_walk.h has for those. */
+const char *member_span(const generator *g, const char *macro, const char *owner,
+                        const field *member);
+
+strings single_span(const generator *g, const char *text);
 
 /* Those of the current record's fields. */
-span_table record_spans(generator *g);
+strings record_spans(generator *g);
 
 /* descriptors.c */
 

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* The version of cudagen_walk.h that the output is written for. */
+/* The number of the cudagen_interface header that the output is written for. */
 #define INTERFACE_NUMBER "2"
 
 static const char *header_name(const generator *g, const unit *of)
@@ -52,42 +52,43 @@ static bool has_columns(const declaration *declared)
     return declared->record != NULL && declared->record->columns != NULL;
 }
 
-static const char *own_includes(const generator *g)
+/* The headers of CUDA's own types. */
+static strings cuda_includes(const generator *g)
 {
-    static const char *const headers[] = {[HEADER_BOOL] = "stdbool.h",
-                                          [HEADER_VECTORS] = "vector_types.h",
+    static const char *const headers[] = {[HEADER_VECTORS] = "vector_types.h",
                                           [HEADER_COMPLEX] = "cuComplex.h",
                                           [HEADER_HALF] = "cuda_fp16.h",
                                           [HEADER_BFLOAT] = "cuda_bf16.h"};
-    strings lines = {0};
-    ADD(g, lines, "#include \"cudagen_numbers.h\"");
-    for (size_t i = 0; i < g->unit->declarations.count; i++)
-        if (has_columns(g->unit->declarations.items[i]))
-            add_once(g->memory, &lines, "#include \"cudagen_columns.h\"");
-    for (size_t i = 0; i < g->unit->builtins.count; i++) {
-        const header needed = g->unit->builtins.items[i]->builtin.header;
-        if (needed != HEADER_BOOL || !g->is_cpp)
-            add_once(g->memory, &lines, FORMAT(g, "#include <%s>", headers[needed]));
-    }
-    return join(g->memory, lines, "\n");
-}
-
-static const char *other_includes(const generator *g)
-{
     strings lines = {0}, stand_ins = {0};
-    for (size_t i = 0; i < g->unit->builtins.count && !g->is_cpp; i++) {
+    for (size_t i = 0; i < g->unit->builtins.count; i++) {
         const declaration *used = g->unit->builtins.items[i];
+        if (used->builtin.header != HEADER_BOOL)
+            add_once(g->memory, &lines, FORMAT(g, "#include <%s>", headers[used->builtin.header]));
         if (used->builtin.c_stand_in != NULL)
             ADD(g, stand_ins, "typedef %s %s;", used->builtin.c_stand_in, used->name);
     }
+    if (g->is_cpp || lines.count == 0)
+        return lines;
+
+    strings for_c = {0};
+    ADD(g, for_c, "#ifdef __cplusplus\nextern \"C++\" {\n#endif\n%s\n#ifdef __cplusplus\n}",
+        join(g->memory, lines, "\n"));
     if (stand_ins.count > 0)
-        APPEND(g->memory, lines,
-               EXPAND(g, "stand_ins", {"typedefs", join(g->memory, stand_ins, "\n")}));
+        ADD(g, for_c, "#else /* CUDA defines these in C++ only. C gets their bits. */\n%s",
+            join(g->memory, stand_ins, "\n"));
+    ADD(g, for_c, "#endif");
+    return for_c;
+}
+
+static const char *all_includes(const generator *g)
+{
+    strings lines = cuda_includes(g);
     for (size_t i = 0; i < g->unit->includes.count; i++)
         ADD(g, lines, "#include %s", g->unit->includes.items[i]);
     for (size_t i = 0; i < g->unit->imports.count; i++)
         ADD(g, lines, "#include \"%s\"", header_name(g, g->unit->imports.items[i]));
-    return join(g->memory, lines, "\n");
+    const char *text = join(g->memory, lines, "\n");
+    return g->is_cpp && lines.count > 0 ? FORMAT(g, "extern \"C++\" {\n%s\n}", text) : text;
 }
 
 static void emit_record(generator *g, const record *r)
@@ -101,16 +102,22 @@ static void emit_record(generator *g, const record *r)
     emit_interface(g);
     if (g->is_cpp)
         APPEND(g->memory, g->descriptions,
-               EXPAND(g, "description", {"template_parameters", template_parameters(g)},
-                      {"type", g->type}, {"members", join(g->memory, g->parts, "\n")}));
+               braced(g,
+                      FORMAT(g, "template <%s> struct cudagen::description<%s>",
+                             template_parameters(g), g->type),
+                      g->parts, ""));
 }
 
+/* A definition of one line, such as a plain descriptor, needs no blank line after it. */
 static const char *all_definitions(const generator *g)
 {
-    const char *code = join(g->memory, g->definitions, "\n\n");
-    if (g->has_checks)
-        code = FORMAT(g, "%s\n\n%s", expand(g, "checks", NULL), code);
-    return g->has_checks || g->needs_quiet ? EXPAND(g, "quiet", {"code", code}) : code;
+    strings spaced = {0};
+    for (size_t i = 0; i < g->definitions.count; i++) {
+        const char *text = g->definitions.items[i];
+        const bool is_last = i + 1 == g->definitions.count;
+        ADD(g, spaced, "%s%s", text, is_last || strchr(text, '\n') == NULL ? "" : "\n");
+    }
+    return join(g->memory, spaced, "\n");
 }
 
 static const char *mpi_header_name(const generator *g, const unit *of)
@@ -126,12 +133,9 @@ static output_file mpi_header(const generator *g)
     ADD(g, includes, "#include \"%s\"", header_name(g, g->unit));
     for (size_t i = 0; i < g->unit->imports.count; i++)
         ADD(g, includes, "#include \"%s\"", mpi_header_name(g, g->unit->imports.items[i]));
-    const char *text =
-        EXPAND(g, g->is_cpp ? "mpi.hpp" : "mpi.h", {"banner", banner(g)}, {"guard", guard_name(g)},
-               {"includes", join(memory, includes, "\n")},
-               {"declarations", join(memory, g->mpi.declarations, "\n")},
-               {"signers", EXPAND(g, "quiet", {"code", join(memory, g->mpi.signers, "\n\n")})},
-               {"messages", join(memory, g->mpi.messages, "\n\n")});
+    const char *text = EXPAND(g, "mpi.h", {"banner", banner(g)}, {"guard", guard_name(g)},
+                              {"includes", join(memory, includes, "\n")},
+                              {"messages", join(memory, g->messages, "\n")});
     return (output_file){mpi_header_name(g, g->unit), wrap_lines(memory, text)};
 }
 
@@ -139,7 +143,7 @@ static output_files generate_files(const program *whole, bool with_mpi)
 {
     arena *memory = whole->memory;
     generator *g = NEW(memory, generator, memory, whole, LAST(whole->units),
-                       .is_cpp = whole->language == LANGUAGE_CPP, .mpi.is_wanted = with_mpi);
+                       .is_cpp = whole->language == LANGUAGE_CPP, .with_mpi = with_mpi);
     choose_locals(g);
     strings types = {0};
     const char *own_types = emit_types(g);
@@ -158,14 +162,12 @@ static output_files generate_files(const program *whole, bool with_mpi)
     const char *header_file = header_name(g, g->unit);
     const hole first_line = {"banner", banner(g)}, guard = {"guard", guard_name(g)};
     const hole definitions = {"definitions", all_definitions(g)};
-    const char *header_text = EXPAND(
-        g, g->is_cpp ? "header.hpp" : "header.h", first_line, guard, definitions,
-        {"types", join(memory, types, "\n\n")}, {"own_includes", own_includes(g)},
-        {"includes", other_includes(g)},
-        {"version", EXPAND(g, "version", {"number", INTERFACE_NUMBER})},
-        {"globals", join(memory, g->header_globals, "\n")},
-        {"descriptions", join(memory, g->descriptions, "\n\n")},
-        {"interface", join(memory, g->interface, "\n\n")}, {"transfers", emit_specialisations(g)});
+    const char *header_text =
+        EXPAND(g, g->is_cpp ? "header.hpp" : "header.h", first_line, guard, definitions,
+               {"types", join(memory, types, "\n\n")}, {"includes", all_includes(g)},
+               {"number", INTERFACE_NUMBER}, {"globals", join(memory, g->header_globals, "\n")},
+               {"descriptions", join(memory, g->descriptions, "\n\n")},
+               {"interface", join(memory, g->interface, "\n")});
 
     output_files files = {0};
     APPEND(memory, files, {header_file, wrap_lines(memory, header_text)});

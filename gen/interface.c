@@ -1,4 +1,4 @@
-/* What users call: the five transfers of a record, its row functions, and cudagen::transfers<T>. */
+/* What users call: a record's row functions, and the macros that define its other calls. */
 #include "frame.h"
 
 #include <string.h>
@@ -37,28 +37,21 @@ static size_t count_used_parameters(const frame *f)
     return count;
 }
 
-static void ignore_unused_parameters(frame *f)
-{
-    for (size_t i = 0; i < f->g->record->parameters.count; i++)
-        if (!f->bindings.items[i].is_used)
-            say(f, "(void)%s;", f->bindings.items[i].text);
-}
-
-/* The statements with which T_to_device turns its parameters into the walker's arguments. */
+/* The statements with which a call turns the record's parameters into the walker's arguments. */
 static const char *emit_binding(generator *g, parameter_lists lists)
 {
     const record *r = g->record;
+    if (r->inputs.count == 0)
+        return "";
     const char *arguments = g->names.arguments;
     frame f = direct_frame(g);
     fill_inputs(&f, r, NULL, arguments);
-    ignore_unused_parameters(&f);
-    if (r->inputs.count == 0)
-        return frame_text(&f);
-
-    define_function(g, IN_HEADER, "void ", part_name(g, r, "bind"),
+    /* It reads a struct parameter as the calling file sees it, so the linker must not merge it. */
+    define_function(g, IN_HEADER, g->is_cpp ? "__attribute__((always_inline)) void " : "void ",
+                    part_name(g, r, "bind"),
                     FORMAT(g, "%s *%s%s", part_name(g, r, "arguments"), arguments, lists.declared),
                     frame_text(&f));
-    return FORMAT(g, "%s %s;\n%s(&%s%s);", arguments_type(g, r->self->type), arguments,
+    return FORMAT(g, "%s %s; %s(&%s%s);", arguments_type(g, r->self->type), arguments,
                   part_of(g, r->self->type, "bind"), arguments, lists.passed);
 }
 
@@ -113,8 +106,6 @@ static void emit_row_function(generator *g, const field *member, const shape *bl
     }
 
     const bool takes_parameters = count_used_parameters(&f) > 0;
-    if (takes_parameters)
-        ignore_unused_parameters(&f);
     const char *result = row_type(g, pointer, block);
     const bool is_retyped = block->inner->type != pointer->type->inner;
     say(&f, "return %s%s + %s;", is_retyped ? FORMAT(g, "(%s)", result) : "", place, offset);
@@ -134,9 +125,8 @@ static void emit_row_function(generator *g, const field *member, const shape *bl
         FORMAT(g, "return %s(%s%s);", part_of(g, r->self->type, part),
                join(g->memory, signature.passed, ", "), takes_parameters ? lists.passed : "");
     APPEND(g->memory, g->interface,
-           EXPAND(g, "function",
-                  {"head", FORMAT(g, "%sinline %s%s", template_prefix(g), result, name)},
-                  {"parameters", parameters}, {"body", forward}));
+           function_text(g, FORMAT(g, "%sinline %s%s", template_prefix(g), result, name),
+                         parameters, forward));
 }
 
 static void emit_row_functions(generator *g, const group *fields, parameter_lists lists)
@@ -150,88 +140,66 @@ static void emit_row_functions(generator *g, const group *fields, parameter_list
     }
 }
 
-/* Transfers */
+/* Calls */
 
-static const char *function_storage(const generator *g)
+/* The template parameters with which an overload for derived roots finds the record in one. */
+static const char *base_parameters(const generator *g)
 {
-    return g->is_cpp ? FORMAT(g, "%sinline ", template_prefix(g)) : "static inline ";
+    const record *r = g->record;
+    strings list = {0};
+    for (size_t i = 0; i < r->template_parameters.count; i++) {
+        const variable *parameter = r->template_parameters.items[i];
+        ADD(g, list, "%s = (%s)0", spell_declaration(g->program, parameter->type, parameter->name),
+            spell_type(g->program, parameter->type));
+    }
+    ADD(g, list, "class cudagen_base = %s",
+        list.count > 0
+            ? FORMAT(g, "cudagen_detail::base_of<::%s, cudagen_root>", r->declaration->name)
+            : g->type);
+    return join(g->memory, list, ", ");
 }
 
-static const char *bound_arguments(const generator *g)
+/* The arguments that cudagen_calls.h explains. */
+static const char *macro_arguments(const generator *g, parameter_lists lists,
+                                   const char *statements)
 {
-    return g->record->inputs.count > 0 ? FORMAT(g, "&%s", g->names.arguments) : "NULL";
+    const record *r = g->record;
+    const bool is_template = r->template_parameters.count > 0;
+    return FORMAT(g, "%s_, (%s), (%s), (%s), (%s), (%s), (%s), %s", r->short_name, g->type,
+                  is_template ? FORMAT(g, "template <%s>", template_parameters(g)) : "",
+                  base_parameters(g), lists.declared, lists.passed, statements,
+                  r->inputs.count > 0 ? FORMAT(g, "&%s", g->names.arguments) : "NULL");
 }
 
-/* `each` for the four transfers that take no parameters. */
-static const char *expand_others(const generator *g, const char *each, const char *separator,
-                                 const hole of_record[4])
+static const char *define_calls(const generator *g, call_family family, const char *arguments)
 {
-    const locals *names = &g->names;
-    const struct {
-        const char *verb, *stars, *to, *from;
-    } transfers[] = {{"from_device", "*", names->host, names->device},
-                     {"update_device", "*", names->device, names->host},
-                     {"clone_from_device", "**", names->host, names->device},
-                     {"device_view", "*", names->view, names->device}};
-    strings others = {0};
-    for (size_t i = 0; i < LENGTH(transfers); i++)
-        APPEND(g->memory, others,
-               EXPAND(g, each, {"verb", transfers[i].verb}, {"stars", transfers[i].stars},
-                      {"to", transfers[i].to}, {"from", transfers[i].from}, of_record[0],
-                      of_record[1], of_record[2], of_record[3]));
-    return join(g->memory, others, separator);
-}
-
-const char *emit_specialisations(const generator *g)
-{
-    return EXPAND(g, "transfers",
-                  {"common", expand_others(g, "forwarder", "\n", (const hole[4]){{NULL, NULL}})},
-                  {"specialisations", join(g->memory, g->specialisations, "\n\n")});
-}
-
-/* The record's type as seen from within namespace cudagen. */
-static const char *global_type(const generator *g)
-{
-    const declaration *declared = g->record->declaration;
-    if (g->is_cpp)
-        return g->type;
-    return FORMAT(g, "%s::%s", declared->is_extern && declared->is_tagged ? "struct " : "",
-                  declared->name);
+    const record *r = g->record;
+    const char *comment = emit_comment(g, describe_family(g, family));
+    if (family == COLUMN_CALLS)
+        return FORMAT(g, "CUDAGEN_COLUMNS_OF(%s, %s) %s", arguments,
+                      part_of(g, r->self->type, "schema"), comment);
+    const char *macro = family == TRANSFERS ? "CUDAGEN_TRANSFERS" : "CUDAGEN_MESSAGES";
+    if (r->parameters.count + r->template_parameters.count > 0)
+        return FORMAT(g, "%s_OF(%s) %s", macro, arguments, comment);
+    return FORMAT(g, "%s(%s, %s) %s", macro, r->short_name, g->type, comment);
 }
 
 void emit_interface(generator *g)
 {
     const declaration *declared = g->record->declaration;
     const parameter_lists lists = list_parameters(g);
-    const bool has_comment = declared->is_extern && declared->comment != NULL;
-    APPEND(g->memory, g->interface,
-           emit_comment(g, has_comment ? FORMAT(g, "%s: %s", declared->name, declared->comment)
-                                       : declared->name));
-
-    const char *binding_text = emit_binding(g, lists);
+    const char *arguments = macro_arguments(g, lists, emit_binding(g, lists));
     emit_row_functions(g, &g->record->body, lists);
-    if (!g->is_cpp)
-        APPEND(g->memory, g->interface, join(g->memory, g->parts, "\n\n"));
+    if (!g->is_cpp && g->parts.count > 0)
+        ADD(g, g->interface, "CUDAGEN_BEGIN\n%s\nCUDAGEN_END", join(g->memory, g->parts, "\n\n"));
+    if (declared->is_extern && declared->comment != NULL)
+        APPEND(g->memory, g->interface,
+               emit_comment(g, FORMAT(g, "%s: %s", declared->name, declared->comment)));
 
-    const hole storage = {"inline", function_storage(g)}, name = {"name", g->record->short_name};
-    const hole own_type = {"type", g->type},
-               descriptor = {"descriptor",
-                             FORMAT(g, "&%s", part_of(g, g->record->self->type, "type"))};
-    const hole parameters = {"parameters", lists.declared}, passed = {"passed", lists.passed};
-    const char *others =
-        expand_others(g, "transfer", "\n\n", (const hole[]){storage, name, own_type, descriptor});
-    APPEND(g->memory, g->interface,
-           EXPAND(g, "interface", storage, name, own_type, descriptor, parameters, passed,
-                  {"others", others}, {"bind", binding_text}, {"bound", bound_arguments(g)}));
-    APPEND(g->memory, g->specialisations,
-           EXPAND(g, "specialisation", name, {"type", global_type(g)}, descriptor, parameters,
-                  passed, {"template_parameters", template_parameters(g)}));
-
-    const hole of_record[] = {
-        storage,     parameters, passed, {"bind", binding_text}, {"bound", bound_arguments(g)},
-        {NULL, NULL}};
+    emit_layout(g);
+    APPEND(g->memory, g->interface, define_calls(g, TRANSFERS, arguments));
     if (g->record->columns != NULL)
-        emit_column_calls(g, of_record);
-    if (g->mpi.is_wanted)
-        emit_messages(g, of_record);
+        APPEND(g->memory, g->interface, define_calls(g, COLUMN_CALLS, arguments));
+    if (g->with_mpi)
+        APPEND(g->memory, g->messages, define_calls(g, MESSAGES, arguments));
 }

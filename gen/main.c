@@ -19,14 +19,15 @@ static const program *compile_input(const options *chosen, const char *path, dia
         return NULL;
     }
     const char *problem;
+    const program *whole = NULL;
     const source *file = source_read(log->memory, path, &problem);
     if (file == NULL)
         report_unplaced(log, "cannot read '%s': %s", path, problem);
     else if (!can_be_included(path))
         report_unplaced(log, "cannot use '%s': %s", path, INCLUDE_PROBLEM);
-    else
-        return compile(file, chosen->language, chosen->import_folders, log);
-    return NULL;
+    else if ((whole = compile(file, chosen->language, chosen->import_folders, log)) != NULL)
+        check_generated_names(whole, chosen->with_mpi, log);
+    return whole;
 }
 
 static output_files generate_all(arena *memory, const options *chosen, programs all)

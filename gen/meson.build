@@ -1,11 +1,7 @@
 template_files = []
 foreach name : [
-  'accessors', 'column_calls', 'column_transfer', 'row_function', 'view', 'view_members', 'view_table',
-  'block', 'checks', 'count_fields.c', 'count_fields.cpp', 'count_flexible_fields.c',
-  'description', 'descriptor', 'either_language', 'find', 'forwarder', 'function', 'header.h',
-  'header.hpp', 'interface', 'quiet', 'source.c', 'specialisation', 'stand_ins', 'transfer',
-  'transfers', 'version', 'walker',
-  'messages', 'mpi.h', 'mpi.hpp', 'signer', 'signer_declaration.c', 'signer_declaration.cpp',
+  'accessors', 'count_flexible_fields.c', 'find', 'header.h', 'header.hpp', 'mpi.h', 'source.c', 'view',
+  'view_table', 'walker',
 ]
   template_files += files('../templates' / name + '.in')
 endforeach
@@ -19,7 +15,7 @@ compiler_parts = {
     'assertions.c', 'depfile.c', 'descriptors.c', 'dot.c', 'explain.c', 'expressions.c', 'frame.c',
     'generate.c', 'interface.c', 'layout.c', 'output.c', 'parts.c', 'places.c', 'spans.c', 'template.c',
     'types.c', 'walkers.c', 'wrap.c',
-    'fingerprint.c', 'messages.c',
+    'fingerprint.c', 'names.c',
   ),
   'include_directories': [idl_include, include_directories('.')],
   'c_args': ['-D_GNU_SOURCE', '-DCUDAGEN_VERSION="@0@"'.format(meson.project_version())],

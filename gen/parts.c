@@ -33,10 +33,28 @@ void choose_locals(generator *g)
     }
     const hole holes[] = {CHOOSE(walk),      CHOOSE(objects), CHOOSE(count), CHOOSE(closure),
                           CHOOSE(arguments), CHOOSE(self),    CHOOSE(i),     CHOOSE(first),
-                          CHOOSE(device),    CHOOSE(host),    CHOOSE(view),  CHOOSE(options),
-                          CHOOSE(object),    CHOOSE(probe),   {NULL, NULL}};
+                          CHOOSE(view),      CHOOSE(object),  CHOOSE(probe), {NULL, NULL}};
 #undef CHOOSE
     g->name_holes = arena_copy(g->memory, holes, sizeof holes);
+}
+
+/* `lines`, one level further in. */
+static const char *indented(const generator *g, const char *lines)
+{
+    return fill_holes(g->memory, "    ${lines}", (const hole[]){{"lines", lines}, {NULL, NULL}},
+                      NULL);
+}
+
+const char *braced(const generator *g, const char *head, strings lines, const char *tail)
+{
+    return FORMAT(g, "%s {\n%s%s}%s;", head, indented(g, join(g->memory, lines, "\n")),
+                  lines.count > 0 ? "\n" : "", tail);
+}
+
+const char *function_text(const generator *g, const char *head, const char *parameters,
+                          const char *body)
+{
+    return FORMAT(g, "%s(%s)\n{\n%s\n}", head, parameters, indented(g, body));
 }
 
 const char *field_title(const generator *g, const field *member)
@@ -91,8 +109,10 @@ const char *template_prefix(const generator *g)
 
 static const char *storage(const generator *g, visibility where)
 {
-    static const char *const in_c[] = {
-        [IN_SOURCE] = "static ", [EXPORTED] = "", [IN_HEADER] = "static inline "};
+    static const char *const in_c[] = {[IN_SOURCE] = "static ",
+                                       [EXPORTED] = "",
+                                       [WITH_LAYOUT] = "",
+                                       [IN_HEADER] = "static inline "};
     return g->is_cpp ? FORMAT(g, "%sinline ", template_prefix(g)) : in_c[where];
 }
 
@@ -111,8 +131,9 @@ const char *object_definition(const generator *g, visibility where, const char *
 size_t define_object(generator *g, visibility where, const char *type_name, const char *declarator,
                      const char *value)
 {
-    if (g->is_cpp || where == EXPORTED)
-        ADD(g, g->parts, "%s const %s %s;", g->is_cpp ? "static" : "extern", type_name, declarator);
+    if (where != WITH_LAYOUT && (g->is_cpp || where == EXPORTED))
+        ADD(g, g->parts, "%s const %s %s;", g->is_cpp ? "static" : "CUDAGEN_EXTERN", type_name,
+            declarator);
     APPEND(g->memory, g->definitions, object_definition(g, where, type_name, declarator, value));
     return g->definitions.count - 1;
 }
@@ -123,8 +144,7 @@ void define_function(generator *g, visibility where, const char *result, const c
     if (g->is_cpp)
         ADD(g, g->parts, "static %s%s(%s);", result, name, parameters);
     const char *head = FORMAT(g, "%s%s%s", storage(g, where), result, defined_name(g, name));
-    const char *text =
-        EXPAND(g, "function", {"head", head}, {"parameters", parameters}, {"body", body});
+    const char *text = function_text(g, head, parameters, body);
     strings *section = where == IN_HEADER && !g->is_cpp ? &g->parts : &g->definitions;
     APPEND(g->memory, *section, text);
 }

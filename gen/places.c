@@ -166,6 +166,15 @@ static const char *read_place(frame *f, const expression *place)
     return path_from(f, place, FORMAT(g, "(%s%s)", const_cast_to(g, root->type), address), true);
 }
 
+static const char *count_span(frame *f, const expression *place)
+{
+    const generator *g = f->g;
+    if (place->kind == EXPRESSION_MEMBER && place->field->width == NULL &&
+        instance_around(place) == place_root(place))
+        return member_span(g, "COUNTS", spell_instance(g, place_root(place)->type), place->field);
+    return span_of(g, offset_from_root(f, place), place_size(g, place), "COUNT");
+}
+
 static const char *fixed_value(frame *f, const expression *place)
 {
     const variable *root = place_root(place)->variable;
@@ -178,8 +187,7 @@ static const char *fixed_value(frame *f, const expression *place)
 
     /* The runtime already watches the pointers that a record's walker follows. */
     if (place->value != VALUE_POINTER || place->is_raw || root != f->g->record->self)
-        add_once(f->g->memory, &f->counts,
-                 span_of(f->g, offset_from_root(f, place), place_size(f->g, place), "COUNT"));
+        add_once(f->g->memory, &f->counts, count_span(f, place));
     return widened(f, place, path_from(f, place, bound->text, true));
 }
 

@@ -1,10 +1,9 @@
 /* Spans: what each field's own bytes are. Bytes that no span holds are padding. */
 #include "frame.h"
 
-/* A record's spans so far. Plain fields are many and short, so they share lines. */
 typedef struct span_list {
     generator *g;
-    strings fields, others;
+    strings spans;
 } span_list;
 
 const char *spell_direction(direction way)
@@ -28,6 +27,12 @@ static const char *span_with(const generator *g, const char *offset, const char 
 const char *span_of(const generator *g, const char *offset, const char *size, const char *role)
 {
     return span_with(g, offset, size, role, DIRECTION_BOTH, NULL, NULL);
+}
+
+const char *member_span(const generator *g, const char *macro, const char *owner,
+                        const field *member)
+{
+    return FORMAT(g, "CUDAGEN_%s(%s, %s)", macro, field_path(g->memory, member), owner);
 }
 
 /* The descriptor of the structs that `t` consists of, if it does. */
@@ -83,15 +88,13 @@ static void add_field(span_list *list, const field *member)
     const direction way = direction_of_bytes(member);
     const char *element =
         member->treatment == TREAT_DESCRIBED ? descriptor_within(g, member->type) : NULL;
-    /* Such a member may take the standard layout from its struct, and offsetof then warns. */
-    const type *held = innermost_element(member->type);
-    g->needs_quiet |= g->is_cpp && held->kind == TYPE_NAMED && builtin_of(held) == NULL;
 
-    if (equal(role, "DATA") && way == DIRECTION_BOTH && element == NULL &&
-        member->type->kind != TYPE_POINTER)
-        ADD(g, list->fields, "CUDAGEN_FIELD(%s, %s)", field_path(g->memory, member), g->type);
+    const bool is_data = equal(role, "DATA");
+    if ((is_data || equal(role, "POINTERS")) && way == DIRECTION_BOTH && element == NULL)
+        APPEND(g->memory, list->spans,
+               member_span(g, is_data ? "FIELD" : "POINTER", g->type, member));
     else
-        APPEND(g->memory, list->others,
+        APPEND(g->memory, list->spans,
                span_with(g, field_begin(g, g->type, member), field_size(g, g->type, member), role,
                          way, element, NULL));
 }
@@ -118,7 +121,7 @@ static const field *add_bit_fields(span_list *list, const field *first)
         g, IN_SOURCE, "CUDAGEN_PROBE int ", probe, FORMAT(g, "const void *%s", g->names.object),
         FORMAT(g, "%s = %s%s;\nreturn %s;", const_pointer(g, owner, g->names.self),
                const_cast_to(g, owner), g->names.object, join(g->memory, reads, " || ")));
-    APPEND(g->memory, list->others,
+    APPEND(g->memory, list->spans,
            span_with(g, field_begin(g, g->type, first), field_size(g, g->type, first), role,
                      direction_of_bytes(first), NULL, probe));
     return last;
@@ -137,22 +140,17 @@ static void add_fields(span_list *list, const group *fields)
     }
 }
 
-span_table record_spans(generator *g)
+strings record_spans(generator *g)
 {
     span_list list = {.g = g};
     add_fields(&list, &g->record->body);
-    span_table table = {.count = list.fields.count + list.others.count};
-    if (list.fields.count > 0)
-        APPEND(g->memory, table.lines, join(g->memory, list.fields, ", "));
-    for (size_t i = 0; i < list.others.count; i++)
-        APPEND(g->memory, table.lines, list.others.items[i]);
     /* A descriptor without any span would be data throughout. */
-    return table.count > 0 ? table : single_span(g, span_of(g, "0", "0", "DATA"));
+    return list.spans.count > 0 ? list.spans : single_span(g, span_of(g, "0", "0", "DATA"));
 }
 
-span_table single_span(const generator *g, const char *text)
+strings single_span(const generator *g, const char *text)
 {
-    span_table table = {.count = 1};
-    APPEND(g->memory, table.lines, text);
-    return table;
+    strings spans = {0};
+    APPEND(g->memory, spans, text);
+    return spans;
 }

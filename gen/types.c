@@ -40,12 +40,6 @@ static const char *commented(const generator *g, const char *comment, const char
     return fits ? FORMAT(g, "%s %s", code, text) : FORMAT(g, "%s\n%s", text, code);
 }
 
-static const char *braced(const generator *g, const char *head, strings lines, const char *tail)
-{
-    return EXPAND(g, "block", {"head", head}, {"lines", join(g->memory, lines, "\n")},
-                  {"tail", tail});
-}
-
 /* Whether the type is C, but to C++ only an extension. */
 static bool is_complex(const type *t)
 {
@@ -74,7 +68,6 @@ static strings emit_fields(generator *g, const group *fields, bool *is_extension
             code = FORMAT(g, "%s;", spell_declaration(g->program, t, name));
         APPEND(g->memory, lines, commented(g, member->comment, code));
         *is_extension |= is_flexible(member) || is_anonymous(member) || is_complex(t);
-        g->needs_quiet |= is_complex(t);
     }
     return lines;
 }
@@ -127,7 +120,6 @@ static const char *emit_declaration(generator *g, const declaration *declared)
     case DECLARED_ENUM:
         return emit_enum(g, declared);
     case DECLARED_TYPEDEF:
-        g->needs_quiet |= is_complex(declared->type);
         return FORMAT(g, "%stypedef %s;", is_complex(declared->type) ? "__extension__ " : "",
                       spell_declaration(g->program, declared->type, declared->name));
     default:

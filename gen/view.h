@@ -5,8 +5,6 @@
 #include "columns.h"
 #include "emit.h"
 
-const char *view_name(const generator *g, const record *root);
-
 /* The type of one entry, which is const unless kernels may change it. */
 const type *type_of_values(const generator *g, const column_part *part);
 

@@ -67,6 +67,19 @@ static void add_wrapped(arena *memory, const char *line, size_t length)
     arena_add_text(memory, line, length);
 }
 
+const char *initializer_list(arena *memory, strings items)
+{
+    static const char indentation[] = "    ";
+    strings lines = {0};
+    for (size_t i = 0; i < items.count; i++) {
+        if (i > 0 && strlen(LAST(lines)) + strlen(items.items[i]) + strlen(", };") <= COLUMNS)
+            LAST(lines) = format(memory, "%s, %s", LAST(lines), items.items[i]);
+        else
+            add_text(memory, &lines, "%s%s", indentation, items.items[i]);
+    }
+    return format(memory, "{\n%s}", join(memory, lines, ",\n"));
+}
+
 const char *wrap_lines(arena *memory, const char *text)
 {
     const char *pending = text, *end = text;

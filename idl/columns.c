@@ -123,8 +123,6 @@ static column_part *new_column(planner *p, part_kind kind, const shape *s, const
 {
     column_part *part = new_part(p, kind, s, way);
     part->constant = way->constant;
-    if (p->is_last_pass)
-        claim_generated_name(p->l, p->root, way->field->place, way->constant);
     return part;
 }
 
@@ -338,36 +336,6 @@ static void plan_tables(planner *p)
     }
 }
 
-static void claim_names(planner *p)
-{
-    static const char *const functions[] = {"to", "from", "update", "pull", "push"};
-    lowering *l = p->l;
-    const span place = p->root->declared.place;
-    const char *name = p->root->declared.record->short_name;
-    claim_generated_name(l, p->root, place, format(l->memory, "%s_columns", name));
-    for (size_t i = 0; i < 2 * LENGTH(functions); i++)
-        claim_generated_name(l, p->root, place,
-                             format(l->memory, "%s_%s_columns%s", name, functions[i / 2],
-                                    i % 2 != 0 ? "_with" : ""));
-
-    /* The members of the view. */
-    static const char *const suffixes[] = {"", "_row", "_rows"};
-    for (size_t i = 0; i < p->plan->tables.count * LENGTH(suffixes); i++) {
-        object_table *table = p->plan->tables.items[i / LENGTH(suffixes)];
-        const char *member = format(l->memory, "%s%s",
-                                    i % LENGTH(suffixes) ? table->record->short_name : table->name,
-                                    suffixes[i % LENGTH(suffixes)]);
-        const object_table *rival = dictionary_add(l->memory, p->plan, member, table);
-        if (rival != NULL) {
-            report(l->log, table->record->declaration->place,
-                   "'%s' and '%s' both need the name '%s' in the view of '%s'",
-                   rival->record->declaration->name, table->record->declaration->name, member,
-                   name);
-            advise(l->log, "rename one of them");
-        }
-    }
-}
-
 void plan_columns(lowering *l, symbol *root)
 {
     const ast_name mark = root->syntax->layout;
@@ -392,6 +360,5 @@ void plan_columns(lowering *l, symbol *root)
     else if (l->log->count == errors_before && p->plan->tables.items[0]->body == NULL)
         report(l->log, mark.place, "'%s' has no field that goes to the device",
                root->declared.name);
-    claim_names(p);
     root->declared.record->columns = p->plan;
 }

@@ -201,10 +201,8 @@ void lower_unit(lowering *l, unit *current, ast_items items)
 
     for (size_t i = first; i < l->symbols.count && !l->log->is_full; i++) {
         symbol *owner = l->symbols.items[i];
-        if (owner->declared.kind == DECLARED_RECORD && owner->declared.record->self != NULL) {
+        if (owner->declared.kind == DECLARED_RECORD && owner->declared.record->self != NULL)
             lower_shapes(l, owner);
-            check_generated_names(l, owner);
-        }
     }
     pass_inputs(l);
     check_bare_pointers(l);

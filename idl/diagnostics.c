@@ -192,3 +192,12 @@ void diagnostics_print(diagnostics *log, FILE *stream, bool in_colour)
     if (log->is_full)
         fprintf(stream, "cudagen: stopped after %d errors\n", MAX_ERRORS);
 }
+
+const char *describe_place(const diagnostics *log, span place, span from)
+{
+    if (log->is_full)
+        return "";
+    if (place.file == from.file)
+        return format(log->memory, "on line %zu", line_number(place));
+    return format(log->memory, "at %s:%zu", place.file->path, line_number(place));
+}

@@ -32,6 +32,9 @@ void report_unplaced(diagnostics *log, const char *pattern, ...) PRINTF(2, 3);
 void advise(diagnostics *log, const char *pattern, ...) PRINTF(2, 3);
 void correct(diagnostics *log, span replaced, const char *pattern, ...) PRINTF(3, 4);
 
+/* "on line 3" or "at other.idl:3", for a message that is reported at `from`. */
+const char *describe_place(const diagnostics *log, span place, span from);
+
 void diagnostics_print(diagnostics *log, FILE *stream, bool in_colour);
 
 #endif

@@ -95,7 +95,7 @@ typedef struct lowering {
     symbol *resolving;
     int depth; /* of require within require */
     /* Scopes in the dictionary. */
-    char globals, builtins, generated;
+    char globals, builtins;
 } lowering;
 
 /* What the names in an expression can mean. */
@@ -125,8 +125,6 @@ const field *find_member(const lowering *l, const group *fields, const char *nam
 const field *find_field(const scope *in, const char *name);
 const variable *find_variable(const scope *in, const char *name);
 void report_duplicate(lowering *l, ast_name name, span earlier);
-bool claim_generated_name(lowering *l, symbol *owner, span place, const char *name);
-void check_generated_names(lowering *l, symbol *owner);
 
 /* suggestions.c */
 

@@ -132,9 +132,3 @@ const shape *row_major_block(const field *member)
         s = s->inner;
     return s != NULL && s->factors.count > 0 ? s : NULL;
 }
-
-const char *row_function_name(arena *memory, const record *owner, const field *member)
-{
-    return format(memory, "%s_%s_row", owner->short_name,
-                  as_identifier(memory, field_path(memory, member)));
-}

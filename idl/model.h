@@ -331,6 +331,5 @@ const char *field_path(arena *memory, const field *member);
 
 /* The array in `member` that is a row-major block with a row function, or NULL. */
 const shape *row_major_block(const field *member);
-const char *row_function_name(arena *memory, const record *owner, const field *member);
 
 #endif

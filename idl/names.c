@@ -3,9 +3,6 @@
 
 #include <string.h>
 
-static const char *const transfer_names[] = {"to_device", "from_device", "update_device",
-                                             "clone_from_device", "device_view"};
-
 static const struct {
     const char *what, *words;
     name_role from;
@@ -105,19 +102,10 @@ draft *draft_of(const field *member)
     return (draft *)(uintptr_t)member;
 }
 
-static const char *describe_place(lowering *l, span place)
-{
-    if (l->log->is_full)
-        return "";
-    if (place.file == l->unit->file)
-        return format(l->memory, "on line %zu", line_number(place));
-    return format(l->memory, "at %s:%zu", place.file->path, line_number(place));
-}
-
 void report_duplicate(lowering *l, ast_name name, span earlier)
 {
     report(l->log, name.place, "'%s' is already declared, %s", name.text,
-           describe_place(l, earlier));
+           describe_place(l->log, earlier, name.place));
     advise(l->log, "rename or remove one of them");
 }
 
@@ -146,12 +134,6 @@ symbol *declare(lowering *l, const ast_item *item, declaration_kind kind)
     if (earlier != NULL && !may_repeat(l, earlier, added)) {
         report_duplicate(l, name, earlier->declared.place);
         added->progress = BROKEN;
-    }
-    const symbol *generator = dictionary_find(l->memory, &l->generated, name.text);
-    if (generator != NULL) {
-        report(l->log, name.place, "'%s' is also the name of a function generated for '%s'",
-               name.text, generator->declared.name);
-        advise(l->log, "choose another name");
     }
     return added;
 }
@@ -211,42 +193,4 @@ const variable *find_variable(const scope *in, const char *name)
     found = find_among(in->owner->declared.record->parameters, name);
     return found != NULL ? found
                          : find_among(in->owner->declared.record->template_parameters, name);
-}
-
-bool claim_generated_name(lowering *l, symbol *owner, span place, const char *name)
-{
-    const symbol *declared = dictionary_find(l->memory, &l->globals, name);
-    const symbol *rival = dictionary_add(l->memory, &l->generated, name, owner);
-    /* In C++, the functions of a::node and b::node overload each other. */
-    if (rival != NULL && rival != owner &&
-        equal(rival->declared.record->short_name, owner->declared.record->short_name))
-        rival = NULL;
-    if (declared == NULL && rival == NULL)
-        return true;
-
-    if (declared != NULL)
-        report(l->log, place, "the generated name '%s' is also declared %s", name,
-               describe_place(l, declared->declared.place));
-    else
-        report(l->log, place, "the name '%s' is already generated for '%s'", name,
-               rival->declared.name);
-    advise(l->log, "rename one of them");
-    return false;
-}
-
-void check_generated_names(lowering *l, symbol *owner)
-{
-    const record *r = owner->declared.record;
-    bool is_free = true;
-    for (size_t i = 0; i < LENGTH(transfer_names) && is_free; i++) {
-        const char *name = format(l->memory, "%s_%s", r->short_name, transfer_names[i]);
-        is_free = claim_generated_name(l, owner, owner->declared.place, name) &&
-                  claim_generated_name(l, owner, owner->declared.place,
-                                       format(l->memory, "%s_with", name));
-    }
-    for (size_t i = 0; i < owner->drafts.count; i++) {
-        const field *member = &owner->drafts.items[i]->field;
-        if (row_major_block(member) != NULL)
-            claim_generated_name(l, owner, member->place, row_function_name(l->memory, r, member));
-    }
 }

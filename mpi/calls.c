@@ -2,6 +2,7 @@
  * Broadcast, send and receive. A send announces itself under the user's tag, and is then a
  * broadcast in a communicator of two, where nothing can cross with the user's own messages.
  */
+#include "caller.h"
 #include "message.h"
 
 static const char announcement[] = "a message from cudagen";
@@ -17,7 +18,8 @@ static bool begin_message(message *self, const cudagen_mpi_contents *contents, c
 {
     party *const ranks = &self->ranks;
     *self = (message){.ranks = {comm, .failure = &self->call.call.failure}, .contents = contents};
-    cudagen_begin_call(&self->call, contents->type, function, options);
+    cudagen_begin_call(&self->call, contents->layout->type, function, options);
+    cudagen_check_layouts(ranks->failure, contents->layout);
 
     int initialized = 0, finalized = 0, joins_two_groups = 0;
     MPI_Initialized(&initialized);
@@ -139,8 +141,8 @@ static void pass_in_pair(message *self, int sender, int receiver, int tag)
 }
 
 cudagen_status cudagen_mpi_send(const cudagen_mpi_contents *contents, const void *host,
-                                size_t count, int destination, int tag, MPI_Comm comm,
-                                const cudagen_options *options)
+                                size_t stride, size_t count, int destination, int tag,
+                                MPI_Comm comm, const cudagen_options *options)
 {
     message self;
     int n_ranks = 0;
@@ -150,6 +152,7 @@ cudagen_status cudagen_mpi_send(const cudagen_mpi_contents *contents, const void
         cudagen_mpi_check(&self.ranks, MPI_Send(announcement, sizeof announcement, MPI_BYTE,
                                                 destination, tag, comm))) {
         take_roots(&self, (uintptr_t)host, count);
+        cudagen_check_stride(self.ranks.failure, contents->layout, stride, count);
         pass_in_pair(&self, self.ranks.rank, destination, tag);
     }
     return cudagen_end_call(&self.call);

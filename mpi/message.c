@@ -26,7 +26,7 @@ static bool lay_out(message *self, envelope *sent)
 {
     transfer *const call = &self->call;
     copy *const record = call->record = cudagen_new_copy(
-        (roots){self->contents->type, self->roots, self->count, self->contents->arguments});
+        (roots){self->contents->layout->type, self->roots, self->count, self->contents->arguments});
     if (record == NULL)
         return cudagen_fail_for_memory(&call->call.failure);
     if (!cudagen_enter_device(call, &cudagen_mpi_device, 0) ||
@@ -90,7 +90,7 @@ static copy *receive_image(message *self, const envelope *sent, const shared_blo
                          &(reception){{.ranks = &self->ranks}, block, 0});
     self->call.timing.bytes = sent->bytes;
 
-    const cudagen_type *const type = self->contents->type;
+    const cudagen_type *const type = self->contents->layout->type;
     copy *const clone = cudagen_new_copy((roots){.type = type});
     if (clone != NULL) {
         const uintptr_t first = block->address + sent->roots_offset;

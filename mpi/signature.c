@@ -6,18 +6,20 @@
 #include <stdlib.h>
 
 /* Changes with anything that ranks say to each other. */
-enum { PROTOCOL = 1 };
+enum { PROTOCOL = 2 };
 
 typedef struct signed_struct {
     char name[112];
     uint64_t description, layout;
 } signed_struct;
 
-struct cudagen_mpi_signature {
+/* The structs that a type can reach, as this build knows them. */
+typedef struct signature_list {
+    const cudagen_layout **layouts;
     signed_struct *structs;
     size_t count;
     failure *failure;
-};
+} signature_list;
 
 static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)
 {
@@ -28,21 +30,47 @@ static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)
     return hash;
 }
 
-int cudagen_mpi_sign(cudagen_mpi_signature *signature, const char *name, uint64_t description,
-                     const uint64_t *layout, size_t layout_bytes)
+static signed_struct sign_layout(const cudagen_layout *layout)
 {
-    signed_struct added = {"", description, hash_bytes(0, layout, layout_bytes)};
-    snprintf(added.name, sizeof added.name, "%s", name);
+    signed_struct result = {"", layout->description, 0};
+    snprintf(result.name, sizeof result.name, "%s", layout->type->name);
+    for (size_t i = 0; i < layout->n_measures; i++) {
+        const cudagen_measure *const measure = &layout->measures[i];
+        const uint64_t numbers[] = {measure->first, measure->size};
+        if (measure->kind != CUDAGEN_MEASURES_VIEW)
+            result.layout = hash_bytes(result.layout, numbers, sizeof numbers);
+    }
+    return result;
+}
+
+static void add_layout(signature_list *signature, const cudagen_layout *layout)
+{
     for (size_t i = 0; i < signature->count; i++)
-        if (memcmp(&signature->structs[i], &added, sizeof added) == 0)
-            return false;
-    signed_struct *const grown =
-        reallocarray(signature->structs, signature->count + 1, sizeof added);
-    if (grown == NULL)
-        return cudagen_fail_for_memory(signature->failure);
-    signature->structs = grown;
-    grown[signature->count++] = added;
-    return true;
+        if (signature->layouts[i] == layout)
+            return;
+    const size_t count = signature->count + 1;
+    const cudagen_layout **const layouts =
+        reallocarray(signature->layouts, count, sizeof(const cudagen_layout *));
+    signed_struct *const structs = reallocarray(signature->structs, count, sizeof *structs);
+    signature->layouts = layouts != NULL ? layouts : signature->layouts;
+    signature->structs = structs != NULL ? structs : signature->structs;
+    if (layouts == NULL || structs == NULL) {
+        cudagen_fail_for_memory(signature->failure);
+        return;
+    }
+    layouts[signature->count] = layout;
+    structs[signature->count++] = sign_layout(layout);
+}
+
+static void sign_all(signature_list *signature, const cudagen_layout *root)
+{
+    add_layout(signature, root);
+    for (size_t next = 0; next < signature->count; next++) {
+        const cudagen_layout *const layout = signature->layouts[next];
+        for (size_t i = 0; i < layout->n_measures; i++)
+            if (layout->measures[i].reached != NULL)
+                add_layout(signature, layout->measures[i].reached());
+    }
 }
 
 static void compare_structs(failure *first, const signed_struct *mine, const signed_struct *sent)
@@ -62,7 +90,7 @@ static void compare_structs(failure *first, const signed_struct *mine, const sig
 }
 
 /* A struct's description names all that it leads to, so a list differs before it runs out. */
-static bool find_difference(party *ranks, const cudagen_mpi_signature *signature, spread lengths)
+static bool find_difference(party *ranks, const signature_list *signature, spread lengths)
 {
     for (size_t i = 0; i < (size_t)lengths.least; i++) {
         signed_struct sent = signature->structs[i];
@@ -73,12 +101,13 @@ static bool find_difference(party *ranks, const cudagen_mpi_signature *signature
 }
 
 static bool agree_on_signature(party *ranks, const cudagen_mpi_contents *contents,
-                               const cudagen_mpi_signature *signature)
+                               const signature_list *signature)
 {
     const uint64_t of_structs =
         hash_bytes(PROTOCOL, signature->structs, signature->count * sizeof *signature->structs);
-    const uint64_t of_all = hash_bytes(of_structs, contents->arguments,
-                                       contents->arguments ? contents->type->arguments_size : 0);
+    const uint64_t of_all =
+        hash_bytes(of_structs, contents->arguments,
+                   contents->arguments ? contents->layout->type->arguments_size : 0);
     spread hashes, lengths;
     if (!cudagen_mpi_agree(ranks, (int64_t)of_all, &hashes))
         return false;
@@ -91,14 +120,15 @@ static bool agree_on_signature(party *ranks, const cudagen_mpi_contents *content
                         hashes.least == hashes.most
                             ? "the ranks gave different parameters for %s"
                             : "the ranks were built with different releases of cudagen for %s",
-                        contents->type->name);
+                        contents->layout->type->name);
 }
 
 bool cudagen_mpi_agree_on_contents(party *ranks, const cudagen_mpi_contents *contents)
 {
-    cudagen_mpi_signature signature = {.failure = ranks->failure};
-    contents->sign(&signature);
+    signature_list signature = {.failure = ranks->failure};
+    sign_all(&signature, contents->layout);
     const bool agreed = agree_on_signature(ranks, contents, &signature);
+    free(signature.layouts);
     free(signature.structs);
     return agreed;
 }

@@ -22,7 +22,7 @@ endif
 have_cuda = cudart_dep.found()
 
 runtime_sources = files(
-  'arena.c', 'arithmetic.c', 'assume.c', 'call.c', 'classes.c', 'clone.c', 'compare.c', 'copy.c',
+  'arena.c', 'arithmetic.c', 'assume.c', 'call.c', 'caller.c', 'classes.c', 'clone.c', 'compare.c', 'copy.c',
   'columns.c', 'columns_arrays.c', 'columns_checks.c', 'columns_links.c', 'columns_objects.c',
   'columns_pack.c', 'columns_survey.c',
   'device_cuda.c', 'device_host.c', 'extents.c', 'failure.c', 'follow.c', 'from_device.c',
@@ -31,9 +31,14 @@ runtime_sources = files(
   'readable.c', 'reshape.c', 'sanitizer.c', 'segments.c', 'unlinked.c', 'settle.c', 'shadow.c', 'staging.c', 'sweep.c', 'to_device.c', 'trace.c', 'update.c',
   'vector.c', 'vector_x86.c', 'walk.c', 'window.c', 'workers.c',
 )
-runtime_headers = files('include/cudagen.h', 'include/cudagen.hpp', 'include/cudagen_walk.h')
-runtime_headers += files('include/cudagen_numbers.h')
-runtime_headers += files('include/cudagen_columns.h', 'include/cudagen_view.h', 'include/cudagen_view.hpp')
+runtime_headers = []
+foreach name : [
+  'cudagen.h', 'cudagen.hpp', 'cudagen_calls.h', 'cudagen_checks.h', 'cudagen_columns.h',
+  'cudagen_interface_2.h', 'cudagen_interface_2.hpp', 'cudagen_layout.h', 'cudagen_macros.h',
+  'cudagen_numbers.h', 'cudagen_view.h', 'cudagen_view.hpp', 'cudagen_walk.h',
+]
+  runtime_headers += files('include' / name)
+endforeach
 runtime_include = include_directories('include')
 runtime_args = ['-D_GNU_SOURCE', have_cuda ? '-DCUDAGEN_HAVE_CUDA' : []]
 

@@ -2,16 +2,13 @@
 #ifndef CUDAGEN_HPP
 #define CUDAGEN_HPP
 
-#include "cudagen.h"
+#include "cudagen_calls.h"
 
 #include <memory>
 #include <stdexcept>
 
 namespace cudagen
 {
-
-// Generated headers specialise this for each described type.
-template <class T> struct transfers;
 
 class error : public std::runtime_error
 {
@@ -59,26 +56,41 @@ template <class T> struct clone_ptr : std::unique_ptr<T[], deleter> {
 };
 
 // Move-only. Converts to the device pointer, frees the copy, and throws cudagen::error.
+// Members take `File` so that each source file has its own, and so checks its own layouts.
 template <class T> class device_copy
 {
   public:
     device_copy() noexcept = default;
 
     // Copies host[0..count) and all that it reaches. `arguments` are the type's parameters.
-    template <class... Arguments>
+    template <class... Arguments, class File = cudagen_detail::this_file>
     explicit device_copy(const T *host, size_t count = 1, const Arguments &...arguments)
-        : device_copy(cudagen_options(), host, count, arguments...)
+        : device_(send<File>(cudagen_options(), host, count, arguments...))
     {
     }
 
     // The options hold for this call alone.
-    template <class... Arguments>
+    template <class... Arguments, class File = cudagen_detail::this_file>
     device_copy(const cudagen_options &options, const T *host, size_t count = 1,
                 const Arguments &...arguments)
+        : device_(send<File>(options, host, count, arguments...))
     {
-        T *device = nullptr;
-        cudagen::check(transfers<T>::to_device(&device, host, count, arguments..., &options));
-        device_.reset(device);
+    }
+
+    // The same for derived objects, which may lie further apart than an array of T would.
+    template <class Root, class... Arguments, cudagen_detail::if_derived<Root, T> = 0,
+              class File = cudagen_detail::this_file>
+    explicit device_copy(const Root *host, size_t count = 1, const Arguments &...arguments)
+        : device_(send<File>(cudagen_options(), host, count, arguments...))
+    {
+    }
+
+    template <class Root, class... Arguments, cudagen_detail::if_derived<Root, T> = 0,
+              class File = cudagen_detail::this_file>
+    device_copy(const cudagen_options &options, const Root *host, size_t count = 1,
+                const Arguments &...arguments)
+        : device_(send<File>(options, host, count, arguments...))
+    {
     }
 
     T *get() const noexcept
@@ -98,28 +110,35 @@ template <class T> class device_copy
         return cudagen_size(get());
     }
 
+    template <class File = cudagen_detail::this_file>
     void from_device(T *host, const cudagen_options &options = {}) const
     {
-        cudagen::check(transfers<T>::from_device(host, get(), &options));
+        cudagen::check(cudagen_exchange(cudagen_from_device, "from_device", cudagen_layout_of<T>(),
+                                        host, get(), &options));
     }
 
+    template <class File = cudagen_detail::this_file>
     void update_device(const T *host, const cudagen_options &options = {})
     {
-        cudagen::check(transfers<T>::update_device(get(), host, &options));
+        cudagen::check(cudagen_exchange(cudagen_update_device, "update_device",
+                                        cudagen_layout_of<T>(), get(), host, &options));
     }
 
-    // A template, so that a type with a flexible array member may have the other functions.
-    template <class Root = T> clone_ptr<Root> clone(const cudagen_options &options = {}) const
+    // Over `Root`, so that a type with a flexible array member may have the other functions.
+    template <class Root = T, class File = cudagen_detail::this_file>
+    clone_ptr<Root> clone(const cudagen_options &options = {}) const
     {
         T *host = nullptr;
-        cudagen::check(transfers<T>::clone_from_device(&host, get(), &options));
+        cudagen::check(cudagen_clone(cudagen_layout_of<T>(), &host, get(), &options));
         return clone_ptr<Root>(host);
     }
 
     // Overwrites `view` with root `index` as the device has it.
+    template <class File = cudagen_detail::this_file>
     void view(T *view, size_t index = 0, const cudagen_options &options = {}) const
     {
-        cudagen::check(transfers<T>::device_view(view, get() + index, &options));
+        cudagen::check(cudagen_exchange(cudagen_device_view, "device_view", cudagen_layout_of<T>(),
+                                        view, get() + index, &options));
     }
 
     template <class Element>
@@ -160,6 +179,18 @@ template <class T> class device_copy
     }
 
   private:
+    // Generated headers overload cudagen_send_roots for each type.
+    template <class File, class Root, class... Arguments>
+    static T *send(const cudagen_options &options, const Root *host, size_t count,
+                   const Arguments &...arguments)
+    {
+        T *device = nullptr;
+        const T *const roots = host;
+        cudagen::check(
+            cudagen_send_roots(&device, roots, sizeof(Root), count, arguments..., &options));
+        return device;
+    }
+
     std::unique_ptr<T, deleter> device_;
 };
 

@@ -7,8 +7,8 @@
 #ifndef CUDAGEN_COLUMNS_H
 #define CUDAGEN_COLUMNS_H
 
+#include "cudagen_calls.h"
 #include "cudagen_view.h"
-#include "cudagen_walk.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -79,6 +79,8 @@ typedef struct cudagen_schema {
     size_t n_tables, n_object_tables;
     const cudagen_column_source *columns;
     size_t n_columns;
+    /* How the file that holds this schema lays the roots out. */
+    cudagen_layout *(*layout)(void);
 } cudagen_schema;
 
 cudagen_status cudagen_to_columns(const cudagen_schema *schema, void *view, const void *host,
@@ -95,8 +97,61 @@ cudagen_status cudagen_push_columns(const cudagen_schema *schema, const void *vi
                                     const void *host, const cudagen_column *chosen, size_t count,
                                     const cudagen_options *options);
 
+/* The linker may take a C++ schema from a third file, with neither the caller nor the descriptor.
+ */
+static inline int cudagen_accept_columns(cudagen_layout *own, const cudagen_schema *schema,
+                                         const char *function)
+{
+    return cudagen_accept(own, function) && cudagen_accept(schema->layout(), function);
+}
+
 #ifdef __cplusplus
 }
 #endif
+
+/* clang-format off */
+
+/* A call on a copy in columns. `declared` and `passed` are all its parameters but the options. */
+#define CUDAGEN_COLUMN_CALL(stem, T, schema, verb, declared, passed)                               \
+    CUDAGEN_WITH_OPTIONS(stem##verb, (), declared, passed,                                         \
+        if (!cudagen_accept_columns(CUDAGEN_OWN_LAYOUT(stem, T), &schema, #verb))                  \
+            return CUDAGEN_ERROR_ARGUMENT;                                                         \
+        return cudagen_##verb(&schema, CUDAGEN_ITEMS passed, cudagen_with);)
+
+/* Defines the five calls of a type marked @columns. cudagen_calls.h explains the arguments. */
+#define CUDAGEN_COLUMNS_OF(stem, T, head, base, declared, passed, bind, bound, schema)             \
+    CUDAGEN_BEGIN CUDAGEN_LINKED(                                                                  \
+    CUDAGEN_FUNCTION(head) stem##cudagen_send_columns(stem##columns *cudagen_copy,                 \
+        const CUDAGEN_ITEMS T *cudagen_host, size_t cudagen_stride,                                \
+        size_t cudagen_count CUDAGEN_ITEMS declared, const cudagen_options *cudagen_with)          \
+    {                                                                                              \
+        CUDAGEN_ITEMS bind                                                                         \
+        if (!cudagen_accept_roots(CUDAGEN_OWN_LAYOUT(stem, T), "to_columns", cudagen_stride,       \
+                                  cudagen_count, cudagen_copy, sizeof *cudagen_copy) ||            \
+            !cudagen_accept_roots(schema.layout(), "to_columns", 0, 0, cudagen_copy,               \
+                                  sizeof *cudagen_copy))                                           \
+            return CUDAGEN_ERROR_ARGUMENT;                                                         \
+        return cudagen_to_columns(&schema, cudagen_copy, cudagen_host, cudagen_count, bound,       \
+                                  cudagen_with);                                                   \
+    }                                                                                              \
+    CUDAGEN_SENDING(stem##to_columns, stem##cudagen_send_columns, T, head, base,                   \
+                    (stem##columns *cudagen_copy,), (cudagen_copy,), declared, passed)             \
+    CUDAGEN_COLUMN_CALL(stem, T, schema, from_columns,                                             \
+        (CUDAGEN_ITEMS T *cudagen_host, const stem##columns *cudagen_copy),                        \
+        (cudagen_host, cudagen_copy))                                                              \
+    CUDAGEN_COLUMN_CALL(stem, T, schema, update_columns,                                           \
+        (const stem##columns *cudagen_copy, const CUDAGEN_ITEMS T *cudagen_host),                  \
+        (cudagen_copy, cudagen_host))                                                              \
+    CUDAGEN_COLUMN_CALL(stem, T, schema, pull_columns,                                             \
+        (CUDAGEN_ITEMS T *cudagen_host, const stem##columns *cudagen_copy,                         \
+         const cudagen_column *cudagen_chosen, size_t cudagen_count),                              \
+        (cudagen_host, cudagen_copy, cudagen_chosen, cudagen_count))                               \
+    CUDAGEN_COLUMN_CALL(stem, T, schema, push_columns,                                             \
+        (const stem##columns *cudagen_copy, const CUDAGEN_ITEMS T *cudagen_host,                   \
+         const cudagen_column *cudagen_chosen, size_t cudagen_count),                              \
+        (cudagen_copy, cudagen_host, cudagen_chosen, cudagen_count))                               \
+    ) CUDAGEN_END
+
+/* clang-format on */
 
 #endif

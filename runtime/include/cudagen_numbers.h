@@ -4,8 +4,8 @@
  * Walkers compute exactly, in int64_t. Where C would have used an unsigned type or float, they pass
  * the result through one of these functions, with that type as a constant.
  */
-#ifndef CUDAGEN_NUMBERS_H
-#define CUDAGEN_NUMBERS_H
+#ifndef CUDAGEN_PUBLIC_NUMBERS_H
+#define CUDAGEN_PUBLIC_NUMBERS_H
 
 #include "cudagen_walk.h"
 
@@ -20,7 +20,7 @@
 #ifdef __cplusplus
 #include <type_traits>
 
-namespace cudagen
+namespace cudagen_detail
 {
 /* A scoped enum has no arithmetic of its own, so it counts as its underlying type. */
 template <class T, bool = std::is_enum<T>::value> struct number_of {
@@ -42,10 +42,10 @@ struct rank_of
                    ? (sizeof(Promoted) > 4 ? CUDAGEN_AS_UNSIGNED_LONG : CUDAGEN_AS_UNSIGNED)
                    : (sizeof(Promoted) > 4 ? CUDAGEN_AS_LONG : CUDAGEN_AS_INT)> {
 };
-} /* namespace cudagen */
+} /* namespace cudagen_detail */
 
-#define CUDAGEN_AS(T) cudagen::rank_of<T>::value
-#define CUDAGEN_IS_UNSIGNED(T) std::is_unsigned<cudagen::number_of<T>::stored>::value
+#define CUDAGEN_AS(T) cudagen_detail::rank_of<T>::value
+#define CUDAGEN_IS_UNSIGNED(T) std::is_unsigned<cudagen_detail::number_of<T>::stored>::value
 #else
 #define CUDAGEN_AS(T)                                                                              \
     _Generic(+(T)0, int                                                                            \

@@ -51,6 +51,8 @@ typedef enum cudagen_role {
     CUDAGEN_SHARED_WITH_HOST
 } cudagen_role;
 
+struct cudagen_layout;
+
 typedef struct cudagen_span {
     size_t offset, size;
     cudagen_role role;
@@ -66,10 +68,13 @@ typedef struct cudagen_span {
         offset, size, role, CUDAGEN_INHERIT, NULL, NULL                                            \
     }
 
-/* A plain member of the type that follows, whose name may have commas in it. */
-#define CUDAGEN_FIELD(member, ...)                                                                 \
-    CUDAGEN_SPAN(__builtin_offsetof(__VA_ARGS__, member), sizeof(((__VA_ARGS__ *)0)->member),      \
-                 CUDAGEN_DATA)
+/* Members of the type that follows, whose name may have commas in it. */
+#define CUDAGEN_MEMBER(member, role, ...)                                                          \
+    CUDAGEN_SPAN(__builtin_offsetof(__VA_ARGS__, member),                                          \
+                 sizeof(__typeof__(((__VA_ARGS__ *)0)->member)), role)
+#define CUDAGEN_FIELD(member, ...) CUDAGEN_MEMBER(member, CUDAGEN_DATA, __VA_ARGS__)
+#define CUDAGEN_POINTER(member, ...) CUDAGEN_MEMBER(member, CUDAGEN_POINTERS, __VA_ARGS__)
+#define CUDAGEN_COUNTS(member, ...) CUDAGEN_MEMBER(member, CUDAGEN_COUNT, __VA_ARGS__)
 
 /* A probe is shown bits that an enum may have no value for. */
 #define CUDAGEN_PROBE __attribute__((no_sanitize("enum")))
@@ -115,12 +120,14 @@ typedef struct cudagen_type {
     size_t arguments_size;
     /* A set of the traits above. */
     unsigned traits;
+    /* For a struct, how the file that holds this descriptor lays it out. Otherwise NULL. */
+    struct cudagen_layout *(*layout)(void);
 } cudagen_type;
 
 /* The descriptor of a type that is plain bits throughout. */
 #define CUDAGEN_PLAIN(T)                                                                           \
     {                                                                                              \
-        "data", sizeof(T), CUDAGEN_ALIGNOF(T), NULL, 0, NULL, 0, 0                                 \
+        "data", sizeof(T), CUDAGEN_ALIGNOF(T), NULL, 0, NULL, 0, 0, NULL                           \
     }
 
 /* How an array ends. */

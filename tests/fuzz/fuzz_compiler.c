@@ -19,7 +19,8 @@ static void translate(const char *text, size_t size, language target, FILE *mess
     if (gives_reason == (whole != NULL))
         abort();
     if (whole != NULL) {
-        generate(whole);
+        check_generated_names(whole, true, &log);
+        generate_with_mpi(whole);
         explain(whole);
         draw(&whole, 1);
     }

@@ -15,3 +15,6 @@ if have_nvcc
   test('compiles-with-nvcc', golden_compile, args: [cudagen, 'cuda', nvcc.full_path(), '-DWITH_CUDA_TYPES'],
     suite: 'golden', timeout: 300)
 endif
+
+test('names', find_program('names'), args: [cudagen, cc.cmd_array()], suite: 'golden')
+test('size', find_program('size'), args: cudagen, suite: 'golden')

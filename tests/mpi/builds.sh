@@ -39,6 +39,14 @@ build extent c 's/\[n\]/[n - 1]/'
 build constant c '' -DWIDTH=3
 build offsets c '' -DSWAPPED
 
+# This rank's calls see another layout than its own descriptors do.
+mkdir "$work/mixed"
+"$cc" -c -DSWAPPED -I"$work/sender" -I"$here" -o "$work/mixed/descriptors.o" \
+    "$work/sender/library_cudagen.c" "${flags[@]}"
+"$cc" -DLINKS_DESCRIPTORS -I"$work/sender" -I"$here" -o "$work/mixed/rank" "$here/library.c" \
+    "$work/mixed/descriptors.o" "${flags[@]}"
+
+expect mixed 'book has two layouts'
 expect respelt 'last value: 6'
 expect extent 'page is not described as on the sender'
 expect constant 'page has other sizes, offsets or constants'

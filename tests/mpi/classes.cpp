@@ -4,8 +4,37 @@
 
 #include <cudagen.hpp>
 
+namespace
+{
+
+struct Labelled : Piece<2> {
+    int label;
+};
+
+// The receiver hears of the refusal, and does not wait for ever.
+void send_derived_roots()
+{
+    const Labelled pieces[] = {{{{1, 2}}, 3}, {{{4, 5}}, 6}};
+    Piece<2> *received = nullptr;
+    size_t count = 0;
+    const auto pass = [&](size_t sent) {
+        return own_rank() == 0
+                   ? Piece_mpi_send(pieces, sent, 1, 0, MPI_COMM_WORLD)
+                   : Piece_mpi_recv(&received, &count, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    };
+    CHECK_FAILS(pass(2), CUDAGEN_ERROR_ARGUMENT, "the roots are derived objects of 12 bytes");
+    CHECK_OK(pass(1));
+    const cudagen::clone_ptr<Piece<2>> owner(received);
+    CHECK(own_rank() == 0 || received->coefficients[1] == 2);
+}
+
+} // namespace
+
 void test_classes()
 {
+    if (own_rank() < 2)
+        send_derived_roots();
+
     Piece<2> pieces[] = {{{1, 2}}, {{3, 4}}};
     Curve<1> own(2, pieces), *line = &own;
     size_t count = 1;

@@ -2,7 +2,9 @@
 #ifdef __cplusplus
 #include "library_cudagen_mpi.hpp"
 #else
+#ifndef LINKS_DESCRIPTORS
 #include "library_cudagen.c"
+#endif
 #include "library_cudagen_mpi.h"
 #endif
 
