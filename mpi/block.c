@@ -1,6 +1,6 @@
 #include "block.h"
 
-#include "geometry.h"
+#include "base/bits.h"
 
 #include <errno.h>
 #include <sys/mman.h>

@@ -2,7 +2,7 @@
  * Broadcast, send and receive. A send announces itself under the user's tag, and is then a
  * broadcast in a communicator of two, where nothing can cross with the user's own messages.
  */
-#include "caller.h"
+#include "api/caller.h"
 #include "message.h"
 
 static const char announcement[] = "a message from cudagen";

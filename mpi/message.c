@@ -2,10 +2,10 @@
 
 #include "block.h"
 #include "pieces.h"
-#include "place.h"
+#include "image/place.h"
 #include "signature.h"
-#include "sweep.h"
-#include "workers.h"
+#include "image/sweep.h"
+#include "base/workers.h"
 
 /* Receivers often share a machine, and a few threads fault pages faster than any link fills them.
  */

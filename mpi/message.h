@@ -2,7 +2,7 @@
 #ifndef CUDAGEN_MESSAGE_H
 #define CUDAGEN_MESSAGE_H
 
-#include "call.h"
+#include "api/call.h"
 #include "cudagen_mpi.h"
 #include "party.h"
 

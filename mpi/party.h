@@ -5,7 +5,7 @@
 #ifndef CUDAGEN_PARTY_H
 #define CUDAGEN_PARTY_H
 
-#include "failure.h"
+#include "base/failure.h"
 
 #include <mpi.h>
 #include <stdint.h>

@@ -5,8 +5,8 @@
 #ifndef CUDAGEN_PIECES_H
 #define CUDAGEN_PIECES_H
 
-#include "device.h"
-#include "geometry.h"
+#include "device/device.h"
+#include "base/bits.h"
 #include "party.h"
 
 enum { MOST_PIECES_UNDER_WAY = 16 };

@@ -1,6 +1,6 @@
 #include "signature.h"
 
-#include "geometry.h"
+#include "base/bits.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -22,14 +22,20 @@ endif
 have_cuda = cudart_dep.found()
 
 runtime_sources = files(
-  'arena.c', 'arithmetic.c', 'assume.c', 'call.c', 'caller.c', 'classes.c', 'clone.c', 'compare.c', 'copy.c',
-  'columns.c', 'columns_arrays.c', 'columns_checks.c', 'columns_links.c', 'columns_objects.c',
-  'columns_pack.c', 'columns_survey.c',
-  'device_cuda.c', 'device_host.c', 'extents.c', 'failure.c', 'follow.c', 'from_device.c',
-  'host_members.c', 'image.c', 'intervals.c',
-  'layout.c', 'lookup.c', 'mark.c', 'pack.c', 'pipeline.c', 'place.c', 'planes.c', 'reach.c',
-  'readable.c', 'reshape.c', 'sanitizer.c', 'segments.c', 'unlinked.c', 'settle.c', 'shadow.c', 'staging.c', 'sweep.c', 'to_device.c', 'trace.c', 'update.c',
-  'vector.c', 'vector_x86.c', 'walk.c', 'window.c', 'workers.c',
+  'base/arena.c', 'base/failure.c', 'base/intervals.c', 'base/readable.c', 'base/sanitizer.c',
+  'base/workers.c',
+  'device/cuda.c', 'device/host.c', 'device/pipeline.c', 'device/staging.c', 'device/trace.c',
+  'marks/compare.c', 'marks/flags.c', 'marks/kinds.c', 'marks/layout.c', 'marks/mark_set.c',
+  'marks/segments.c',
+  'walk/arithmetic.c', 'walk/references.c',
+  'mark/flush.c', 'mark/follow_cache.c', 'mark/long_extents.c', 'mark/mark.c', 'mark/pending.c',
+  'mark/speculation.c', 'mark/unlinked.c',
+  'image/fetch.c', 'image/host_members.c', 'image/pack.c', 'image/place.c', 'image/reshape.c',
+  'image/simd.c', 'image/simd_x86.c', 'image/sweep.c', 'image/window.c',
+  'columns/arrays.c', 'columns/checks.c', 'columns/links.c', 'columns/objects.c',
+  'columns/pack.c', 'columns/row_map.c',
+  'api/call.c', 'api/caller.c', 'api/clone.c', 'api/columns.c', 'api/copy.c', 'api/from_device.c',
+  'api/lookup.c', 'api/to_device.c', 'api/update.c',
 )
 runtime_headers = []
 foreach name : [

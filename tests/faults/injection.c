@@ -1,7 +1,7 @@
 /* The linker's --wrap sends references to `name` to `__wrap_name`, and `__real_name` to `name`. */
 #include "injection.h"
 
-#include "device.h"
+#include "device/device.h"
 
 #include <errno.h>
 #include <pthread.h>

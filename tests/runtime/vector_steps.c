@@ -1,6 +1,6 @@
 /* Each wider form of each step gives what the portable one does, on random pages. */
-#include "mask.h"
-#include "vector.h"
+#include "base/byte_mask.h"
+#include "image/simd.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

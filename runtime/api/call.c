@@ -1,0 +1,238 @@
+#include "api/call.h"
+
+#include "image/host_members.h"
+#include "base/workers.h"
+
+#include <sched.h>
+#include <stdlib.h>
+
+enum { MOST_DEFAULT_THREADS = 16 };
+
+static const char *setting_or(const char *name, const char *fallback)
+{
+    const char *const value = getenv(name);
+    return value != NULL && *value != '\0' ? value : fallback;
+}
+
+static unsigned default_threads(void)
+{
+    static atomic_uint known;
+    if (known == 0) {
+        cpu_set_t processors;
+        known = sched_getaffinity(0, sizeof processors, &processors) == 0
+                    ? (unsigned)smaller((size_t)CPU_COUNT(&processors), MOST_DEFAULT_THREADS)
+                    : MOST_DEFAULT_THREADS;
+    }
+    return known;
+}
+
+static bool choose_threads(transfer *self)
+{
+    const char *const setting = setting_or("CUDAGEN_THREADS", "256");
+    char *end;
+    const long cap = strtol(setting, &end, 10);
+    if (cap < 1 || *end != '\0')
+        return cudagen_fail(&self->call.failure, CUDAGEN_ERROR_ARGUMENT,
+                            "CUDAGEN_THREADS is \"%s\", but must be a number from 1 up", setting);
+    const unsigned wanted = self->options.threads != 0 ? self->options.threads : default_threads();
+    self->call.threads = (unsigned)smaller(smaller(wanted, (size_t)cap), MOST_THREADS);
+    return true;
+}
+
+static bool choose_vector_steps(transfer *self)
+{
+    const char *const setting = setting_or("CUDAGEN_VECTOR", "avx512");
+    self->call.vector = cudagen_choose_vector_steps(setting);
+    return self->call.vector != NULL ||
+           cudagen_fail(&self->call.failure, CUDAGEN_ERROR_ARGUMENT,
+                        "CUDAGEN_VECTOR is \"%s\", but must be portable, avx2 or avx512", setting);
+}
+
+bool cudagen_refuse_argument(transfer *self, const char *complaint)
+{
+    return cudagen_fail(&self->call.failure, CUDAGEN_ERROR_ARGUMENT, "%s", complaint);
+}
+
+bool cudagen_begin_call(transfer *self, const cudagen_type *type, const char *function,
+                        const cudagen_options *options)
+{
+    *self = (transfer){.type_name = type != NULL ? type->name : "cudagen", .function = function};
+    cudagen_start_trace(&self->timing);
+    if (options != NULL)
+        self->options = *options;
+    for (size_t i = 0; i < sizeof options->reserved / sizeof *options->reserved; i++)
+        if (self->options.reserved[i] != 0)
+            return cudagen_refuse_argument(
+                self, "the options' reserved space is not zero; start from a zeroed struct");
+    if ((self->options.allocator.allocate == NULL) != (self->options.allocator.release == NULL))
+        return cudagen_refuse_argument(self, "an allocator needs both allocate and release");
+    return choose_threads(self) && choose_vector_steps(self);
+}
+
+cudagen_status cudagen_end_call(transfer *self)
+{
+    cudagen_end_trace(&self->timing, self->type_name, self->function,
+                      has_failed(&self->call.failure));
+    if (self->lane != NULL)
+        cudagen_return_lane(self->lane);
+    if (self->device != NULL)
+        self->device->leave(&self->visit);
+    if (self->locked)
+        pthread_mutex_unlock(&self->record->lock);
+    return cudagen_report(&self->call.failure, self->type_name, self->function);
+}
+
+static bool visit_device(transfer *self, const device_table *device, int ordinal, uintptr_t witness)
+{
+    self->visit = (device_visit){.ordinal = ordinal,
+                                 .stream = self->options.stream,
+                                 .witness = witness,
+                                 .failure = &self->call.failure};
+    if (!device->enter(&self->visit))
+        return false;
+    self->device = device;
+    return true;
+}
+
+bool cudagen_enter_device(transfer *self, const device_table *device, int ordinal)
+{
+    return visit_device(self, device, ordinal, 0);
+}
+
+bool cudagen_enter_device_of(transfer *self, const copy *record)
+{
+    /* An allocator's memory may belong to another context than the copy, or to none. */
+    return visit_device(self, record->device, record->ordinal,
+                        record->allocator.allocate == NULL ? record->block : 0);
+}
+
+cudagen_stream cudagen_stream_or_legacy(const transfer *self)
+{
+    return self->options.stream != NULL ? self->options.stream : (cudagen_stream)(uintptr_t)1;
+}
+
+bool cudagen_await_stream(const transfer *self)
+{
+    device_visit in_stream = self->visit;
+    in_stream.stream = cudagen_stream_or_legacy(self);
+    return self->device->synchronize(&in_stream);
+}
+
+static bool borrow_lane(transfer *self)
+{
+    self->lane = cudagen_borrow_lane(self->device, &self->visit);
+    return self->lane != NULL;
+}
+
+bool cudagen_enter_default_device(transfer *self)
+{
+    const char *const setting = setting_or("CUDAGEN_DEVICE", "cuda");
+    const bool on_host = strcmp(setting, "host") == 0;
+    if (!on_host && strcmp(setting, "cuda") != 0)
+        return cudagen_fail(&self->call.failure, CUDAGEN_ERROR_ARGUMENT,
+                            "CUDAGEN_DEVICE is \"%s\", but must be cuda or host", setting);
+    /* Earlier work in a stream may still be writing the host's data. */
+    return cudagen_enter_device(self, on_host ? &cudagen_host_device : &cudagen_cuda_device,
+                                CURRENT_DEVICE) &&
+           borrow_lane(self) && cudagen_await_stream(self);
+}
+
+bool cudagen_open_copy_around(transfer *self, const cudagen_type *type, const void *device)
+{
+    copy *const record = cudagen_find_copy(device);
+    if (record == NULL || record->device == NULL)
+        return cudagen_fail(&self->call.failure, CUDAGEN_ERROR_ARGUMENT,
+                            record == NULL ? "%p is not a copy on the device, or has been freed"
+                                           : "%p is a clone on the host, not a copy on the device",
+                            device);
+    if (type != NULL && type != record->start.type)
+        return cudagen_fail(&self->call.failure, CUDAGEN_ERROR_ARGUMENT,
+                            "%p is a copy of %s, not of %s", device, record->start.type->name,
+                            type->name);
+    if (record->schema != self->schema)
+        return cudagen_fail(&self->call.failure, CUDAGEN_ERROR_ARGUMENT,
+                            record->schema != NULL
+                                ? "%p is a copy in columns, not one with pointers"
+                                : "%p is a copy with pointers, not one in columns",
+                            device);
+    pthread_mutex_lock(&record->lock);
+    self->record = record;
+    self->locked = true;
+    if (!cudagen_enter_device_of(self, record))
+        return false;
+    if (self->visit.generation != record->generation)
+        return cudagen_fail(
+            &self->call.failure, CUDAGEN_ERROR_DEVICE,
+            "the copy at %p is gone: its GPU has been reset or its context destroyed, or, "
+            "with an allocator, another context is current",
+            device);
+    return borrow_lane(self) && self->device->synchronize(&self->visit);
+}
+
+bool cudagen_open_copy(transfer *self, const cudagen_type *type, const void *device)
+{
+    if (!cudagen_open_copy_around(self, type, device))
+        return false;
+    return (uintptr_t)device == self->record->handle.begin ||
+           cudagen_fail(&self->call.failure, CUDAGEN_ERROR_ARGUMENT,
+                        "%p is inside a copy; pass its first root, %p", device,
+                        (void *)self->record->handle.begin);
+}
+
+bool cudagen_open_pair(transfer *self, const cudagen_type *type, const void *device,
+                       const void *host)
+{
+    if (cudagen_find_copy(device) == NULL && cudagen_find_copy(host) != NULL &&
+        cudagen_find_copy(host)->device != NULL)
+        return cudagen_refuse_argument(
+            self, "the host and device pointers are swapped; the destination comes first");
+    return cudagen_open_copy(self, type, device) && cudagen_check_host(self, host);
+}
+
+bool cudagen_check_host(transfer *self, const void *host)
+{
+    const roots *const start = &self->record->start;
+    if ((uintptr_t)host == start->host || start->count == 0)
+        return true;
+    if (host == NULL)
+        return cudagen_refuse_argument(self, "the host pointer is NULL");
+    return cudagen_fail(&self->call.failure, CUDAGEN_ERROR_HOST_CHANGED,
+                        "the copy was made from the roots at %p, not from %p; make a new copy, or "
+                        "clone this one",
+                        (void *)start->host, host);
+}
+
+shadow *cudagen_mark_again(transfer *self)
+{
+    if (self->options.shape_unchanged)
+        return self->record->reach;
+    begin_phase(self, "mark");
+    const walk_request request = walk_of_host(self->record);
+    shadow *const marks = cudagen_mark(&self->call, &request);
+    if (marks == NULL || cudagen_reserve_host_members(self))
+        return marks;
+    cudagen_free_shadow(marks);
+    return NULL;
+}
+
+page_at_hand cudagen_page_at_hand(const transfer *self, const shadow *marks, size_t index,
+                                  uint8_t *image)
+{
+    const layout *const placed = &self->record->placed;
+    return (page_at_hand){
+        .placed = placed,
+        .marks = marks,
+        .marked = cudagen_marked_page(&self->call, marks, placed->addresses[index]),
+        .pair = {placed->addresses[index], placed->cells[index], image},
+        .offset = placed->offsets[index],
+        .image_bytes = placed->offsets[index + 1] - placed->offsets[index],
+        .unaligned_pointers = self->record->classes.has_unaligned_pointers,
+    };
+}
+
+void cudagen_release_caches(void)
+{
+    cudagen_release_lanes();
+    cudagen_stop_workers();
+    cudagen_release_spare_chunks();
+}

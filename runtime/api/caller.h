@@ -1,0 +1,14 @@
+/* Whether the file that makes a call sees its types as their descriptors do. */
+#ifndef CUDAGEN_API_CALLER_H
+#define CUDAGEN_API_CALLER_H
+
+#include "cudagen_layout.h"
+#include "base/failure.h"
+
+/* Checks `own` and every layout that it reaches. After the first success it is one load. */
+bool cudagen_check_layouts(failure *first, cudagen_layout *own);
+
+/* Checks that `count` roots `stride` bytes apart are an array of the type. */
+bool cudagen_check_stride(failure *first, const cudagen_layout *own, size_t stride, size_t count);
+
+#endif

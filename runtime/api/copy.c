@@ -1,0 +1,85 @@
+#include "api/copy.h"
+
+#include <search.h>
+#include <stdlib.h>
+
+static pthread_mutex_t registry_lock = PTHREAD_MUTEX_INITIALIZER;
+static void *registry;
+
+copy *cudagen_new_copy(roots start)
+{
+    const size_t bytes = start.arguments != NULL ? start.type->arguments_size : 0;
+    copy *const record =
+        aligned_alloc(_Alignof(copy), round_up(sizeof *record + bytes, _Alignof(copy)));
+    if (record == NULL)
+        return NULL;
+    *record = (copy){.lock = PTHREAD_MUTEX_INITIALIZER, .start = start};
+    record->classes.memory = record->placed.memory = LASTING_ARENA;
+    if (bytes > 0)
+        record->start.arguments = memcpy(record + 1, start.arguments, bytes);
+    return record;
+}
+
+void cudagen_drop_marks(const copy *record, shadow *marks)
+{
+    if (marks != record->first_marks && marks != record->reach)
+        cudagen_free_shadow(marks);
+}
+
+void cudagen_set_reach(copy *record, shadow *marks)
+{
+    shadow *const before = record->reach;
+    record->reach = marks;
+    cudagen_drop_marks(record, before);
+}
+
+void cudagen_discard_copy(copy *record)
+{
+    if (record == NULL)
+        return;
+    cudagen_set_reach(record, NULL);
+    cudagen_free_shadow(record->first_marks);
+    cudagen_release_arena(&record->placed.memory);
+    cudagen_release_arena(&record->classes.memory);
+    cudagen_release_arena(&record->survey_memory);
+    free(record->host_members);
+    free(record);
+}
+
+/* A copy starts with its handle, so a bare range serves as a key. */
+static int compare_handles(const void *left, const void *right)
+{
+    const range *const a = left, *const b = right;
+    return (a->begin >= b->end) - (a->end <= b->begin);
+}
+
+bool cudagen_register_copy(copy *record)
+{
+    pthread_mutex_lock(&registry_lock);
+    copy **entry;
+    /* A copy in the way has lost its memory to a reset, or to the user's own cudaFree. */
+    while ((entry = tsearch(record, &registry, compare_handles)) != NULL && *entry != record) {
+        copy *const dead = *entry;
+        tdelete(dead, &registry, compare_handles);
+        cudagen_discard_copy(dead);
+    }
+    pthread_mutex_unlock(&registry_lock);
+    return entry != NULL;
+}
+
+void cudagen_unregister_copy(const copy *record)
+{
+    pthread_mutex_lock(&registry_lock);
+    tdelete(record, &registry, compare_handles);
+    pthread_mutex_unlock(&registry_lock);
+}
+
+copy *cudagen_find_copy(const void *address)
+{
+    const range key = {(uintptr_t)address, (uintptr_t)address + 1};
+    pthread_mutex_lock(&registry_lock);
+    copy *const *const entry = tfind(&key, &registry, compare_handles);
+    copy *const found = entry != NULL && key.end != 0 ? *entry : NULL;
+    pthread_mutex_unlock(&registry_lock);
+    return found;
+}

@@ -1,0 +1,196 @@
+/*
+ * Brings a copy back in place: all of it, or one range. Nothing is stored until every pointer,
+ * count and tag of the device has been compared with the host's. If they are equal, only data has
+ * to move. Otherwise reshape.c takes over.
+ */
+#include "marks/compare.h"
+#include "image/host_members.h"
+#include "image/fetch.h"
+#include "image/reshape.h"
+#include "image/sweep.h"
+#include "image/window.h"
+
+#include <stdlib.h>
+
+/* The host no longer has the link, but the device probably has, and so can name the field. */
+static bool blame_loss(transfer *self, uintptr_t address)
+{
+    const tripwire wire = {address, PLANE_HELD, CUDAGEN_ERROR_HOST_CHANGED,
+                           "has changed on the host, and no longer reaches memory that it did at "
+                           "the last transfer; nothing was written"};
+    uint8_t *const image = cudagen_fetch_image(self);
+    if (image != NULL)
+        cudagen_blame(&self->call, cudagen_walk_of_image(self, image), wire);
+    free(image);
+    return false;
+}
+
+static bool reaches_same_memory(transfer *self, const shadow *marks)
+{
+    copy *const record = self->record;
+    const uintptr_t gained = cudagen_first_excess(&self->call, marks, record->reach, PLANE_HELD);
+    if (gained != 0)
+        return cudagen_blame(&self->call, walk_of_host(record),
+                             (tripwire){gained, PLANE_HELD, CUDAGEN_ERROR_HOST_CHANGED,
+                                        "has changed on the host, and reaches memory that it did "
+                                        "not at the last transfer; nothing was written"});
+    const uintptr_t lost = cudagen_first_excess(&self->call, record->reach, marks, PLANE_HELD);
+    return lost == 0 || blame_loss(self, lost);
+}
+
+/* What the host reaches now: the copy's own record if that still holds. NULL on failure. */
+static shadow *mark_for_return(transfer *self)
+{
+    copy *const record = self->record;
+    shadow *const marks = cudagen_mark_again(self);
+    if (marks == NULL || marks == record->reach)
+        return marks;
+    begin_phase(self, "compare");
+    const likeness found = cudagen_compare_reach(&self->call, marks, record->reach);
+    if (found == OTHER_PLANES && reaches_same_memory(self, marks))
+        return marks;
+    /* The next comparison is then the quick one. */
+    if (found == SAME_PLANES)
+        cudagen_set_reach(record, marks);
+    cudagen_drop_marks(record, marks);
+    return found != OTHER_PLANES ? record->reach : NULL;
+}
+
+#define COMPARED_PLANES (IN_PLANE(SHAPE) | IN_PLANE(HOST_MEMBER))
+
+static traffic fetch_what_returns(void *job, const page_at_hand *page)
+{
+    (void)job;
+    return page->marked.some & IN_PLANE(BACK) ? TRAFFIC_FETCH : 0;
+}
+
+static traffic fetch_shape(void *job, const page_at_hand *page)
+{
+    return page->marked.some & COMPARED_PLANES ? fetch_what_returns(job, page) : 0;
+}
+
+static traffic fetch_data(void *job, const page_at_hand *page)
+{
+    (void)job;
+    return page->marked.returns_data ? TRAFFIC_FETCH : 0;
+}
+
+static bool compare_page(void *window, const page_at_hand *page, traffic needed)
+{
+    (void)needed;
+    if (!(page->marked.some & COMPARED_PLANES))
+        return true;
+    byte_mask back;
+    cudagen_render(&back, &page->marked, PLANE_BACK);
+    mask_clip(&back, page->pair.host, *(const range *)window);
+    return cudagen_has_same_shape(page, &back) && cudagen_has_same_host_members(page, &back);
+}
+
+static void store_page_data(void *window, const page_at_hand *page)
+{
+    cudagen_store_data(page, *(const range *)window);
+}
+
+static bool store_fetched_data(void *window, const page_at_hand *page, traffic needed)
+{
+    (void)needed;
+    store_page_data(window, page);
+    return true;
+}
+
+/* What fits in the slots waits there for the comparison's result. Anything larger is fetched in two
+ * sweeps, the shape first. */
+static sweep plan_comparison(transfer *self, range *window)
+{
+    const size_t bytes = smaller(self->record->placed.image_size, window->end - window->begin);
+    const bool is_resident = bytes <= cudagen_resident_bytes(self);
+    return (sweep){.self = self,
+                   .window = *window,
+                   .marks = self->record->reach,
+                   .traffic_of = is_resident ? fetch_what_returns : fetch_shape,
+                   .filler = TRAFFIC_FETCH,
+                   .work = compare_page,
+                   .job = window,
+                   .afterwards = is_resident ? store_page_data : NULL};
+}
+
+/* After a comparison that found the shapes equal. */
+static void return_data(sweep plan)
+{
+    plan.traffic_of = fetch_data;
+    plan.work = store_fetched_data;
+    if (plan.afterwards != NULL || run_sweep(plan))
+        cudagen_remember_host_members(plan.self, plan.marks, plan.window);
+}
+
+/* Takes over the marks, which may be NULL after a failure. */
+static void return_slowly(transfer *self, shadow *marks, range window)
+{
+    const bool borrowed = marks == self->record->reach;
+    if (!has_failed(&self->call.failure))
+        cudagen_return_reshaped(self, marks, window);
+    if (!borrowed)
+        cudagen_free_shadow(marks);
+}
+
+/* The link fills the slots while the host is walked. */
+static void return_all(transfer *self)
+{
+    range window = EVERYWHERE;
+    begin_phase(self, "plan");
+    sweep plan = plan_comparison(self, &window);
+    pipeline *const started = cudagen_start_sweep(&plan);
+    if (started == NULL)
+        return;
+    shadow *const marks = mark_for_return(self);
+    plan.marks = self->record->reach;
+    begin_phase(self, "receive");
+    if (cudagen_finish_pipeline(started, marks == self->record->reach))
+        return_data(plan);
+    else
+        return_slowly(self, marks, window);
+}
+
+cudagen_status cudagen_from_device(const cudagen_type *type, void *host, const void *device,
+                                   const cudagen_options *options)
+{
+    transfer self;
+    if (cudagen_begin_call(&self, type, "from_device", options) &&
+        cudagen_open_pair(&self, type, device, host))
+        return_all(&self);
+    return cudagen_end_call(&self);
+}
+
+static void pull_window(transfer *self, range window)
+{
+    const window_survey survey = cudagen_survey_window(self, self->record->reach, window);
+    if (!cudagen_check_window(self, self->record->reach, window, survey))
+        return;
+    if (!(survey.planes & IN_PLANE(BACK))) {
+        cudagen_refuse_argument(self, "nothing in the range returns: it is @in, @host, or capacity "
+                                      "beyond its @used count (pull the count first)");
+        return;
+    }
+    begin_phase(self, "receive");
+    const sweep plan = plan_comparison(self, &window);
+    if (run_sweep(plan))
+        return_data(plan);
+    else if (!has_failed(&self->call.failure))
+        return_slowly(self, mark_for_return(self), window);
+}
+
+cudagen_status cudagen_pull_with(const void *device, void *host_address, size_t bytes,
+                                 const cudagen_options *options)
+{
+    transfer self;
+    range window;
+    if (cudagen_begin_call(&self, NULL, "pull", options) &&
+        cudagen_open_window(&self, device, host_address, bytes, &window))
+        pull_window(&self, window);
+    return cudagen_end_call(&self);
+}
+
+cudagen_status cudagen_pull(const void *device, void *host_address, size_t bytes)
+{
+    return cudagen_pull_with(device, host_address, bytes, NULL);
+}

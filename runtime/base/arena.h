@@ -1,0 +1,29 @@
+/* Memory that is released all at once. Chunks are recycled, so a warm call takes no page faults. */
+#ifndef CUDAGEN_BASE_ARENA_H
+#define CUDAGEN_BASE_ARENA_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* For one thread at a time. A zeroed arena is empty. */
+typedef struct arena {
+    struct chunk *chunks;
+    uintptr_t next, end;
+    /* How much more it takes from malloc in small pieces, before it takes whole chunks. */
+    size_t allowance;
+} arena;
+
+/* For what lasts as long as a copy, of which a program may have many small ones. */
+#define LASTING_ARENA ((arena){.allowance = 16 << 10})
+
+/* Zeroed, or NULL. Blocks of a cache line or more start on one. */
+void *cudagen_allocate(arena *from, size_t bytes);
+
+/* Moves the memory of `other`, which ends up empty, into `owner`. */
+void cudagen_adopt_arena(arena *owner, arena *other);
+
+void cudagen_release_arena(arena *released);
+
+void cudagen_release_spare_chunks(void);
+
+#endif

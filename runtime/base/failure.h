@@ -1,0 +1,31 @@
+/* The first thing that went wrong in a call. Any of the call's threads may report it. */
+#ifndef CUDAGEN_BASE_FAILURE_H
+#define CUDAGEN_BASE_FAILURE_H
+
+#include "cudagen.h"
+
+#include <stdatomic.h>
+#include <stdbool.h>
+
+enum { MESSAGE_BYTES = 512 };
+
+typedef struct failure {
+    _Atomic cudagen_status status;
+    /* Complete once the threads that might fail have finished. */
+    char message[MESSAGE_BYTES];
+} failure;
+
+/* Both return false, which is how the runtime's functions say that they failed. */
+bool cudagen_fail(failure *first, cudagen_status status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+bool cudagen_fail_for_memory(failure *first);
+
+static inline bool has_failed(const failure *first)
+{
+    return atomic_load_explicit(&first->status, memory_order_relaxed) != CUDAGEN_OK;
+}
+
+/* Makes a failure this thread's last error, as "`type`_`function`: message". */
+cudagen_status cudagen_report(const failure *first, const char *type, const char *function);
+
+#endif

@@ -1,0 +1,268 @@
+/* Finds each field's arrays, by running the walkers over a table's rows and listening to them. */
+#include "columns/row_map.h"
+
+void cudagen_check_extent(surveyor *self, uintptr_t host, size_t bytes)
+{
+    if (UNLIKELY(!is_possible_address(host)))
+        cudagen_refuse(&self->base.walk,
+                       "%p cannot be a host address; is the pointer uninitialised?", (void *)host);
+    cudagen_check_readable(&self->base, host, bytes);
+    if (UNLIKELY((host ^ (host + bytes - 1)) >> REGION_BITS != 0))
+        cudagen_check_readable(&self->base, host + bytes - 1, 1);
+    if (self->base.inspected_from != 0)
+        self->readable = (host >> REGION_BITS) + 1;
+}
+
+static ALWAYS_INLINE bool is_known_readable(uintptr_t readable, uintptr_t host, size_t bytes)
+{
+    return (host >> REGION_BITS) + 1 == readable && ((host + bytes) >> REGION_BITS) + 1 == readable;
+}
+
+/* The column of the field at `slot`, if it has runs, and the field's row in the chunk. */
+static ALWAYS_INLINE surveyed_column *find_column(surveyor *self, uintptr_t slot, size_t *row)
+{
+    const surveyed_table *table = self->table;
+    /* Walkers take a run's objects in order. */
+    for (const size_t size = table->rows->element_size;
+         slot - self->host >= size && !self->is_flexible; self->row++)
+        self->host += size;
+    size_t offset = slot - self->host;
+    *row = self->row;
+    while (table != NULL) {
+        for (surveyed_column *column = table->listed; column != NULL; column = column->next)
+            if (column->source->offset == offset)
+                return column;
+        for (table = table->inner; table != NULL; table = table->next_inner) {
+            const cudagen_table *const array = table->source;
+            if (offset - array->offset < array->length * array->size) {
+                *row = *row * array->length + (offset - array->offset) / array->size;
+                offset = (offset - array->offset) % array->size;
+                break;
+            }
+        }
+    }
+    return NULL;
+}
+
+/* The elements' own arrays are found in a later step, which needs their type and arguments. */
+static void keep_walker(surveyor *self, surveyed_column *column, size_t row, const reference *heard)
+{
+    if (atomic_load_explicit(&column->element, memory_order_relaxed) == NULL)
+        column->element = heard->element;
+    if (heard->element->arguments_size == 0)
+        return;
+    run_block *const block = &column->runs.blocks[self->chunk];
+    if (block->arguments == NULL)
+        block->arguments = cudagen_keep(self, block->n_runs * sizeof *block->arguments);
+    const size_t bytes = heard->element->arguments_size;
+    const void *const last = row > 0 ? block->arguments[row - 1] : NULL;
+    block->arguments[row] = last != NULL && memcmp(last, heard->arguments, bytes) == 0
+                                ? last
+                                : memcpy(cudagen_keep(self, bytes), heard->arguments, bytes);
+}
+
+static void hear(marker *base, const reference *heard)
+{
+    surveyor *const self = (surveyor *)base;
+    const size_t size = self->table->rows->element_size;
+    if (heard->is_member && !(self->is_flexible && heard->slot == self->host + size)) {
+        if (heard->element->walker != NULL)
+            heard->element->walker(&base->walk, (const void *)heard->slot, heard->count,
+                                   heard->arguments);
+        return;
+    }
+    size_t row;
+    surveyed_column *const column = find_column(self, heard->slot, &row);
+    if (column == NULL)
+        return;
+    const size_t bytes = heard->count * heard->element->size;
+    if (UNLIKELY(!is_known_readable(self->readable, heard->host, bytes)) && heard->host != 0)
+        cudagen_check_extent(self, heard->host, bytes);
+    if (UNLIKELY(heard->count > UINT32_MAX))
+        cudagen_refuse(&base->walk, "%zu " TOO_MANY_ROWS, heard->count);
+
+    /* Until the block is closed, it has lengths in place of ends. */
+    run_block *const block = &column->runs.blocks[self->chunk];
+    block->addresses[row] = heard->host;
+    block->ends[row] = (uint32_t)heard->count;
+    if (UNLIKELY(self->way != 0))
+        cudagen_set_way(self, block, row, self->way);
+    if (is_offsets(column->source) && self->whole->tables[column->source->target].needs_walk)
+        keep_walker(self, column, row, heard);
+}
+
+/* These three cover the columns of a table and of the inline arrays in it. */
+
+static bool open_lists(context *call, survey *whole, const surveyed_table *table, size_t n_blocks,
+                       size_t runs_in_block)
+{
+    for (surveyed_column *column = table->listed; column != NULL; column = column->next) {
+        column->runs.runs_in_block = runs_in_block;
+        if (!cudagen_open_list(call, whole, &column->runs, n_blocks))
+            return false;
+    }
+    for (const surveyed_table *inner = table->inner; inner != NULL; inner = inner->next_inner)
+        if (!open_lists(call, whole, inner, n_blocks, runs_in_block * inner->source->length))
+            return false;
+    return true;
+}
+
+static void open_blocks(surveyor *self, const surveyed_table *table, size_t n_runs)
+{
+    for (surveyed_column *column = table->listed; column != NULL; column = column->next)
+        cudagen_open_block(self, &column->runs.blocks[self->chunk], n_runs);
+    for (const surveyed_table *inner = table->inner; inner != NULL; inner = inner->next_inner)
+        open_blocks(self, inner, n_runs * inner->source->length);
+}
+
+static void close_blocks(surveyor *self, const surveyed_table *table)
+{
+    for (surveyed_column *column = table->listed; column != NULL; column = column->next) {
+        run_block *const block = &column->runs.blocks[self->chunk];
+        size_t rows = 0;
+        uintptr_t address_bits = 0;
+        for (size_t i = 0; i < block->n_runs; i++) {
+            rows += block->ends[i];
+            block->ends[i] = (uint32_t)rows;
+            address_bits |= block->addresses[i];
+        }
+        block->address_bits = address_bits;
+        self->base.walk.field = column->source->name;
+        if (rows > UINT32_MAX && is_offsets(column->source))
+            cudagen_refuse(&self->base.walk, "%zu " TOO_MANY_ROWS, rows);
+    }
+    for (const surveyed_table *inner = table->inner; inner != NULL; inner = inner->next_inner)
+        close_blocks(self, inner);
+}
+
+/* False at a count that only the walker can judge. */
+static ALWAYS_INLINE bool read_arrays(surveyor *self, surveyed_column *column, run_cursor rows,
+                                      size_t count_size)
+{
+    const size_t offset = column->source->offset, count_offset = column->source->count_offset;
+    const size_t element_size = column->runs.element_size;
+    run_block *const block = &column->runs.blocks[self->chunk];
+    cudagen_open_block(self, block, rows.rows_left);
+    uintptr_t *address = block->addresses, address_bits = 0, readable = self->readable;
+    uint32_t *end = block->ends;
+    size_t n_rows = 0;
+    for (run each; next_run(&rows, &each);) {
+        for (uintptr_t row = each.host; each.count-- > 0; row += rows.element_size, address++) {
+            prefetch_ahead(row);
+            const uintptr_t host = load_pointer(row + offset);
+            uint64_t count = 0;
+            memcpy(&count, (const void *)(row + count_offset), count_size);
+            if (LIKELY(host != 0 && count != 0)) {
+                if (UNLIKELY(count > INT32_MAX))
+                    return false;
+                if (UNLIKELY(!is_known_readable(readable, host, count * element_size))) {
+                    cudagen_check_extent(self, host, count * element_size);
+                    readable = self->readable;
+                }
+                address_bits |= *address = host;
+                n_rows += count;
+            }
+            *end++ = (uint32_t)n_rows;
+        }
+    }
+    block->address_bits = address_bits;
+    return n_rows <= UINT32_MAX;
+}
+
+/* The usual case, much quicker than walking: each extent is a field, and leads no further. */
+static bool read_chunk(surveyor *self, const surveyed_table *table, run_cursor rows)
+{
+    if (table->inner != NULL || table->rows->some_way != 0)
+        return false;
+    for (const surveyed_column *each = table->listed; each != NULL; each = each->next)
+        if (each->source->count_size == 0 ||
+            (is_offsets(each->source) && self->whole->tables[each->source->target].needs_walk))
+            return false;
+    for (surveyed_column *each = table->listed; each != NULL; each = each->next) {
+        self->base.walk.field = each->source->name;
+        if (!(each->source->count_size == 4 ? read_arrays(self, each, rows, 4)
+                                            : read_arrays(self, each, rows, 8)))
+            return false;
+    }
+    return true;
+}
+
+static void walk_chunk(surveyor *self, void *job, size_t chunk)
+{
+    const surveyed_table *const table = job;
+    const cudagen_type *const type = table->offsets ? table->offsets->element : table->source->type;
+    run_cursor rows = rows_of_chunk(table->rows, chunk);
+    self->chunk = chunk;
+    if (read_chunk(self, table, rows))
+        return;
+    self->base.listener = hear;
+    self->table = table;
+    self->is_flexible = type->traits & CUDAGEN_HAS_FLEXIBLE_MEMBER;
+    size_t row = 0;
+    open_blocks(self, table, rows.rows_left);
+    for (run each; next_run(&rows, &each);) {
+        self->way = each.way;
+        /* A flexible array starts where the next object would. */
+        const size_t step = self->is_flexible ? 1 : each.count;
+        for (size_t done = 0; done < each.count; done += step, row += step) {
+            self->row = row;
+            self->host = each.host + done * type->size;
+            type->walker(&self->base.walk, (const void *)self->host, step,
+                         table->offsets != NULL ? each.arguments : table->arguments);
+        }
+    }
+    close_blocks(self, table);
+}
+
+static void list_inline_arrays(surveyor *self, void *job, size_t chunk)
+{
+    const surveyed_table *const table = job;
+    const cudagen_table *const array = table->source;
+    run_cursor owners = rows_of_chunk(self->whole->tables[array->owner].rows, chunk);
+    run_block *const block = &table->rows->blocks[chunk];
+    cudagen_open_block(self, block, owners.rows_left);
+    size_t index = 0;
+    for (run each; next_run(&owners, &each);) {
+        for (size_t i = 0; i < each.count; i++, index++) {
+            block->addresses[index] = each.host + i * owners.element_size + array->offset;
+            block->ends[index] = (uint32_t)((index + 1) * array->length);
+            if (each.way != 0)
+                cudagen_set_way(self, block, index, each.way);
+        }
+    }
+}
+
+static bool find_rows(context *call, survey *whole, surveyed_table *table)
+{
+    const cudagen_table *const source = table->source;
+    if (source->kind == CUDAGEN_OBJECTS)
+        return !whole->is_guess || table == whole->tables ||
+               cudagen_guess_objects(call, whole, table);
+    if (source->kind == CUDAGEN_INLINE_ELEMENTS) {
+        const run_list *const owners = whole->tables[source->owner].rows;
+        if (owners->n_rows > UINT32_MAX / source->length)
+            return cudagen_fail(&call->failure, CUDAGEN_ERROR_HOST_DATA,
+                                "%s: %zu times %zu " TOO_MANY_ROWS, source->name, owners->n_rows,
+                                source->length);
+        if (!cudagen_open_list(call, whole, table->rows, count_chunks(owners)) ||
+            !cudagen_share_steps(call, whole, source->name, count_chunks(owners),
+                                 list_inline_arrays, table))
+            return false;
+    }
+    return cudagen_number_rows(call, table->rows, source->name);
+}
+
+bool cudagen_find_arrays(context *call, survey *whole)
+{
+    for (surveyed_table *table = whole->tables; table < whole->tables + whole->schema->n_tables;
+         table++) {
+        if (!find_rows(call, whole, table))
+            return false;
+        const size_t chunks = count_chunks(table->rows);
+        if (table->needs_walk && table->source->kind != CUDAGEN_INLINE_ELEMENTS &&
+            !(open_lists(call, whole, table, chunks, CHUNK_ROWS) &&
+              cudagen_share_steps(call, whole, table->source->name, chunks, walk_chunk, table)))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,53 @@
+/* Where the columns lie in their block, and how their entries cross the link. */
+#ifndef CUDAGEN_COLUMNS_PACK_H
+#define CUDAGEN_COLUMNS_PACK_H
+
+#include "columns/row_map.h"
+#include "device/pipeline.h"
+
+enum { COLUMN_ALIGNMENT = 128 };
+
+/* Each column is cut into parts for the pipeline. Its last part includes its padding. */
+typedef struct column_places {
+    /* Each of these has one more entry, which closes the last. */
+    size_t *first_parts, *offsets;
+    size_t n_parts;
+} column_places;
+
+bool cudagen_place_columns(context *call, arena *memory, column_places *places,
+                           const survey *whole);
+
+static inline size_t offset_of_column(const column_places *places, size_t column)
+{
+    return places->offsets[places->first_parts[column]];
+}
+
+/* The routes on which a row's entry is not sent. Counts and links always are. */
+static inline route unsent_route(const cudagen_column_source *column)
+{
+    return column->access & CUDAGEN_WRITABLE ? ROUTE_NOT_SENT : 0;
+}
+
+/* Objects of one type may be @out here and not there. */
+static inline bool has_unsent_rows(const survey *whole, const cudagen_column_source *column)
+{
+    return whole->tables[column->table].rows->some_way & unsent_route(column);
+}
+
+/* Whether the first `most_parts` of each column of links lead to objects that the survey knows. */
+bool cudagen_knows_targets(const context *call, survey *whole, size_t most_parts);
+
+typedef struct column_sweep {
+    transfer *self;
+    const column_places *places;
+    /* For each column. Unsent rows become zero, unless the column is fetched first. */
+    const traffic *needs;
+    traffic filler;
+    /* May be set once the pipeline has started. */
+    const survey *whole;
+} column_sweep;
+
+/* `plan` must last until the pipeline is finished. */
+pipeline *cudagen_start_column_sweep(column_sweep *plan);
+
+#endif

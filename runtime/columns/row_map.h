@@ -1,0 +1,188 @@
+/*
+ * A survey is what the columns layout knows of the host: where the rows of each table lie. The
+ * marks of an ordinary walk number the objects (columns_objects.c), and the same walkers, listened
+ * to in row order, give the arrays (columns_arrays.c). columns_checks.c finds what cannot be kept.
+ */
+#ifndef CUDAGEN_COLUMNS_ROW_MAP_H
+#define CUDAGEN_COLUMNS_ROW_MAP_H
+
+#include "api/call.h"
+#include "columns/runs.h"
+#include "cudagen_columns.h"
+#include "mark/marker.h"
+
+/* A thread takes this many rows at a time. Three blocks of as many runs fill an arena's chunk. */
+enum { CHUNK_ROWS = 896 };
+
+#define TOO_MANY_ROWS "elements are more than the 4294967295 that a column can number"
+
+/* Adjacent objects, whose rows need only arithmetic. */
+typedef struct row_stretch {
+    element_test elements;
+    cudagen_row first_row;
+} row_stretch;
+
+/* A cell has a bit for each of 32 places where an object may start, and a count of those before. */
+typedef struct ranked_page {
+    const cell *cells;
+    size_t first_row;
+} ranked_page;
+
+typedef struct ranked_region {
+    uintptr_t number;
+    /* NULL in an unused entry. */
+    ranked_page *pages;
+} ranked_region;
+
+/* Finds an object's row from its address. */
+typedef struct row_index {
+    /* In a guess, a home array counts as roots. Most pointers probably lead into `longest`. */
+    row_stretch roots, longest;
+    /* The others are ranked by address. A hash table of 1 << (64 - shift) regions, or NULL. */
+    ranked_region *regions;
+    unsigned shift, grain;
+} row_index;
+
+static ALWAYS_INLINE ranked_region *ranked_region_for(const row_index *index, uintptr_t address)
+{
+    const uintptr_t number = address >> REGION_BITS;
+    size_t i = scramble(number) >> index->shift;
+    while (UNLIKELY(index->regions[i].number != number && index->regions[i].pages != NULL))
+        i = (i + 1) & (UINT64_MAX >> index->shift);
+    return &index->regions[i];
+}
+
+typedef struct surveyed_column {
+    const cudagen_column_source *source;
+    /* For offsets and first rows: what each row's pointer leads to, and the type of that. */
+    run_list runs;
+    _Atomic(const cudagen_type *) element;
+    /* The next such column of the same table. */
+    struct surveyed_column *next;
+} surveyed_column;
+
+typedef struct surveyed_table {
+    const cudagen_table *source;
+    /* A table of elements has those of its offsets. */
+    run_list *rows;
+    surveyed_column *offsets;
+    /* Of objects. */
+    row_index index;
+    const void *arguments;
+    /* What only the walker can tell: its columns with runs, and those of its inline arrays. */
+    bool needs_walk;
+    surveyed_column *listed;
+    struct surveyed_table *inner, *next_inner;
+} surveyed_table;
+
+typedef struct survey {
+    arena memory;
+    spin_lock lock;
+    const cudagen_schema *schema;
+    roots start;
+    bool is_guess;
+    surveyed_table *tables;
+    surveyed_column *columns;
+    /* What the threads have allocated for the current check alone. */
+    arena temporary;
+} survey;
+
+/* One thread's part in one step. Bad data leaves the step by cudagen_refuse. */
+typedef struct surveyor {
+    /* First, so that a walker's cudagen_walk is its surveyor. */
+    marker base;
+    survey *whole;
+    /* The survey's own if the thread is alone; otherwise the marker's, which joins it later. */
+    arena *memory;
+    /* The object that is being walked, or one before it in its run, and its row in the chunk. */
+    const surveyed_table *table;
+    uintptr_t host;
+    size_t chunk, row;
+    /* The last region that was found readable, plus one. */
+    uintptr_t readable;
+    route way;
+    bool is_flexible;
+} surveyor;
+
+/* columns_survey.c */
+
+/*
+ * NULL after a failure. A guess takes for granted that the only objects are the roots and those in
+ * each table's home array, which saves the marks. Writing the links shows whether that is so.
+ */
+survey *cudagen_survey(transfer *self, const cudagen_schema *schema, roots start, bool is_guess);
+void cudagen_free_survey(survey *freed);
+
+typedef void survey_step(surveyor *self, void *job, size_t index);
+
+/* Takes the step once for each index below `count`. Errors are about `name` until it says other. */
+bool cudagen_share_steps(context *call, survey *whole, const char *name, size_t count,
+                         survey_step *step, void *job);
+
+/* Zeroed memory that lasts as long as the survey. */
+void *cudagen_keep(surveyor *self, size_t bytes);
+
+/* These two are for one thread. A list without a `name` may have any number of rows. */
+bool cudagen_open_list(context *call, survey *whole, run_list *list, size_t n_blocks);
+bool cudagen_number_rows(context *call, run_list *list, const char *name);
+
+/* Gives a block room for `n_runs`. */
+void cudagen_open_block(surveyor *self, run_block *block, size_t n_runs);
+
+/* `way` is not 0. */
+void cudagen_set_way(surveyor *self, run_block *block, size_t index, route way);
+
+static inline size_t count_chunks(const run_list *rows)
+{
+    return (rows->n_rows + CHUNK_ROWS - 1) / CHUNK_ROWS;
+}
+
+static inline run_cursor rows_of_chunk(const run_list *rows, size_t chunk)
+{
+    return rows_from(rows, chunk * CHUNK_ROWS,
+                     smaller(CHUNK_ROWS, rows->n_rows - chunk * CHUNK_ROWS));
+}
+
+static inline bool is_offsets(const cudagen_column_source *column)
+{
+    return column->kind == CUDAGEN_OFFSETS || column->kind == CUDAGEN_EVEN_OFFSETS;
+}
+
+static inline bool holds_rows(const cudagen_column_source *column)
+{
+    return column->kind == CUDAGEN_LINKS || column->kind == CUDAGEN_FIRST_ROWS;
+}
+
+/* columns_objects.c */
+
+bool cudagen_may_guess(const cudagen_schema *schema, size_t n_roots);
+
+/* For a guess, this numbers only the roots, and the next does the rest once they are walked. */
+bool cudagen_number_objects(context *call, survey *whole);
+bool cudagen_guess_objects(context *call, survey *whole, surveyed_table *table);
+
+/* columns_arrays.c */
+
+bool cudagen_find_arrays(context *call, survey *whole);
+
+/* Refuses what marking would refuse. `bytes` is not 0. */
+void cudagen_check_extent(surveyor *self, uintptr_t host, size_t bytes);
+
+/* columns_checks.c */
+
+bool cudagen_check_rectangles(context *call, survey *whole);
+bool cudagen_check_overlaps(context *call, survey *whole);
+
+/* Whether the host has the objects and arrays that it had. Links may differ. */
+bool cudagen_check_unchanged(context *call, survey *now, const survey *before);
+
+/* columns_links.c */
+
+/* False if no object starts there. NULL has a row, CUDAGEN_NO_ROW. */
+bool cudagen_find_row(const row_index *index, uintptr_t pointer, cudagen_row *row);
+
+/* Writes the `width` links at `offset` in each row. False at one that leads to no known object. */
+bool cudagen_write_links(const context *call, cudagen_row *links, run_cursor rows, size_t offset,
+                         size_t width, const row_index *index);
+
+#endif

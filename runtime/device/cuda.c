@@ -1,0 +1,344 @@
+/* The CUDA device. Stream 0 is never used here, since its meaning differs between files. */
+#include "device/device.h"
+
+#define HOST_DEVICE_HINT "set CUDAGEN_DEVICE=host to run without a GPU"
+
+#ifndef CUDAGEN_HAVE_CUDA
+
+static bool cuda_enter(device_visit *visit)
+{
+    return cudagen_fail(
+        visit->failure, CUDAGEN_ERROR_NO_DEVICE,
+        "no GPU: this cudagen was built without the CUDA Toolkit; " HOST_DEVICE_HINT);
+}
+
+const device_table cudagen_cuda_device = {.enter = cuda_enter};
+
+#else
+
+#include <cuda.h>
+#include <cuda_runtime_api.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+#if __has_include(<nvtx3/nvToolsExt.h>)
+#include <nvtx3/nvToolsExt.h>
+#define HAVE_NVTX
+#endif
+
+typedef struct cuda_queue {
+    /* One stream: copies that take turns in two are slower. */
+    cudaStream_t stream;
+    cudaEvent_t events[MOST_SLOTS];
+    /* While one small block lives, cudaMalloc and cudaFree of others need no new mapping. */
+    CUdeviceptr small_block;
+    /* No later block has the same, even at the same address. */
+    unsigned long long small_block_id;
+} cuda_queue;
+
+/* Only the driver knows of contexts. Its failures also leave the caller's last error alone, so it
+ * does what may fail in the ordinary course of things. The program need not link it. */
+static struct {
+    __typeof__(cuCtxGetCurrent) *current_context;
+    __typeof__(cuCtxPushCurrent) *push_context;
+    __typeof__(cuCtxPopCurrent) *pop_context;
+    __typeof__(cuPointerGetAttribute) *pointer_attribute;
+    __typeof__(cuMemAlloc) *allocate;
+    __typeof__(cuMemHostRegister) *pin;
+    __typeof__(cuMemHostUnregister) *unpin;
+    cudaError_t error;
+} driver;
+
+static void find_in_driver(const char *name, void **function)
+{
+#if CUDART_VERSION >= 12050
+    const cudaError_t error =
+        cudaGetDriverEntryPointByVersion(name, function, 12000, cudaEnableLegacyStream, NULL);
+#else
+    const cudaError_t error = cudaGetDriverEntryPoint(name, function, cudaEnableLegacyStream, NULL);
+#endif
+    if (*function == NULL)
+        driver.error = error != cudaSuccess ? error : cudaErrorSymbolNotFound;
+}
+
+static void load_driver(void)
+{
+    find_in_driver("cuCtxGetCurrent", (void **)&driver.current_context);
+    find_in_driver("cuCtxPushCurrent", (void **)&driver.push_context);
+    find_in_driver("cuCtxPopCurrent", (void **)&driver.pop_context);
+    find_in_driver("cuPointerGetAttribute", (void **)&driver.pointer_attribute);
+    find_in_driver("cuMemAlloc", (void **)&driver.allocate);
+    find_in_driver("cuMemHostRegister", (void **)&driver.pin);
+    find_in_driver("cuMemHostUnregister", (void **)&driver.unpin);
+}
+
+static bool succeeded(device_visit *visit, cudaError_t error, const char *action)
+{
+    if (error == cudaSuccess)
+        return true;
+    visit->unloading = error == cudaErrorCudartUnloading;
+    return cudagen_fail(
+        visit->failure,
+        error == cudaErrorMemoryAllocation ? CUDAGEN_ERROR_NO_MEMORY : CUDAGEN_ERROR_DEVICE,
+        "CUDA failed to %s: %s (%s)", action, cudaGetErrorString(error), cudaGetErrorName(error));
+}
+
+static bool find_current_device(device_visit *visit)
+{
+    const cudaError_t error = cudaGetDevice(&visit->previous_ordinal);
+    if (error != cudaErrorInsufficientDriver && error != cudaErrorNoDevice &&
+        error != cudaErrorStubLibrary && error != cudaErrorSystemDriverMismatch)
+        return succeeded(visit, error, "start");
+    int version = 0;
+    cudaDriverGetVersion(&version);
+    return cudagen_fail(visit->failure, CUDAGEN_ERROR_NO_DEVICE, "no GPU: %s; " HOST_DEVICE_HINT,
+                        version == 0 ? "no NVIDIA driver is installed" : cudaGetErrorString(error));
+}
+
+static bool refuse_capture(device_visit *visit, cudaStream_t stream)
+{
+    enum cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+    const cudaError_t error = cudaStreamIsCapturing(stream, &capture);
+    if (error == cudaErrorStreamCaptureImplicit || capture != cudaStreamCaptureStatusNone)
+        return cudagen_fail(visit->failure, CUDAGEN_ERROR_ARGUMENT,
+                            "a stream is capturing a graph, and a transfer cannot be captured");
+    return succeeded(visit, error, "inspect the stream");
+}
+
+/* The legacy stream gets a new id when its context is made anew. It cannot be asked while a
+ * blocking stream captures. */
+static bool find_generation(device_visit *visit)
+{
+    unsigned long long id = 0;
+    const bool found = succeeded(visit, cudaStreamGetId(cudaStreamLegacy, &id), "start");
+    visit->generation = id;
+    return found;
+}
+
+/* A saved context may have been destroyed, and cannot be asked. An address can. */
+static bool push_context_of_witness(device_visit *visit)
+{
+    CUcontext owner = NULL, current = NULL;
+    if (visit->witness == 0 || driver.pointer_attribute(&owner, CU_POINTER_ATTRIBUTE_CONTEXT,
+                                                        visit->witness) != CUDA_SUCCESS)
+        return false;
+    driver.current_context(&current);
+    visit->pushed_context =
+        owner != NULL && owner != current && driver.push_context(owner) == CUDA_SUCCESS;
+    return visit->pushed_context;
+}
+
+static void cuda_leave(device_visit *visit)
+{
+    enum cudaStreamCaptureMode mode = (enum cudaStreamCaptureMode)visit->previous_capture_mode;
+    cudaThreadExchangeStreamCaptureMode(&mode);
+    CUcontext popped;
+    if (visit->pushed_context)
+        driver.pop_context(&popped);
+    else if (visit->ordinal != visit->previous_ordinal)
+        cudaSetDevice(visit->previous_ordinal);
+    if (!visit->had_error)
+        cudaGetLastError();
+}
+
+static bool cuda_enter(device_visit *visit)
+{
+    visit->had_error = cudaPeekAtLastError() != cudaSuccess;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (!find_current_device(visit))
+        return false;
+    pthread_once(&once, load_driver);
+    if (!succeeded(visit, driver.error, "find the driver's functions"))
+        return false;
+    if (visit->ordinal == CURRENT_DEVICE)
+        visit->ordinal = visit->previous_ordinal;
+
+    /* Otherwise a capture in another thread would forbid cudaMalloc here. */
+    enum cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+    cudaThreadExchangeStreamCaptureMode(&mode);
+    visit->previous_capture_mode = (int)mode;
+
+    const bool entered =
+        (push_context_of_witness(visit) || visit->ordinal == visit->previous_ordinal ||
+         succeeded(visit, cudaSetDevice(visit->ordinal), "select the copy's GPU")) &&
+        refuse_capture(visit, cudaStreamLegacy) &&
+        (visit->stream == NULL || refuse_capture(visit, visit->stream)) && find_generation(visit);
+    if (!entered)
+        cuda_leave(visit);
+    return entered;
+}
+
+static bool cuda_synchronize(device_visit *visit)
+{
+    const cudaError_t error =
+        visit->stream != NULL ? cudaStreamSynchronize(visit->stream) : cudaDeviceSynchronize();
+    if (error == cudaErrorStreamCaptureUnsupported)
+        return cudagen_fail(visit->failure, CUDAGEN_ERROR_ARGUMENT,
+                            "a stream was capturing a graph, which waiting for the whole device "
+                            "has spoilt; give this call a stream");
+    return succeeded(visit, error, "finish earlier work");
+}
+
+static bool cuda_allocate(device_visit *visit, uintptr_t *block, size_t bytes)
+{
+    CUdeviceptr memory = 0;
+    /* The driver and the runtime number their errors alike. */
+    const cudaError_t error = (cudaError_t)driver.allocate(&memory, bytes);
+    if (error == cudaErrorMemoryAllocation)
+        return cudagen_fail(visit->failure, CUDAGEN_ERROR_NO_MEMORY,
+                            "out of device memory: the copy needs %zu bytes", bytes);
+    *block = (uintptr_t)memory;
+    return succeeded(visit, error, "allocate the copy");
+}
+
+static bool cuda_release(device_visit *visit, uintptr_t block)
+{
+    cudaError_t error = cudaErrorNotSupported;
+    if (visit->stream != NULL)
+        error = cudaFreeAsync((void *)block, visit->stream);
+    /* A device without memory pools cannot free in a stream. */
+    if (error == cudaErrorNotSupported && (visit->stream == NULL || cuda_synchronize(visit)))
+        error = cudaFree((void *)block);
+    return succeeded(visit, error, "free the copy");
+}
+
+static void cuda_pin(void *memory, size_t bytes)
+{
+    driver.pin(memory, bytes, 0);
+}
+
+static void cuda_unpin(void *memory)
+{
+    driver.unpin(memory);
+}
+
+static void cuda_close_queue(device_queue *handle, bool alive)
+{
+    cuda_queue *const queue = (cuda_queue *)handle;
+    for (size_t i = 0; alive && i < MOST_SLOTS; i++)
+        if (queue->events[i] != NULL)
+            cudaEventDestroy(queue->events[i]);
+    if (alive)
+        cudaStreamDestroy(queue->stream);
+    if (alive && queue->small_block != 0)
+        cudaFree((void *)(uintptr_t)queue->small_block);
+    free(queue);
+}
+
+/* 0 if there is no block there. */
+static unsigned long long id_of_block(CUdeviceptr block)
+{
+    unsigned long long id = 0;
+    return driver.pointer_attribute(&id, CU_POINTER_ATTRIBUTE_BUFFER_ID, block) == CUDA_SUCCESS ? id
+                                                                                                : 0;
+}
+
+static uintptr_t cuda_witness_of(const device_queue *handle)
+{
+    const cuda_queue *const queue = (const cuda_queue *)handle;
+    return id_of_block(queue->small_block) == queue->small_block_id ? queue->small_block : 0;
+}
+
+static bool cuda_open_queue(device_visit *visit, device_queue **handle)
+{
+    cuda_queue *const queue = calloc(1, sizeof *queue);
+    if (queue == NULL)
+        return cudagen_fail_for_memory(visit->failure);
+    if (!succeeded(visit, cudaStreamCreateWithFlags(&queue->stream, cudaStreamNonBlocking),
+                   "create a stream")) {
+        free(queue);
+        return false;
+    }
+    if (driver.allocate(&queue->small_block, 1) == CUDA_SUCCESS)
+        queue->small_block_id = id_of_block(queue->small_block);
+    else
+        queue->small_block = 0;
+    *handle = (device_queue *)queue;
+    return true;
+}
+
+static cudaStream_t stream_of(const device_queue *queue)
+{
+    return ((const cuda_queue *)queue)->stream;
+}
+
+static bool cuda_upload(device_visit *visit, device_queue *queue, uintptr_t to, const void *from,
+                        size_t bytes)
+{
+    return succeeded(
+        visit, cudaMemcpyAsync((void *)to, from, bytes, cudaMemcpyHostToDevice, stream_of(queue)),
+        "copy to the device");
+}
+
+static bool cuda_download(device_visit *visit, device_queue *queue, void *to, uintptr_t from,
+                          size_t bytes)
+{
+    return succeeded(
+        visit,
+        cudaMemcpyAsync(to, (const void *)from, bytes, cudaMemcpyDeviceToHost, stream_of(queue)),
+        "copy from the device");
+}
+
+static bool cuda_zero(device_visit *visit, device_queue *queue, uintptr_t to, size_t bytes)
+{
+    return succeeded(visit, cudaMemsetAsync((void *)to, 0, bytes, stream_of(queue)),
+                     "clear device memory");
+}
+
+static bool cuda_record(device_visit *visit, device_queue *handle, size_t slot)
+{
+    cuda_queue *const queue = (cuda_queue *)handle;
+    cudaEvent_t *const event = &queue->events[slot];
+    cudaError_t error =
+        *event != NULL ? cudaSuccess : cudaEventCreateWithFlags(event, cudaEventDisableTiming);
+    if (error == cudaSuccess)
+        error = cudaEventRecord(*event, stream_of(handle));
+
+    return succeeded(visit, error, "record an event");
+}
+
+static bool cuda_query(device_visit *visit, device_queue *queue, size_t slot, bool *done)
+{
+    const cudaError_t error = cudaEventQuery(((cuda_queue *)queue)->events[slot]);
+    *done = error == cudaSuccess;
+    return error == cudaErrorNotReady || succeeded(visit, error, "finish a copy");
+}
+
+static bool cuda_drain(device_visit *visit, device_queue *queue)
+{
+    return succeeded(visit, cudaStreamSynchronize(stream_of(queue)), "finish a copy");
+}
+
+static void cuda_mark_phase(const char *name)
+{
+#ifdef HAVE_NVTX
+    if (name != NULL)
+        nvtxRangePushA(name);
+    else
+        nvtxRangePop();
+#else
+    (void)name;
+#endif
+}
+
+const device_table cudagen_cuda_device = {
+    .enter = cuda_enter,
+    .leave = cuda_leave,
+    .synchronize = cuda_synchronize,
+    .allocate = cuda_allocate,
+    .release = cuda_release,
+    .pin = cuda_pin,
+    .unpin = cuda_unpin,
+    .open_queue = cuda_open_queue,
+    .close_queue = cuda_close_queue,
+    .witness_of = cuda_witness_of,
+    .upload = cuda_upload,
+    .download = cuda_download,
+    .zero = cuda_zero,
+    .record = cuda_record,
+    .query = cuda_query,
+    .drain = cuda_drain,
+    .mark_phase = cuda_mark_phase,
+};
+
+#endif

@@ -1,0 +1,212 @@
+/*
+ * A "device" in host memory. Its copies happen on another thread, and as late as a real device may
+ * make them: not before someone asks whether they are done.
+ */
+#include "device/device.h"
+
+#include "base/sanitizer.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+enum { MOST_WAITING_COPIES = 256, UNWRITTEN_BYTE = 0xa5 };
+
+typedef struct late_copy {
+    void *to;
+    /* NULL for zeros. */
+    const void *from;
+    size_t bytes;
+} late_copy;
+
+typedef struct host_queue {
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    pthread_t thread;
+    bool closing;
+    /* Counts of copies. */
+    size_t queued, asked_for, completed, events[MOST_SLOTS];
+    late_copy copies[MOST_WAITING_COPIES];
+} host_queue;
+
+static void *complete_copies(void *argument)
+{
+    host_queue *const queue = argument;
+    pthread_mutex_lock(&queue->lock);
+    while (!queue->closing) {
+        if (queue->completed >= queue->asked_for) {
+            pthread_cond_wait(&queue->changed, &queue->lock);
+            continue;
+        }
+        const late_copy next = queue->copies[queue->completed % MOST_WAITING_COPIES];
+        pthread_mutex_unlock(&queue->lock);
+        cudagen_copy_unchecked(next.to, next.from, next.bytes);
+        pthread_mutex_lock(&queue->lock);
+        queue->completed++;
+        pthread_cond_broadcast(&queue->changed);
+    }
+    pthread_mutex_unlock(&queue->lock);
+    return NULL;
+}
+
+static bool ask_for_copies(host_queue *queue, size_t count, bool wait)
+{
+    pthread_mutex_lock(&queue->lock);
+    if (count > queue->asked_for) {
+        queue->asked_for = count;
+        pthread_cond_broadcast(&queue->changed);
+    }
+    while (wait && queue->completed < count)
+        pthread_cond_wait(&queue->changed, &queue->lock);
+    const bool done = queue->completed >= count;
+    pthread_mutex_unlock(&queue->lock);
+    return done;
+}
+
+static bool queue_copy(device_queue *handle, late_copy added)
+{
+    host_queue *const queue = (host_queue *)handle;
+    if (queue->queued >= MOST_WAITING_COPIES)
+        ask_for_copies(queue, queue->queued - MOST_WAITING_COPIES + 1, true);
+    queue->copies[queue->queued++ % MOST_WAITING_COPIES] = added;
+    return true;
+}
+
+static bool host_enter(device_visit *visit)
+{
+    visit->ordinal = 0;
+    return true;
+}
+
+static void host_leave(device_visit *visit)
+{
+    (void)visit;
+}
+
+static bool host_synchronize(device_visit *visit)
+{
+    (void)visit;
+    return true;
+}
+
+static bool host_allocate(device_visit *visit, uintptr_t *block, size_t bytes)
+{
+    void *const memory = aligned_alloc(DEVICE_ALIGNMENT, round_up(bytes, DEVICE_ALIGNMENT));
+    if (memory == NULL)
+        return cudagen_fail(visit->failure, CUDAGEN_ERROR_NO_MEMORY,
+                            "out of device memory: the copy needs %zu bytes", bytes);
+    /* A GPU's new memory is not zero either. */
+    *block = (uintptr_t)memset(memory, UNWRITTEN_BYTE, bytes);
+    return true;
+}
+
+static bool host_release(device_visit *visit, uintptr_t block)
+{
+    (void)visit;
+    free((void *)block);
+    return true;
+}
+
+static void host_pin(void *memory, size_t bytes)
+{
+    (void)memory;
+    (void)bytes;
+}
+
+static void host_unpin(void *memory)
+{
+    (void)memory;
+}
+
+static bool host_open_queue(device_visit *visit, device_queue **handle)
+{
+    host_queue *const queue = malloc(sizeof *queue);
+    if (queue == NULL)
+        return cudagen_fail_for_memory(visit->failure);
+    *queue = (host_queue){.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+    if (pthread_create(&queue->thread, NULL, complete_copies, queue) != 0) {
+        free(queue);
+        return cudagen_fail(visit->failure, CUDAGEN_ERROR_NO_MEMORY,
+                            "cannot start the host device's thread");
+    }
+    *handle = (device_queue *)queue;
+    return true;
+}
+
+static void host_close_queue(device_queue *handle, bool alive)
+{
+    host_queue *const queue = (host_queue *)handle;
+    if (alive) {
+        pthread_mutex_lock(&queue->lock);
+        queue->closing = true;
+        pthread_cond_broadcast(&queue->changed);
+        pthread_mutex_unlock(&queue->lock);
+        pthread_join(queue->thread, NULL);
+    }
+    free(queue);
+}
+
+static bool host_upload(device_visit *visit, device_queue *queue, uintptr_t to, const void *from,
+                        size_t bytes)
+{
+    (void)visit;
+    return queue_copy(queue, (late_copy){(void *)to, from, bytes});
+}
+
+static bool host_download(device_visit *visit, device_queue *queue, void *to, uintptr_t from,
+                          size_t bytes)
+{
+    (void)visit;
+    return queue_copy(queue, (late_copy){to, (const void *)from, bytes});
+}
+
+static bool host_zero(device_visit *visit, device_queue *queue, uintptr_t to, size_t bytes)
+{
+    return host_upload(visit, queue, to, NULL, bytes);
+}
+
+static bool host_record(device_visit *visit, device_queue *handle, size_t slot)
+{
+    (void)visit;
+    host_queue *const queue = (host_queue *)handle;
+    queue->events[slot] = queue->queued;
+    return true;
+}
+
+static bool host_query(device_visit *visit, device_queue *handle, size_t slot, bool *done)
+{
+    (void)visit;
+    host_queue *const queue = (host_queue *)handle;
+    *done = ask_for_copies(queue, queue->events[slot], false);
+    return true;
+}
+
+static bool host_drain(device_visit *visit, device_queue *handle)
+{
+    (void)visit;
+    host_queue *const queue = (host_queue *)handle;
+    return ask_for_copies(queue, queue->queued, true);
+}
+
+static void host_mark_phase(const char *name)
+{
+    (void)name;
+}
+
+const device_table cudagen_host_device = {
+    .enter = host_enter,
+    .leave = host_leave,
+    .synchronize = host_synchronize,
+    .allocate = host_allocate,
+    .release = host_release,
+    .pin = host_pin,
+    .unpin = host_unpin,
+    .open_queue = host_open_queue,
+    .close_queue = host_close_queue,
+    .upload = host_upload,
+    .download = host_download,
+    .zero = host_zero,
+    .record = host_record,
+    .query = host_query,
+    .drain = host_drain,
+    .mark_phase = host_mark_phase,
+};

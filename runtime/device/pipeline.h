@@ -1,0 +1,48 @@
+/*
+ * Passes the parts of a device block through the pinned slots. All threads fill or empty a slab
+ * together, while the link carries the slabs before or after it. Only the calling thread talks to
+ * the device.
+ */
+#ifndef CUDAGEN_DEVICE_PIPELINE_H
+#define CUDAGEN_DEVICE_PIPELINE_H
+
+#include "api/call.h"
+
+/* What a part needs from the link: nothing, zeros, or a set of the other two. */
+typedef uint8_t traffic;
+enum { TRAFFIC_FETCH = 1, TRAFFIC_SEND = 2, TRAFFIC_ZERO = 4 };
+
+enum { MOST_PART_BYTES = 64 << 10 };
+
+typedef struct pipeline_plan {
+    /* Part i lies from offsets[i] to offsets[i + 1] in the block at `device`. */
+    uintptr_t device;
+    const size_t *offsets;
+    size_t first_part, end_part;
+    /* Only these offsets cross the link. They include some of the first and of the last part. */
+    range clip;
+    traffic (*traffic_of)(void *job, size_t part);
+    /* For short stretches that need no fetch or send, since each copy has a fixed cost. */
+    traffic filler;
+    /* Runs between the fetch and the send, on any thread. Returns false to stop the pipeline. */
+    bool (*work)(void *job, size_t part, uint8_t *bytes, traffic needed);
+    void *job;
+    /* Optional, for a clip within cudagen_resident_bytes. Runs once all the work has succeeded. */
+    void (*afterwards)(void *job, size_t part, uint8_t *bytes);
+} pipeline_plan;
+
+/* How much the call's slots can hold at once. */
+size_t cudagen_resident_bytes(const transfer *self);
+
+typedef struct pipeline pipeline;
+
+/* Starts the first fetches, which go on while the caller does something else. NULL on failure. */
+pipeline *cudagen_start_pipeline(transfer *self, pipeline_plan plan);
+
+/*
+ * Does the work if `wanted`, waits for the link and frees the pipeline. False if the work did not
+ * all get done, whether or not the call has failed.
+ */
+bool cudagen_finish_pipeline(pipeline *started, bool wanted);
+
+#endif

@@ -1,0 +1,167 @@
+#include "image/pack.h"
+
+#include "base/byte_mask.h"
+
+/* Writes the part of a pointer at `slot` that lies in the page. */
+static outcome put_pointer(const page_at_hand *page, uintptr_t slot, uintptr_t value)
+{
+    const uintptr_t begin = larger(slot, page->pair.host);
+    const size_t bytes = smaller(slot + POINTER_BYTES, page->pair.host + PAGE_BYTES) - begin;
+    uint8_t *const target = page->pair.image + offset_in_page(page->pair.cells, begin % PAGE_BYTES);
+    const uint8_t *const source = (const uint8_t *)&value + (begin - slot);
+    const outcome found = memcmp(target, source, bytes) != 0;
+    memcpy(target, source, bytes);
+    return found;
+}
+
+static outcome translate_exactly(const page_at_hand *page, uintptr_t slot, bool idle)
+{
+    const uintptr_t host = load_pointer(slot);
+    const bool lost = !idle && host != 0 && offset_of_host(page->placed, host) == NOT_PLACED;
+    return put_pointer(page, slot, pointer_for_device(page->placed, host)) |
+           (lost ? OUTCOME_LOST_POINTER : 0);
+}
+
+size_t cudagen_overhang_into(const page_at_hand *page)
+{
+    return page->unaligned_pointers ? cudagen_pointer_overhang(page->marks, page->pair.host) : 0;
+}
+
+/* Idle and unaligned pointers take the exact way. `starts` keeps the others, for the quick one. */
+typedef struct rare_pointers {
+    byte_mask idle, unaligned;
+} rare_pointers;
+
+static void set_aside(rare_pointers *rare, const page_at_hand *page, byte_mask *starts)
+{
+    if (page->marked.some & IN_PLANE(IDLE)) {
+        cudagen_render(&rare->idle, &page->marked, PLANE_IDLE);
+        mask_keep(&rare->idle, starts);
+        mask_remove(starts, &rare->idle);
+    }
+    for (size_t word = 0; page->unaligned_pointers && word < PAGE_WORDS; word++) {
+        rare->unaligned.words[word] = starts->words[word] & ~ALIGNED_STARTS;
+        starts->words[word] &= ALIGNED_STARTS;
+    }
+}
+
+static outcome translate_rare(const rare_pointers *rare, const page_at_hand *page, size_t overhang)
+{
+    outcome found = 0;
+    if (overhang != 0) {
+        const uintptr_t slot = page->pair.host + overhang - POINTER_BYTES;
+        found |= translate_exactly(page, slot, cudagen_is_in_plane(page->marks, slot, PLANE_IDLE));
+    }
+    if (page->marked.some & IN_PLANE(IDLE)) {
+        FOR_EACH_BYTE(position, &rare->idle)
+        found |= translate_exactly(page, page->pair.host + position, true);
+    }
+    if (page->unaligned_pointers) {
+        FOR_EACH_BYTE(position, &rare->unaligned)
+        found |= translate_exactly(page, page->pair.host + position, false);
+    }
+    return found;
+}
+
+/* The scratch blocks whose pointers touch the page and lie in the window, by their indices. */
+static range scratch_in(const page_at_hand *page, range window)
+{
+    const shadow *const marks = page->placed->marks;
+    const uintptr_t overlap = POINTER_BYTES - 1;
+    return (range){
+        cudagen_first_scratch_from(marks, larger(page->pair.host - overlap, window.begin)),
+        cudagen_first_scratch_from(marks,
+                                   smaller(page->pair.host + PAGE_BYTES, window.end - overlap))};
+}
+
+bool cudagen_has_scratch_pointers(const page_at_hand *page, range window)
+{
+    const range blocks = scratch_in(page, window);
+    return blocks.begin < blocks.end;
+}
+
+void cudagen_point_at_scratch(const page_at_hand *page, range window)
+{
+    const range blocks = scratch_in(page, window);
+    if (blocks.begin >= blocks.end)
+        return;
+    /* A slot that travels in another view of the bytes stays what it is there. */
+    byte_mask sent;
+    cudagen_render(&sent, &page->marked, PLANE_SEND);
+    for (size_t i = blocks.begin; i < blocks.end; i++) {
+        const scratch_block *const each = &page->placed->marks->scratch[i];
+        if (!test_bit(sent.words, larger(each->slot, page->pair.host) - page->pair.host))
+            put_pointer(page, each->slot, page->placed->device + each->offset);
+    }
+}
+
+outcome cudagen_pack_page(const page_at_hand *page)
+{
+    const vector_steps *const vector = page->marked.vector;
+    byte_mask read, starts;
+    if (page->marked.some & IN_PLANE(POINTER)) {
+        rare_pointers rare;
+        cudagen_render(&read, &page->marked, PLANE_SEND);
+        cudagen_render(&starts, &page->marked, PLANE_POINTER);
+        set_aside(&rare, page, &starts);
+        const outcome found = vector->pack(page->pair, &read, &starts, page->placed);
+        cudagen_point_at_scratch(page, EVERYWHERE);
+        return found | translate_rare(&rare, page, cudagen_overhang_into(page));
+    }
+    if (page->marked.all & IN_PLANE(SEND)) {
+        memcpy(page->pair.image, (const void *)page->pair.host, PAGE_BYTES);
+    } else {
+        cudagen_render(&read, &page->marked, PLANE_SEND);
+        vector->gather(page->pair, &read);
+    }
+    cudagen_point_at_scratch(page, EVERYWHERE);
+    return 0;
+}
+
+outcome cudagen_merge_page(const page_at_hand *page, byte_mask *written)
+{
+    outcome found = 0;
+    if (page->marked.some & IN_PLANE(POINTER)) {
+        const size_t overhang = written->words[0] & 1 ? cudagen_overhang_into(page) : 0;
+        byte_mask starts;
+        cudagen_render(&starts, &page->marked, PLANE_POINTER);
+        mask_keep(&starts, written);
+        mask_remove_pointers(written, &starts, overhang);
+        rare_pointers rare;
+        set_aside(&rare, page, &starts);
+        found = translate_rare(&rare, page, overhang);
+        found |= page->marked.vector->translate(page->pair, &starts, page->placed);
+    }
+    return mask_is_empty(written) ? found : found | page->marked.vector->merge(page->pair, written);
+}
+
+bool cudagen_has_same_shape(const page_at_hand *page, byte_mask *bytes)
+{
+    byte_mask compared;
+    if (page->marked.some & IN_PLANE(EXACT)) {
+        cudagen_render(&compared, &page->marked, PLANE_EXACT);
+        mask_keep(&compared, bytes);
+        mask_remove(bytes, &compared);
+        if (cudagen_merge_page(page, &compared) != 0)
+            return false;
+    }
+    if (!(page->marked.some & IN_PLANE(TEXT)))
+        return true;
+    cudagen_render(&compared, &page->marked, PLANE_TEXT);
+    mask_keep(&compared, bytes);
+    return page->marked.vector->same_zeros(page->pair, &compared);
+}
+
+void cudagen_store_data(const page_at_hand *page, range window)
+{
+    if (!page->marked.returns_data)
+        return;
+    byte_mask data, shape;
+    cudagen_render(&data, &page->marked, PLANE_BACK);
+    mask_clip(&data, page->pair.host, window);
+    if (page->marked.some & IN_PLANE(EXACT)) {
+        cudagen_render(&shape, &page->marked, PLANE_EXACT);
+        mask_remove(&data, &shape);
+    }
+    page->marked.vector->scatter(page->pair, &data);
+}

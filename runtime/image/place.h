@@ -1,0 +1,19 @@
+/* Turns marks into a layout. The result does not depend on the number of threads. */
+#ifndef CUDAGEN_IMAGE_PLACE_H
+#define CUDAGEN_IMAGE_PLACE_H
+
+#include "marks/layout.h"
+#include "marks/flags.h"
+
+/* `placed` starts zeroed. The caller releases its memory, also after a failure. */
+bool cudagen_place(context *call, layout *placed, shadow *marks);
+
+void cudagen_place_on_device(layout *placed, uintptr_t device);
+
+/* For a device in host memory: has AddressSanitizer stop any access between the runs and blocks. */
+void cudagen_poison_gaps(const context *call, const layout *placed);
+
+/* The first over-aligned object in the page that the layout does not align, or 0. */
+uintptr_t cudagen_misplaced_anchor(const marked_page *page, const layout *placed);
+
+#endif

@@ -1,0 +1,368 @@
+/*
+ * The whole image is fetched, and the host's values replace the pointers, counts and tags in it
+ * that do not return. That is the structure as the host will have it, so it is walked and checked
+ * before anything is stored: from the roots, and from the objects that a kernel has unlinked.
+ */
+#include "image/reshape.h"
+
+#include "marks/compare.h"
+#include "image/host_members.h"
+#include "image/fetch.h"
+#include "base/sanitizer.h"
+
+#include <stdlib.h>
+
+typedef struct reshaping {
+    transfer *self;
+    range window;
+    uint8_t *image;
+    /* What the host reaches, and what the image's roots reach. */
+    const shadow *before;
+    shadow *linked;
+    /* A walk of the host that lists the unlinked objects, or NULL if there are none. */
+    shadow *losses;
+    /* `linked`, with what the unlinked objects reach. */
+    shadow *after;
+} reshaping;
+
+static void render_in(byte_mask *mask, const reshaping *state, const shadow *marks,
+                      const marked_page *page, plane which)
+{
+    const marked_page same = cudagen_marked_page(&state->self->call, marks, page->address);
+    cudagen_render(mask, &same, which);
+}
+
+/* What was in the plane when the copy was made, or is now on the host. */
+static void render_known(byte_mask *mask, const reshaping *state, const marked_page *page,
+                         plane which)
+{
+    const shadow *const first_marks = state->self->record->first_marks;
+    render_in(mask, state, first_marks, page, which);
+    if (state->before != first_marks) {
+        byte_mask now;
+        render_in(&now, state, state->before, page, which);
+        mask_add(mask, &now);
+    }
+}
+
+/* What used to return, and no longer does from the roots. */
+static void render_lost(byte_mask *lost, const reshaping *state, const marked_page *page)
+{
+    byte_mask kept;
+    render_in(lost, state, state->before, page, PLANE_BACK);
+    render_in(&kept, state, state->linked, page, PLANE_BACK);
+    mask_remove(lost, &kept);
+}
+
+/* The window, and once that is known, what it has unlinked. */
+static void render_asked_for(byte_mask *mask, const reshaping *state, const marked_page *page)
+{
+    mask_of_window(mask, page->address, state->window);
+    if (state->linked != NULL && !window_holds_page(state->window, page->address)) {
+        byte_mask lost;
+        render_lost(&lost, state, page);
+        mask_add(mask, &lost);
+    }
+}
+
+/* A count that does not return is left for find_shape_left_behind, if it governs a link that does.
+ */
+static void restore_shape_that_stays(const void *job, const page_at_hand *page)
+{
+    const reshaping *const state = job;
+    if (!(page->marked.some & IN_PLANE(SHAPE)))
+        return;
+    byte_mask stays, from_device, asked_for;
+    render_known(&from_device, state, &page->marked, PLANE_RETURNABLE);
+    cudagen_render_onto(&from_device, &page->marked, PLANE_GOVERNING);
+    render_asked_for(&asked_for, state, &page->marked);
+    mask_keep(&from_device, &asked_for);
+    cudagen_render(&stays, &page->marked, PLANE_SHAPE);
+    mask_remove(&stays, &from_device);
+    if (!mask_is_empty(&stays))
+        cudagen_merge_page(page, &stays);
+}
+
+static bool fetch_future_host(reshaping *state)
+{
+    free(state->image);
+    state->image = cudagen_fetch_image(state->self);
+    if (state->image != NULL)
+        cudagen_for_each_image_page(state->self, state->before, EVERYWHERE, state->image,
+                                    restore_shape_that_stays, state);
+    return state->image != NULL;
+}
+
+static uintptr_t find_lost_shape(const void *job, const marked_page *page)
+{
+    if (!(page->some & IN_PLANE(SHAPE)))
+        return 0;
+    byte_mask lost, shape;
+    render_lost(&lost, job, page);
+    cudagen_render(&shape, page, PLANE_SHAPE);
+    mask_keep(&lost, &shape);
+    return first_address_in(&lost, page->address);
+}
+
+static walk_request walk_of_future_host(const reshaping *state)
+{
+    walk_request request = cudagen_walk_of_image(state->self, state->image);
+    request.seeds = state->losses != NULL ? state->losses->unlinked : NULL;
+    return request;
+}
+
+static bool mark_future_host(reshaping *state)
+{
+    transfer *const self = state->self;
+    walk_request request = walk_of_future_host(state);
+    if ((state->after = state->linked = cudagen_mark_image(self, &request)) == NULL)
+        return false;
+    if (cudagen_search_pages(&self->call, state->before, find_lost_shape, state) == 0)
+        return true;
+
+    request = walk_of_host(self->record);
+    request.linked = state->linked;
+    /* After a pull's first fetch, the unlinked objects had the host's shape put back. */
+    if ((state->losses = cudagen_mark(&self->call, &request)) == NULL ||
+        (state->window.begin != 0 && !fetch_future_host(state)))
+        return false;
+    request = walk_of_future_host(state);
+    return request.seeds == NULL || (state->after = cudagen_mark_image(self, &request)) != NULL;
+}
+
+/* What is asked for of all that returns, in the old shape or the new, and what is newly reached. */
+static void render_written(byte_mask *written, const reshaping *state, const marked_page *page)
+{
+    byte_mask back, other;
+    cudagen_render(&back, page, PLANE_BACK);
+    render_in(written, state, state->before, page, PLANE_BACK);
+    if (window_holds_page(state->window, page->address)) {
+        mask_add(written, &back);
+        return;
+    }
+    byte_mask newly_reached = back;
+    mask_remove(&newly_reached, written);
+    render_in(&other, state, state->before, page, PLANE_SEND);
+    mask_remove(&newly_reached, &other);
+    mask_add(written, &back);
+    render_asked_for(&other, state, page);
+    mask_keep(written, &other);
+    mask_add(written, &newly_reached);
+}
+
+/* Where the pointers start that return though no walk of the image has met them. */
+static void render_unwalked_pointers(byte_mask *slots, const reshaping *state,
+                                     const marked_page *page)
+{
+    byte_mask other;
+    render_in(slots, state, state->before, page, PLANE_POINTER);
+    render_in(&other, state, state->before, page, PLANE_BACK);
+    mask_keep(slots, &other);
+    render_in(&other, state, state->after, page, PLANE_BACK);
+    mask_remove(slots, &other);
+}
+
+static uintptr_t pointer_in_image(const reshaping *state, uintptr_t slot)
+{
+    return load_pointer((uintptr_t)state->image +
+                        offset_of_host(&state->self->record->placed, slot));
+}
+
+static page_at_hand page_of_image(const reshaping *state, const marked_page *page)
+{
+    const layout *const placed = &state->self->record->placed;
+    const size_t index = cudagen_first_page_from(placed, page->address);
+    return cudagen_page_at_hand(state->self, state->after, index,
+                                state->image + placed->offsets[index]);
+}
+
+static uintptr_t find_unreturnable(const void *job, const marked_page *page)
+{
+    byte_mask back, returnable;
+    cudagen_render(&back, page, PLANE_BACK);
+    render_known(&returnable, job, page, PLANE_RETURNABLE);
+    mask_remove(&back, &returnable);
+    return first_address_in(&back, page->address);
+}
+
+/* Where such a string ends would depend on the pointer's value, which differs on the host. */
+static uintptr_t find_text_over_pointer(const void *job, const marked_page *page)
+{
+    if (!(page->some & IN_PLANE(TEXT)))
+        return 0;
+    const page_at_hand image = page_of_image(job, page);
+    byte_mask text, starts;
+    cudagen_render(&text, page, PLANE_TEXT);
+    cudagen_render(&starts, page, PLANE_POINTER);
+    byte_mask plain_text = text;
+    mask_remove_pointers(&plain_text, &starts, cudagen_overhang_into(&image));
+    mask_remove(&text, &plain_text);
+    return first_address_in(&text, page->address);
+}
+
+static uintptr_t find_freed(const void *job, const marked_page *page)
+{
+    const reshaping *const state = job;
+    if (!cudagen_has_address_sanitizer())
+        return 0;
+    byte_mask relinked, other;
+    cudagen_render(&relinked, page, PLANE_BACK);
+    cudagen_render_onto(&relinked, page, PLANE_SEND);
+    render_in(&other, state, state->before, page, PLANE_HELD);
+    mask_remove(&relinked, &other);
+    FOR_EACH_BYTE(position, &relinked)
+    if (cudagen_first_poisoned(page->address + position, 1) != 0)
+        return page->address + position;
+    return 0;
+}
+
+/* The new shape may depend on bytes that do not return, such as an appended element's @in count. */
+static uintptr_t find_shape_left_behind(const void *job, const marked_page *page)
+{
+    const reshaping *const state = job;
+    if (!(page->some & IN_PLANE(SHAPE)))
+        return 0;
+    byte_mask stays, written;
+    cudagen_render(&stays, page, PLANE_SHAPE);
+    render_written(&written, state, page);
+    mask_remove(&stays, &written);
+    const uintptr_t first = first_address_in(&stays, page->address);
+    if (first == 0)
+        return 0;
+
+    page_at_hand host = page_of_image(state, page);
+    const uint8_t *const actual = host.pair.image;
+    uint8_t expected[PAGE_BYTES];
+    host.pair.image = memcpy(expected, actual, host.image_bytes);
+    if (cudagen_has_same_shape(&host, &stays))
+        return 0;
+    for (size_t i = 0; i < host.image_bytes; i++)
+        if (expected[i] != actual[i])
+            return cudagen_host_at_offset(host.placed, host.offset + i);
+    return first;
+}
+
+static uintptr_t find_unwalked_outsider(const void *job, const marked_page *page)
+{
+    const reshaping *const state = job;
+    if (!(page->some & IN_PLANE(POINTER)))
+        return 0;
+    byte_mask slots;
+    render_unwalked_pointers(&slots, state, page);
+    FOR_EACH_BYTE(position, &slots)
+    if (!can_return(&state->self->record->placed,
+                    pointer_in_image(state, page->address + position)))
+        return page->address + position;
+    return 0;
+}
+
+/* Takes out of `written` what the host has changed of its own members in unions. Returns the first
+ * such byte that a kernel has changed too, or 0. A pointer's tag says that the union is not the
+ * host's. */
+static uintptr_t spare_host_members(byte_mask *written, const reshaping *state,
+                                    const page_at_hand *page)
+{
+    byte_mask members, shape;
+    render_known(&members, state, &page->marked, PLANE_HOST_MEMBER);
+    mask_keep(&members, written);
+    render_in(&shape, state, state->before, &page->marked, PLANE_SHAPE);
+    cudagen_render_onto(&shape, &page->marked, PLANE_SHAPE);
+    mask_remove(&members, &shape);
+    const uintptr_t conflict = cudagen_find_host_changes(state->self->record, page, &members);
+    mask_remove(written, &members);
+    return conflict;
+}
+
+static uintptr_t find_contested_member(const void *job, const marked_page *page)
+{
+    if (!(page->some & IN_PLANE(HOST_MEMBER)))
+        return 0;
+    byte_mask written;
+    render_written(&written, job, page);
+    const page_at_hand image = page_of_image(job, page);
+    return spare_host_members(&written, job, &image);
+}
+
+static bool check_future_host(reshaping *state)
+{
+    static const struct {
+        uintptr_t (*find)(const void *job, const marked_page *page);
+        bool is_in_old_shape;
+        plane which;
+        cudagen_status status;
+        const char *complaint;
+    } checks[] = {
+        {find_unreturnable, false, PLANE_BACK, CUDAGEN_ERROR_DEVICE_DATA,
+         "leads, on the device, to bytes that cannot return, being @in or @host"},
+        {find_text_over_pointer, false, PLANE_TEXT, CUDAGEN_ERROR_DEVICE_DATA,
+         "leads, on the device, to a string that runs over a pointer"},
+        {find_freed, false, PLANE_HELD, CUDAGEN_ERROR_DEVICE_DATA,
+         "leads, on the device, to memory that AddressSanitizer reports as freed"},
+        {find_shape_left_behind, false, PLANE_SHAPE, CUDAGEN_ERROR_DEVICE_DATA,
+         "depends on a pointer, count or tag that differs on the device and does not return"},
+        {find_unwalked_outsider, true, PLANE_POINTER, CUDAGEN_ERROR_DEVICE_DATA,
+         "led to an object that now has a pointer out of the copy on the device"},
+        {find_contested_member, false, PLANE_HOST_MEMBER, CUDAGEN_ERROR_HOST_CHANGED,
+         "has a union with a @host member, which both the host and a kernel have changed"},
+    };
+    transfer *const self = state->self;
+    for (size_t i = 0; i < sizeof checks / sizeof *checks; i++) {
+        const bool is_old = checks[i].is_in_old_shape;
+        const uintptr_t address = cudagen_search_pages(
+            &self->call, is_old ? state->before : state->after, checks[i].find, state);
+        if (address != 0)
+            return cudagen_blame(
+                &self->call, is_old ? walk_of_host(self->record) : walk_of_future_host(state),
+                (tripwire){address, checks[i].which, checks[i].status, checks[i].complaint});
+    }
+    return true;
+}
+
+static void store_page(const void *job, const page_at_hand *page)
+{
+    const reshaping *const state = job;
+    const copy *const record = state->self->record;
+    byte_mask written, slots;
+    render_written(&written, state, &page->marked);
+    if (record->host_members != NULL)
+        spare_host_members(&written, state, page);
+    byte_mask data = written;
+    render_unwalked_pointers(&slots, state, &page->marked);
+    cudagen_render_onto(&slots, &page->marked, PLANE_POINTER);
+    mask_keep(&slots, &written);
+    FOR_EACH_BYTE(position, &slots)
+    {
+        const uintptr_t slot = page->pair.host + position, old = load_pointer(slot);
+        const uintptr_t device =
+            load_pointer((uintptr_t)page->pair.image + offset_in_page(page->pair.cells, position));
+        if (pointer_for_device(page->placed, old) != device)
+            store_pointer(slot, pointer_for_host(page->placed, device));
+    }
+
+    size_t overhang = cudagen_overhang_into(page);
+    if (page->unaligned_pointers && !cudagen_is_in_plane(page->marks, page->pair.host, PLANE_BACK))
+        overhang = cudagen_pointer_overhang(state->before, page->pair.host);
+    mask_remove_pointers(&data, &slots, overhang);
+    page->marked.vector->scatter(page->pair, &data);
+    if (record->host_members != NULL)
+        cudagen_remember_stored(record, page, &written);
+}
+
+void cudagen_return_reshaped(transfer *self, const shadow *host_marks, range window)
+{
+    reshaping state = {.self = self, .window = window, .before = host_marks};
+    const bool is_valid = fetch_future_host(&state) && mark_future_host(&state) &&
+                          cudagen_reserve_host_members(self) && check_future_host(&state);
+    if (is_valid) {
+        begin_phase(self, "store");
+        cudagen_for_each_image_page(self, state.after, EVERYWHERE, state.image, store_page, &state);
+    }
+    if (state.after != state.linked)
+        cudagen_free_shadow(state.after);
+    cudagen_free_shadow(state.losses);
+    if (is_valid)
+        cudagen_set_reach(self->record, state.linked);
+    else
+        cudagen_free_shadow(state.linked);
+    free(state.image);
+}

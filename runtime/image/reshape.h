@@ -1,0 +1,13 @@
+/* The way back when the device's pointers, counts or tags differ from the host's. */
+#ifndef CUDAGEN_IMAGE_RESHAPE_H
+#define CUDAGEN_IMAGE_RESHAPE_H
+
+#include "api/call.h"
+
+/*
+ * Brings back the window, and whatever its new shape links or unlinks. Writes nothing
+ * unless that shape is valid. `host_marks` is what the host reaches now.
+ */
+void cudagen_return_reshaped(transfer *self, const shadow *host_marks, range window);
+
+#endif

@@ -1,0 +1,29 @@
+/* The range of a push or a pull. */
+#ifndef CUDAGEN_IMAGE_WINDOW_H
+#define CUDAGEN_IMAGE_WINDOW_H
+
+#include "api/call.h"
+
+typedef struct window_survey {
+    /* The first byte that is no part of an object, or 0. */
+    uintptr_t unreached;
+    /* The planes that some byte is in. SPARE counts only for bytes that are in no use. */
+    plane_set planes;
+} window_survey;
+
+/* False if the call has failed, or if there is nothing to do. */
+bool cudagen_open_window(transfer *self, const void *device, const void *host_address, size_t bytes,
+                         range *window);
+
+window_survey cudagen_survey_window(const transfer *self, const shadow *marks, range window);
+
+/*
+ * Whether the window's unused capacity is certainly still unused. That can be told of inline
+ * arrays, from the objects in the window. The owner of any other array may be gone.
+ */
+bool cudagen_is_still_spare(transfer *self, range window);
+
+/* The window must lie in objects, and must not cut a pointer. */
+bool cudagen_check_window(transfer *self, const shadow *marks, range window, window_survey survey);
+
+#endif

@@ -1,0 +1,63 @@
+/*
+ * Finds the objects that a kernel has unlinked. The host still has them, so a walk of the host
+ * meets each with its class and arguments, and checks it against the marks of the device's image.
+ */
+#include "mark/pending.h"
+
+#include "marks/flags.h"
+
+/*
+ * Some field must have lost its way back; others may still have pointers to them. An object whose
+ * pointers or counts are now plain data has become one of another type, and is not unlinked.
+ */
+static bool is_unlinked(const shadow *linked, const mark_class *kind, uintptr_t host)
+{
+    if (cudagen_is_marked(linked, kind, host))
+        return false;
+    bool has_lost_field = false;
+    for (const segment *each = kind->segments; each < kind->segments + kind->n_segments; each++) {
+        const uintptr_t begin = host + each->begin, end = host + each->end;
+        for (uintptr_t at = begin; each->planes & IN_PLANE(SHAPE) && at < end;
+             at += POINTER_BYTES) {
+            if (cudagen_is_in_plane(linked, at, PLANE_BACK) &&
+                !cudagen_is_in_plane(linked, at, PLANE_SHAPE))
+                return false;
+        }
+        if (each->planes & IN_PLANE(BACK) && each->elements == NULL && !has_lost_field)
+            has_lost_field = !cudagen_is_in_plane(linked, begin, PLANE_BACK) ||
+                             !cudagen_is_in_plane(linked, end - 1, PLANE_BACK);
+    }
+    return has_lost_field;
+}
+
+static void list_object(marker *self, const task *objects, uintptr_t host)
+{
+    mark_class *const kind = objects->kind;
+    const size_t bytes = kind->mixes_arguments ? kind->key.type->arguments_size : 0;
+    object_list *const latest = self->unlinked;
+    if (host != objects->host && latest != NULL && latest->kind == kind &&
+        latest->host + latest->bytes == host) {
+        latest->bytes += kind->size;
+        return;
+    }
+    /* The arguments of a class that mixes them last only as long as the walk. */
+    object_list *const added = cudagen_allocate(&self->kept, sizeof *added + bytes);
+    cudagen_need_memory(self, added != NULL);
+    *added = (object_list){
+        kind, bytes > 0 ? memcpy(added + 1, objects->arguments, bytes) : objects->arguments, host,
+        kind->size, latest};
+    self->unlinked = added;
+    if (latest == NULL)
+        self->last_unlinked = added;
+}
+
+void cudagen_note_unlinked(marker *self, const task *objects)
+{
+    const mark_class *const kind = objects->kind;
+    /* Its extents came from its owner, and may no longer hold. Its pointers return one by one. */
+    if (kind->key.type->traits & CUDAGEN_IS_PART_OF_FIELD)
+        return;
+    for (uintptr_t host = objects->host; host < objects->host + objects->bytes; host += kind->size)
+        if (is_unlinked(self->linked, kind, host))
+            list_object(self, objects, host);
+}

@@ -1,0 +1,156 @@
+#include "marks/mark_set.h"
+
+#include <stdlib.h>
+
+#define TIMES_4(word) word, word, word, word
+uint64_t cudagen_full_page[PAGE_WORDS] = {TIMES_4(TIMES_4(TIMES_4(TIMES_4(UINT64_MAX))))};
+_Static_assert(PAGE_WORDS == 4 * 4 * 4 * 4, "cudagen_full_page must be full");
+
+shadow *cudagen_new_shadow(void)
+{
+    arena memory = LASTING_ARENA;
+    shadow *const marks = cudagen_allocate(&memory, sizeof *marks);
+    if (marks != NULL)
+        marks->memory = memory;
+    return marks;
+}
+
+void cudagen_free_shadow(shadow *marks)
+{
+    if (marks == NULL)
+        return;
+    arena memory = marks->memory;
+    cudagen_release_arena(&memory);
+}
+
+sheet *cudagen_sheet_for(shadow *marks, arena *memory, mark_class *kind, uintptr_t region)
+{
+    _Atomic(sheet *) *link = &marks->trie;
+    sheet *mine = NULL;
+    for (uint64_t path = scramble(region ^ kind->id << 42);; path <<= 2) {
+        sheet *found = *link;
+        if (found == NULL) {
+            if (mine == NULL && (mine = cudagen_allocate(memory, sizeof *mine)) == NULL)
+                return NULL;
+            mine->region = region;
+            mine->kind = kind;
+            if (atomic_compare_exchange_strong(link, &found, mine)) {
+                marks->n_sheets++;
+                found = mine;
+            }
+        }
+        if (found->region == region && found->kind == kind)
+            return found;
+        link = &found->children[path >> 62];
+    }
+}
+
+uint64_t *cudagen_add_page(_Atomic(uint64_t *) *link, arena *memory, const mark_class *kind)
+{
+    uint64_t *const mine = cudagen_allocate(memory, words_in_page(kind) * sizeof *mine);
+    uint64_t *other = NULL;
+    if (mine == NULL || atomic_compare_exchange_strong(link, &other, mine))
+        return mine;
+    return other;
+}
+
+static sheet **list_sheets(sheet *trie, sheet **list)
+{
+    if (trie == NULL)
+        return list;
+    *list++ = trie;
+    for (size_t i = 0; i < 4; i++)
+        list = list_sheets(trie->children[i], list);
+    return list;
+}
+
+static int compare_sheets(const void *left, const void *right)
+{
+    const sheet *const a = *(sheet *const *)left, *const b = *(sheet *const *)right;
+    return a->region != b->region ? compare_numbers(a->region, b->region)
+                                  : compare_numbers(a->kind->id, b->kind->id);
+}
+
+/* Gives each sheet whose last page is marked a successor, at the end of `sheets` if it is new. */
+static bool link_neighbours(shadow *marks, sheet **sheets)
+{
+    const size_t marked = marks->n_sheets;
+    for (size_t i = 0; i < marked; i++) {
+        if (sheets[i]->pages[REGION_PAGES - 1] == NULL)
+            continue;
+        const size_t known = marks->n_sheets;
+        sheet *const next =
+            cudagen_sheet_for(marks, &marks->memory, sheets[i]->kind, sheets[i]->region + 1);
+        if (next == NULL)
+            return false;
+        next->before = sheets[i];
+        if (marks->n_sheets > known)
+            sheets[known] = next;
+    }
+    return true;
+}
+
+typedef struct page_set {
+    uint64_t words[REGION_PAGES / 64];
+} page_set;
+
+static page_set pages_in_use(const shadow_region *region)
+{
+    page_set used = {{0}};
+    for (size_t i = 0; i < region->n_sheets; i++) {
+        const sheet *const each = region->sheets[i];
+        uint64_t carry = each->before != NULL;
+        for (size_t word = 0; word < REGION_PAGES / 64; word++) {
+            uint64_t marked = 0;
+            for (size_t bit = 0; bit < 64; bit++)
+                marked |= (uint64_t)(each->pages[word * 64 + bit] != NULL) << bit;
+            used.words[word] |= marked | marked << 1 | carry;
+            carry = marked >> 63;
+        }
+    }
+    return used;
+}
+
+static bool list_pages(shadow *marks)
+{
+    page_set *const used = cudagen_allocate(&marks->memory, marks->n_regions * sizeof *used);
+    if (used == NULL)
+        return false;
+    for (size_t i = 0; i < marks->n_regions; i++) {
+        used[i] = pages_in_use(&marks->regions[i]);
+        for (size_t word = 0; word < REGION_PAGES / 64; word++)
+            marks->n_pages += count_bits(used[i].words[word]);
+    }
+    uintptr_t *page = cudagen_allocate(&marks->memory, marks->n_pages * sizeof *page);
+    if (page == NULL)
+        return false;
+    marks->pages = page;
+    for (size_t i = 0; i < marks->n_regions; i++)
+        for (size_t word = 0; word < REGION_PAGES / 64; word++)
+            for (uint64_t rest = used[i].words[word]; rest != 0; rest &= rest - 1)
+                *page++ = (marks->regions[i].number << REGION_BITS) +
+                          (word * 64 + lowest_bit(rest)) * PAGE_BYTES;
+    return true;
+}
+
+bool cudagen_seal_shadow(shadow *marks)
+{
+    const size_t most = 2 * marks->n_sheets;
+    sheet **const sheets = cudagen_allocate(&marks->memory, most * sizeof *sheets);
+    shadow_region *const regions = cudagen_allocate(&marks->memory, most * sizeof *regions);
+    if (sheets == NULL || regions == NULL)
+        return false;
+    list_sheets(marks->trie, sheets);
+    if (!link_neighbours(marks, sheets))
+        return false;
+    qsort(sheets, marks->n_sheets, sizeof *sheets, compare_sheets);
+
+    for (size_t i = 0; i < marks->n_sheets; i++) {
+        if (i == 0 || sheets[i]->region != sheets[i - 1]->region)
+            regions[marks->n_regions++] =
+                (shadow_region){sheets[i]->region, (const sheet *const *)&sheets[i], 0};
+        regions[marks->n_regions - 1].n_sheets++;
+    }
+    marks->regions = regions;
+    return list_pages(marks);
+}

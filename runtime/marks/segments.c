@@ -1,0 +1,216 @@
+#include "marks/segments.h"
+
+#include <stdlib.h>
+
+typedef struct segment_list {
+    class_table *table;
+    segment *items;
+    size_t count, capacity;
+    bool has_failed;
+} segment_list;
+
+/* Extends `last` by `next`, if they touch and mean the same. */
+static bool absorb_segment(segment *last, const segment *next)
+{
+    if (last->planes != next->planes || last->elements != NULL || next->elements != NULL ||
+        next->begin < last->begin || next->begin > last->end)
+        return false;
+    last->end = larger(last->end, next->end);
+    return true;
+}
+
+static void add_segment(segment_list *list, segment added)
+{
+    if (added.begin == added.end ||
+        (list->count > 0 && absorb_segment(&list->items[list->count - 1], &added)))
+        return;
+    if (list->count == list->capacity) {
+        const size_t capacity = larger(2 * list->capacity, 16);
+        segment *const items = realloc(list->items, capacity * sizeof *items);
+        if (items == NULL) {
+            list->has_failed = true;
+            return;
+        }
+        list->items = items;
+        list->capacity = capacity;
+    }
+    list->items[list->count++] = added;
+}
+
+/* Moves the segments into the table's memory. NULL if that, or anything earlier, ran out of it. */
+static const segment *keep_segments(segment_list *list)
+{
+    segment *const kept =
+        list->has_failed
+            ? NULL
+            : cudagen_allocate(&list->table->memory, larger(list->count, 1) * sizeof *kept);
+    if (kept != NULL && list->count > 0)
+        memcpy(kept, list->items, list->count * sizeof *kept);
+    free(list->items);
+    return kept;
+}
+
+static void add_outline(segment_list *list, const outline *shape, size_t offset, plane_set planes)
+{
+    for (const segment *each = shape->segments; each < shape->segments + shape->n_segments; each++)
+        add_segment(list,
+                    (segment){offset + each->begin, offset + each->end, planes, each->elements});
+}
+
+/* C has no offsetof for bit-fields. They lie in those bytes that can make one of them nonzero. */
+static void add_bit_fields(segment_list *list, const cudagen_type *type, const cudagen_span *span,
+                           plane_set planes)
+{
+    /* With a flexible array member, a bit-field's word may reach beyond `size`. */
+    uint8_t *const block = calloc(1, type->size + 2 * type->alignment);
+    if (block == NULL) {
+        list->has_failed = true;
+        return;
+    }
+    uint8_t *const object = block + -(uintptr_t)block % type->alignment;
+    for (size_t at = span->offset; at < smaller(span->offset + span->size, type->size); at++) {
+        object[at] = UINT8_MAX;
+        if (span->probe(object))
+            add_segment(list, (segment){at, at + 1, planes, NULL});
+        object[at] = 0;
+    }
+    free(block);
+}
+
+static void add_span(segment_list *list, const cudagen_type *type, const cudagen_span *span,
+                     plane_set planes)
+{
+    const size_t end = span->offset + span->size;
+    const outline *const element =
+        span->element != NULL ? cudagen_outline_of(list->table, span->element) : NULL;
+    list->has_failed |= span->element != NULL && element == NULL;
+    if (span->probe != NULL)
+        add_bit_fields(list, type, span, planes);
+    else if (element == NULL || !element->has_padding)
+        add_segment(list, (segment){span->offset, end, planes, NULL});
+    else if (span->size > PAGE_BYTES)
+        add_segment(list, (segment){span->offset, end, planes, element});
+    else
+        for (size_t at = span->offset; at < end; at += span->element->size)
+            add_outline(list, element, at, planes);
+}
+
+static int compare_segments(const void *left, const void *right)
+{
+    return compare_numbers(((const segment *)left)->begin, ((const segment *)right)->begin);
+}
+
+/* A union's members overlap, and fields among unlisted ones may come in any order. */
+static void join_segments(segment_list *list)
+{
+    if (list->count < 2)
+        return;
+    qsort(list->items, list->count, sizeof *list->items, compare_segments);
+    size_t last = 0;
+    for (size_t i = 1; i < list->count; i++)
+        if (!absorb_segment(&list->items[last], &list->items[i]))
+            list->items[++last] = list->items[i];
+    list->count = last + 1;
+}
+
+static bool draw_outline(class_table *table, outline *shape)
+{
+    const cudagen_type *const type = shape->type;
+    segment_list list = {.table = table};
+    shape->is_plain = !(type->traits & CUDAGEN_HAS_UNLISTED_FIELDS);
+    for (const cudagen_span *span = type->spans; span < type->spans + type->n_spans; span++) {
+        shape->is_plain &= span->role == CUDAGEN_DATA && span->direction == CUDAGEN_INHERIT;
+        if (span->role != CUDAGEN_COUNT)
+            add_span(&list, type, span, 0);
+    }
+    join_segments(&list);
+    const segment *const first = shape->segments = keep_segments(&list);
+    if (first == NULL)
+        return false;
+    shape->n_segments = list.count;
+    shape->has_padding = first->begin > 0 || first->end < type->size || first->elements != NULL;
+    return true;
+}
+
+const outline *cudagen_outline_of(class_table *table, const cudagen_type *type)
+{
+    outline **const bucket = &table->outlines[scramble((uintptr_t)type) >> 60];
+    for (const outline *known = *bucket; known != NULL; known = known->next)
+        if (known->type == type)
+            return known;
+    outline *const added = cudagen_allocate(&table->memory, sizeof *added);
+    if (added == NULL)
+        return NULL;
+    added->type = type;
+    if (!draw_outline(table, added))
+        return NULL;
+    added->next = *bucket;
+    return *bucket = added;
+}
+
+static bool segment_holds(const segment *part, size_t offset)
+{
+    const outline *const element = part->elements;
+    return offset >= part->begin && offset < part->end &&
+           (element == NULL ||
+            !cudagen_is_padding(element, (offset - part->begin) % element->type->size));
+}
+
+bool cudagen_is_padding(const outline *shape, size_t offset)
+{
+    for (const segment *each = shape->segments; each < shape->segments + shape->n_segments; each++)
+        if (segment_holds(each, offset))
+            return false;
+    return true;
+}
+
+static void add_roles(segment_list *list, const outline *shape, route way)
+{
+    const cudagen_type *const type = shape->type;
+    for (const cudagen_span *span = type->spans; span < type->spans + type->n_spans; span++) {
+        /* A pointer's attribute is about what it leads to. The link goes with its owner. */
+        const plane_set planes =
+            planes_in_table(list->table, span->role,
+                            span->role == CUDAGEN_DATA ? extend_route(way, span->direction) : way);
+        /* A bit-field's span holds the padding around it too. */
+        if (span->role == CUDAGEN_COUNT && shape->has_padding) {
+            for (size_t at = span->offset; at < span->offset + span->size; at++)
+                if (!cudagen_is_padding(shape, at))
+                    add_segment(list, (segment){at, at + 1, planes, NULL});
+        } else if (span->role != CUDAGEN_EMBEDDED) {
+            add_span(list, type, span, planes);
+        }
+    }
+}
+
+bool cudagen_cut_into_segments(class_table *table, mark_class *kind)
+{
+    const outline *const shape = kind->key.shape;
+    segment_list list = {.table = table};
+    if (shape == NULL) {
+        add_segment(&list, (segment){0, kind->size, kind->key.planes, NULL});
+    } else {
+        const bool hides_rest = shape->type->traits & CUDAGEN_HAS_UNLISTED_FIELDS;
+        add_segment(&list,
+                    (segment){0, kind->size,
+                              hides_rest && kind->key.planes == 0 ? OBJECT_PLANES : PADDING_PLANES,
+                              NULL});
+        if (kind->key.planes != 0)
+            add_outline(&list, shape, 0, kind->key.planes);
+        else
+            add_roles(&list, shape, kind->key.way);
+    }
+    kind->segments = keep_segments(&list);
+    kind->n_segments = list.count;
+    return kind->segments != NULL;
+}
+
+plane_set cudagen_planes_at(const mark_class *kind, size_t offset)
+{
+    plane_set planes = 0;
+    for (const segment *each = kind->segments; each < kind->segments + kind->n_segments; each++)
+        if (segment_holds(each, offset))
+            planes |= (offset - each->begin) % POINTER_BYTES ? each->planes & ~START_PLANES
+                                                             : each->planes;
+    return planes;
+}

@@ -1,0 +1,27 @@
+/* Turns a descriptor's spans into byte ranges: which bytes are padding, and what the others are. */
+#ifndef CUDAGEN_MARKS_SEGMENTS_H
+#define CUDAGEN_MARKS_SEGMENTS_H
+
+#include "marks/kinds.h"
+
+/* The bytes of a type that are not padding. */
+typedef struct outline {
+    const cudagen_type *type;
+    /* Their planes mean nothing. */
+    const segment *segments;
+    size_t n_segments;
+    bool has_padding;
+    /* Whether those bytes are all CUDAGEN_DATA, with no attribute. */
+    bool is_plain;
+    struct outline *next;
+} outline;
+
+/* For a type with spans, with the table's lock held. NULL if memory runs out. */
+const outline *cudagen_outline_of(class_table *table, const cudagen_type *type);
+
+bool cudagen_is_padding(const outline *shape, size_t offset);
+
+/* Gives a class its segments, from its key. The table's lock is held. */
+bool cudagen_cut_into_segments(class_table *table, mark_class *kind);
+
+#endif
