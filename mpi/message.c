@@ -1,11 +1,11 @@
 #include "message.h"
 
-#include "block.h"
-#include "pieces.h"
-#include "image/place.h"
-#include "signature.h"
-#include "image/sweep.h"
 #include "base/workers.h"
+#include "block.h"
+#include "image/place.h"
+#include "image/sweep.h"
+#include "pieces.h"
+#include "signature.h"
 
 /* Receivers often share a machine, and a few threads fault pages faster than any link fills them.
  */
@@ -30,19 +30,19 @@ static bool lay_out(message *self, envelope *sent)
     if (record == NULL)
         return cudagen_fail_for_memory(&call->call.failure);
     if (!cudagen_enter_device(call, &cudagen_mpi_device, 0) ||
-        (call->lane = cudagen_borrow_lane(call->device, &call->visit)) == NULL)
+        (call->ring = cudagen_borrow_ring(call->device, &call->scope)) == NULL)
         return false;
 
     begin_step(self, "mark");
-    record->classes.sends_results = record->placed.is_for_clone = true;
+    record->kinds.sends_results = record->placed.is_for_clone = true;
     const walk_request request = walk_of_host(record);
-    record->reach = record->first_marks = cudagen_mark(&call->call, &request);
-    if (record->reach == NULL)
+    record->last_marks = record->first_marks = cudagen_mark(&call->call, &request);
+    if (record->last_marks == NULL)
         return false;
     /* As in any clone, @scratch pointers are NULL. */
-    record->reach->n_scratch = 0;
+    record->last_marks->n_scratch = 0;
     begin_step(self, "place");
-    if (!cudagen_place(&call->call, &record->placed, record->reach))
+    if (!cudagen_place(&call->call, &record->placed, record->last_marks))
         return false;
     *sent = (envelope){self->count, record->placed.image_size,
                        self->count > 0 ? offset_of_host(&record->placed, self->roots) : 0,
@@ -55,9 +55,9 @@ static void send_image(message *self, const shared_block *block)
     piece_queue queue = {.ranks = &self->ranks};
     begin_step(self, "send");
     cudagen_place_on_device(&self->call.record->placed, block->address);
-    self->call.lane->queue = (device_queue *)&queue;
+    self->call.ring->queue = (device_queue *)&queue;
     cudagen_send_image(&self->call);
-    self->call.lane->queue = NULL;
+    self->call.ring->queue = NULL;
     cudagen_mpi_end_pieces(&queue);
 }
 

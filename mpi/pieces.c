@@ -50,63 +50,63 @@ void cudagen_mpi_receive_pieces(piece_queue *queue)
     wait_for_pieces(queue, queue->posted);
 }
 
-static bool upload_piece(device_visit *visit, device_queue *handle, uintptr_t to, const void *from,
+static bool upload_piece(device_scope *scope, device_queue *handle, uintptr_t to, const void *from,
                          size_t bytes)
 {
-    (void)visit;
+    (void)scope;
     piece_queue *const queue = (piece_queue *)handle;
     struct piece *const next = post_target(queue, (range){to, to + bytes});
     return next != NULL && post_broadcast(queue->ranks, (uintptr_t)from, bytes, &next->requests[1]);
 }
 
-static bool skip_zeros(device_visit *visit, device_queue *queue, uintptr_t to, size_t bytes)
+static bool skip_zeros(device_scope *scope, device_queue *queue, uintptr_t to, size_t bytes)
 {
-    (void)visit;
+    (void)scope;
     (void)queue;
     (void)to;
     (void)bytes;
     return true;
 }
 
-static bool record_pieces(device_visit *visit, device_queue *handle, size_t slot)
+static bool record_pieces(device_scope *scope, device_queue *handle, size_t buffer)
 {
-    (void)visit;
+    (void)scope;
     piece_queue *const queue = (piece_queue *)handle;
-    queue->events[slot] = queue->posted;
+    queue->events[buffer] = queue->posted;
     return true;
 }
 
-static bool query_pieces(device_visit *visit, device_queue *handle, size_t slot, bool *done)
+static bool query_pieces(device_scope *scope, device_queue *handle, size_t buffer, bool *done)
 {
-    (void)visit;
+    (void)scope;
     piece_queue *const queue = (piece_queue *)handle;
-    for (int arrived = 1; arrived && queue->completed < queue->events[slot];) {
+    for (int arrived = 1; arrived && queue->completed < queue->events[buffer];) {
         if (!cudagen_mpi_check(queue->ranks,
                                MPI_Testall(2, piece_at(queue, queue->completed)->requests, &arrived,
                                            MPI_STATUSES_IGNORE)))
             return false;
         queue->completed += arrived != 0;
     }
-    *done = queue->completed >= queue->events[slot];
+    *done = queue->completed >= queue->events[buffer];
     return true;
 }
 
-static bool drain_pieces(device_visit *visit, device_queue *handle)
+static bool drain_pieces(device_scope *scope, device_queue *handle)
 {
-    (void)visit;
+    (void)scope;
     piece_queue *const queue = (piece_queue *)handle;
     return wait_for_pieces(queue, queue->posted);
 }
 
-static bool enter_party(device_visit *visit)
+static bool enter_party(device_scope *scope)
 {
-    (void)visit;
+    (void)scope;
     return true;
 }
 
-static void leave_party(device_visit *visit)
+static void leave_party(device_scope *scope)
 {
-    (void)visit;
+    (void)scope;
 }
 
 static void leave_unpinned(void *memory, size_t bytes)
@@ -120,9 +120,9 @@ static void unpin_nothing(void *memory)
     (void)memory;
 }
 
-static bool open_no_queue(device_visit *visit, device_queue **queue)
+static bool open_no_queue(device_scope *scope, device_queue **queue)
 {
-    (void)visit;
+    (void)scope;
     *queue = NULL;
     return true;
 }

@@ -5,8 +5,8 @@
 #ifndef CUDAGEN_PIECES_H
 #define CUDAGEN_PIECES_H
 
-#include "device/device.h"
 #include "base/bits.h"
+#include "device/device.h"
 #include "party.h"
 
 enum { MOST_PIECES_UNDER_WAY = 16 };
@@ -15,14 +15,14 @@ enum { MOST_PIECES_UNDER_WAY = 16 };
 typedef struct piece_queue {
     party *ranks;
     /* Counts of pieces. */
-    size_t posted, completed, events[MOST_SLOTS];
+    size_t posted, completed, events[MOST_BUFFERS];
     struct piece {
         range target;
         MPI_Request requests[2];
     } pieces[MOST_PIECES_UNDER_WAY];
 } piece_queue;
 
-/* Only uploads into zeroed memory. Its lanes have no queue: each message lends its own. */
+/* Only uploads into zeroed memory. Its staging rings have no queue: each message lends its own. */
 extern const device_table cudagen_mpi_device;
 
 /* The sender calls the first, whether or not it has failed, while receivers call the second. */

@@ -1,7 +1,7 @@
 #include "api/call.h"
 
-#include "image/host_members.h"
 #include "base/workers.h"
+#include "image/host_members.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -39,11 +39,11 @@ static bool choose_threads(transfer *self)
     return true;
 }
 
-static bool choose_vector_steps(transfer *self)
+static bool choose_simd_steps(transfer *self)
 {
     const char *const setting = setting_or("CUDAGEN_VECTOR", "avx512");
-    self->call.vector = cudagen_choose_vector_steps(setting);
-    return self->call.vector != NULL ||
+    self->call.simd = cudagen_choose_simd_steps(setting);
+    return self->call.simd != NULL ||
            cudagen_fail(&self->call.failure, CUDAGEN_ERROR_ARGUMENT,
                         "CUDAGEN_VECTOR is \"%s\", but must be portable, avx2 or avx512", setting);
 }
@@ -66,29 +66,29 @@ bool cudagen_begin_call(transfer *self, const cudagen_type *type, const char *fu
                 self, "the options' reserved space is not zero; start from a zeroed struct");
     if ((self->options.allocator.allocate == NULL) != (self->options.allocator.release == NULL))
         return cudagen_refuse_argument(self, "an allocator needs both allocate and release");
-    return choose_threads(self) && choose_vector_steps(self);
+    return choose_threads(self) && choose_simd_steps(self);
 }
 
 cudagen_status cudagen_end_call(transfer *self)
 {
     cudagen_end_trace(&self->timing, self->type_name, self->function,
                       has_failed(&self->call.failure));
-    if (self->lane != NULL)
-        cudagen_return_lane(self->lane);
+    if (self->ring != NULL)
+        cudagen_return_ring(self->ring);
     if (self->device != NULL)
-        self->device->leave(&self->visit);
+        self->device->leave(&self->scope);
     if (self->locked)
         pthread_mutex_unlock(&self->record->lock);
     return cudagen_report(&self->call.failure, self->type_name, self->function);
 }
 
-static bool visit_device(transfer *self, const device_table *device, int ordinal, uintptr_t witness)
+static bool enter_scope(transfer *self, const device_table *device, int ordinal, uintptr_t witness)
 {
-    self->visit = (device_visit){.ordinal = ordinal,
+    self->scope = (device_scope){.ordinal = ordinal,
                                  .stream = self->options.stream,
                                  .witness = witness,
                                  .failure = &self->call.failure};
-    if (!device->enter(&self->visit))
+    if (!device->enter(&self->scope))
         return false;
     self->device = device;
     return true;
@@ -96,14 +96,14 @@ static bool visit_device(transfer *self, const device_table *device, int ordinal
 
 bool cudagen_enter_device(transfer *self, const device_table *device, int ordinal)
 {
-    return visit_device(self, device, ordinal, 0);
+    return enter_scope(self, device, ordinal, 0);
 }
 
 bool cudagen_enter_device_of(transfer *self, const copy *record)
 {
     /* An allocator's memory may belong to another context than the copy, or to none. */
-    return visit_device(self, record->device, record->ordinal,
-                        record->allocator.allocate == NULL ? record->block : 0);
+    return enter_scope(self, record->device, record->ordinal,
+                       record->allocator.allocate == NULL ? record->block : 0);
 }
 
 cudagen_stream cudagen_stream_or_legacy(const transfer *self)
@@ -113,15 +113,15 @@ cudagen_stream cudagen_stream_or_legacy(const transfer *self)
 
 bool cudagen_await_stream(const transfer *self)
 {
-    device_visit in_stream = self->visit;
+    device_scope in_stream = self->scope;
     in_stream.stream = cudagen_stream_or_legacy(self);
     return self->device->synchronize(&in_stream);
 }
 
-static bool borrow_lane(transfer *self)
+static bool borrow_ring(transfer *self)
 {
-    self->lane = cudagen_borrow_lane(self->device, &self->visit);
-    return self->lane != NULL;
+    self->ring = cudagen_borrow_ring(self->device, &self->scope);
+    return self->ring != NULL;
 }
 
 bool cudagen_enter_default_device(transfer *self)
@@ -134,7 +134,7 @@ bool cudagen_enter_default_device(transfer *self)
     /* Earlier work in a stream may still be writing the host's data. */
     return cudagen_enter_device(self, on_host ? &cudagen_host_device : &cudagen_cuda_device,
                                 CURRENT_DEVICE) &&
-           borrow_lane(self) && cudagen_await_stream(self);
+           borrow_ring(self) && cudagen_await_stream(self);
 }
 
 bool cudagen_open_copy_around(transfer *self, const cudagen_type *type, const void *device)
@@ -160,13 +160,13 @@ bool cudagen_open_copy_around(transfer *self, const cudagen_type *type, const vo
     self->locked = true;
     if (!cudagen_enter_device_of(self, record))
         return false;
-    if (self->visit.generation != record->generation)
+    if (self->scope.generation != record->generation)
         return cudagen_fail(
             &self->call.failure, CUDAGEN_ERROR_DEVICE,
             "the copy at %p is gone: its GPU has been reset or its context destroyed, or, "
             "with an allocator, another context is current",
             device);
-    return borrow_lane(self) && self->device->synchronize(&self->visit);
+    return borrow_ring(self) && self->device->synchronize(&self->scope);
 }
 
 bool cudagen_open_copy(transfer *self, const cudagen_type *type, const void *device)
@@ -202,20 +202,20 @@ bool cudagen_check_host(transfer *self, const void *host)
                         (void *)start->host, host);
 }
 
-shadow *cudagen_mark_again(transfer *self)
+mark_set *cudagen_mark_again(transfer *self)
 {
     if (self->options.shape_unchanged)
-        return self->record->reach;
+        return self->record->last_marks;
     begin_phase(self, "mark");
     const walk_request request = walk_of_host(self->record);
-    shadow *const marks = cudagen_mark(&self->call, &request);
+    mark_set *const marks = cudagen_mark(&self->call, &request);
     if (marks == NULL || cudagen_reserve_host_members(self))
         return marks;
-    cudagen_free_shadow(marks);
+    cudagen_free_mark_set(marks);
     return NULL;
 }
 
-page_at_hand cudagen_page_at_hand(const transfer *self, const shadow *marks, size_t index,
+page_at_hand cudagen_page_at_hand(const transfer *self, const mark_set *marks, size_t index,
                                   uint8_t *image)
 {
     const layout *const placed = &self->record->placed;
@@ -226,13 +226,13 @@ page_at_hand cudagen_page_at_hand(const transfer *self, const shadow *marks, siz
         .pair = {placed->addresses[index], placed->cells[index], image},
         .offset = placed->offsets[index],
         .image_bytes = placed->offsets[index + 1] - placed->offsets[index],
-        .unaligned_pointers = self->record->classes.has_unaligned_pointers,
+        .unaligned_pointers = self->record->kinds.has_unaligned_pointers,
     };
 }
 
 void cudagen_release_caches(void)
 {
-    cudagen_release_lanes();
+    cudagen_release_rings();
     cudagen_stop_workers();
     cudagen_release_spare_chunks();
 }

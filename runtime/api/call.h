@@ -3,9 +3,9 @@
 #define CUDAGEN_API_CALL_H
 
 #include "api/copy.h"
-#include "image/pack.h"
 #include "device/staging.h"
 #include "device/trace.h"
+#include "image/pack.h"
 
 typedef struct transfer {
     context call;
@@ -18,8 +18,8 @@ typedef struct transfer {
     bool locked;
     /* NULL until the device is entered. */
     const device_table *device;
-    device_visit visit;
-    lane *lane;
+    device_scope scope;
+    staging_ring *ring;
     trace timing;
 } transfer;
 
@@ -67,15 +67,15 @@ static inline void begin_phase(transfer *self, const char *name)
 
 static inline walk_request walk_of_host(copy *record)
 {
-    return (walk_request){.start = record->start, .classes = &record->classes};
+    return (walk_request){.start = record->start, .kinds = &record->kinds};
 }
 
 /* What the host reaches now: new marks, or the copy's own if the caller promises that they still
  * hold. NULL on failure. */
-shadow *cudagen_mark_again(transfer *self);
+mark_set *cudagen_mark_again(transfer *self);
 
 /* The layout's page `index`, as `marks` describe it, with its part of the image at `image`. */
-page_at_hand cudagen_page_at_hand(const transfer *self, const shadow *marks, size_t index,
+page_at_hand cudagen_page_at_hand(const transfer *self, const mark_set *marks, size_t index,
                                   uint8_t *image);
 
 #endif

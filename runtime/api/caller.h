@@ -2,8 +2,8 @@
 #ifndef CUDAGEN_API_CALLER_H
 #define CUDAGEN_API_CALLER_H
 
-#include "cudagen_layout.h"
 #include "base/failure.h"
+#include "cudagen_layout.h"
 
 /* Checks `own` and every layout that it reaches. After the first success it is one load. */
 bool cudagen_check_layouts(failure *first, cudagen_layout *own);

@@ -1,16 +1,16 @@
 /* A clone is the image itself, with its pointers moved to where it lies on the host. */
-#include "image/fetch.h"
 #include "base/byte_mask.h"
+#include "image/fetch.h"
 
 #include <stdlib.h>
 
 static void relocate_page(const void *image, const page_at_hand *page)
 {
-    if (!(page->marked.some & START_PLANES))
+    if (!(page->marked.some & START_FLAGS))
         return;
     const uintptr_t distance = (uintptr_t)image - page->placed->device;
     byte_mask slots;
-    cudagen_render(&slots, &page->marked, PLANE_POINTER);
+    cudagen_render(&slots, &page->marked, FLAG_POINTER);
     FOR_EACH_BYTE(position, &slots)
     {
         const uintptr_t slot =
@@ -22,7 +22,7 @@ static void relocate_page(const void *image, const page_at_hand *page)
     }
 }
 
-static void clear_scratch_pointers(uint8_t *image, const layout *placed, const shadow *marks)
+static void clear_scratch_pointers(uint8_t *image, const layout *placed, const mark_set *marks)
 {
     for (size_t i = 0; i < marks->n_scratch; i++)
         store_pointer((uintptr_t)image + offset_of_host(placed, marks->scratch[i].slot), 0);
@@ -32,14 +32,14 @@ static bool relocate(transfer *self, uint8_t *image)
 {
     const layout *const placed = &self->record->placed;
     const walk_request request = cudagen_walk_of_image(self, image);
-    shadow *const marks = cudagen_mark_image(self, &request);
+    mark_set *const marks = cudagen_mark_image(self, &request);
     if (marks == NULL)
         return false;
     begin_phase(self, "relocate");
     cudagen_for_each_image_page(self, marks, EVERYWHERE, image, relocate_page, image);
     clear_scratch_pointers(image, placed, placed->marks);
     clear_scratch_pointers(image, placed, marks);
-    cudagen_free_shadow(marks);
+    cudagen_free_mark_set(marks);
     return true;
 }
 

@@ -3,35 +3,36 @@
 
 /* It lives in the memory of the copy's record. */
 typedef struct column_copy {
-    const survey *whole;
+    const row_map *whole;
     column_places places;
 } column_copy;
 
 typedef struct column_transfer {
     /* First, so that a transfer leads here. */
     transfer base;
-    bool is_guess;
+    bool is_speculative;
     /* NULL for all columns that can go that way. */
     const cudagen_column *chosen;
     size_t n_chosen;
 } column_transfer;
 
-/* The copy takes the survey over, in place of its last one. */
-static void keep_survey(copy *record, survey *whole)
+/* The copy takes the row map over, in place of its last one. */
+static void keep_row_map(copy *record, row_map *whole)
 {
-    cudagen_release_arena(&record->survey_memory);
-    cudagen_adopt_arena(&record->survey_memory, &whole->memory);
+    cudagen_release_arena(&record->row_map_memory);
+    cudagen_adopt_arena(&record->row_map_memory, &whole->memory);
     record->columns->whole = whole;
 }
 
 /* A guess is tested on the first parts of the links, and replaced if it is wrong. */
-static survey *survey_host(transfer *self, bool is_guess, size_t tested_parts)
+static row_map *map_host(transfer *self, bool is_speculative, size_t tested_parts)
 {
-    survey *const whole = cudagen_survey(self, self->schema, self->record->start, is_guess);
-    if (whole == NULL || !is_guess || cudagen_knows_targets(&self->call, whole, tested_parts))
+    row_map *const whole =
+        cudagen_map_rows(self, self->schema, self->record->start, is_speculative);
+    if (whole == NULL || !is_speculative || cudagen_knows_targets(&self->call, whole, tested_parts))
         return whole;
-    cudagen_free_survey(whole);
-    return cudagen_survey(self, self->schema, self->record->start, false);
+    cudagen_free_row_map(whole);
+    return cudagen_map_rows(self, self->schema, self->record->start, false);
 }
 
 static bool send_columns(transfer *self, const traffic *needs, traffic filler)
@@ -54,13 +55,13 @@ static bool fill_columns(transfer *self, copy *record)
         return cudagen_fail_for_memory(&call->failure);
     record->schema = schema;
     /* Sending tests the other parts. */
-    survey *const whole = survey_host(self, ((column_transfer *)self)->is_guess, 1);
+    row_map *const whole = map_host(self, ((column_transfer *)self)->is_speculative, 1);
     if (whole == NULL)
         return false;
     begin_phase(self, "check");
     const bool passed =
         cudagen_check_rectangles(call, whole) && cudagen_check_overlaps(call, whole);
-    keep_survey(record, whole);
+    keep_row_map(record, whole);
     if (!passed || !cudagen_place_columns(call, memory, &columns->places, whole))
         return false;
 
@@ -78,7 +79,7 @@ static bool fill_columns(transfer *self, copy *record)
 
 static void fill_view(uint8_t *view, const copy *record)
 {
-    const survey *const whole = record->columns->whole;
+    const row_map *const whole = record->columns->whole;
     const cudagen_schema *const schema = whole->schema;
     store_pointer((uintptr_t)view, record->block);
     for (size_t i = 0; i < schema->n_object_tables; i++)
@@ -112,10 +113,10 @@ static bool make_columns(column_transfer *self, roots start)
 {
     if (cudagen_make_copy(&self->base, start, fill_columns) != 0)
         return true;
-    if (!self->is_guess || self->base.call.failure.status != CUDAGEN_ERROR_HOST_CHANGED)
+    if (!self->is_speculative || self->base.call.failure.status != CUDAGEN_ERROR_HOST_CHANGED)
         return false;
     self->base.call.failure.status = CUDAGEN_OK;
-    self->is_guess = false;
+    self->is_speculative = false;
     return cudagen_make_copy(&self->base, start, fill_columns) != 0;
 }
 
@@ -123,7 +124,7 @@ cudagen_status cudagen_to_columns(const cudagen_schema *schema, void *view, cons
                                   size_t count, const void *arguments,
                                   const cudagen_options *options)
 {
-    column_transfer self = {.is_guess = cudagen_may_guess(schema, count)};
+    column_transfer self = {.is_speculative = cudagen_may_speculate(schema, count)};
     if (view != NULL)
         memset(view, 0, schema->view_size);
     if (begin_column_call(&self, schema, "to_columns", view, options) &&
@@ -166,20 +167,20 @@ static bool choose_columns(column_transfer *self, traffic *needs, traffic direct
     return true;
 }
 
-static bool survey_again(transfer *self)
+static bool map_host_again(transfer *self)
 {
     copy *const record = self->record;
     if (self->options.shape_unchanged)
         return true;
-    survey *const now = survey_host(self, record->columns->whole->is_guess, SIZE_MAX);
+    row_map *const now = map_host(self, record->columns->whole->is_speculative, SIZE_MAX);
     if (now == NULL)
         return false;
     begin_phase(self, "compare");
     if (!cudagen_check_unchanged(&self->call, now, record->columns->whole)) {
-        cudagen_free_survey(now);
+        cudagen_free_row_map(now);
         return false;
     }
-    keep_survey(record, now);
+    keep_row_map(record, now);
     return true;
 }
 
@@ -191,7 +192,7 @@ static void return_columns(transfer *self, const traffic *needs)
     pipeline *const started = cudagen_start_column_sweep(&plan);
     if (started == NULL)
         return;
-    const bool is_same = survey_again(self);
+    const bool is_same = map_host_again(self);
     plan.whole = columns->whole;
     begin_phase(self, "receive");
     cudagen_finish_pipeline(started, is_same);
@@ -199,7 +200,7 @@ static void return_columns(transfer *self, const traffic *needs)
 
 static void update_columns(transfer *self, traffic *needs)
 {
-    if (!survey_again(self))
+    if (!map_host_again(self))
         return;
     for (size_t i = 0; i < self->schema->n_columns; i++)
         if (needs[i] != 0 &&

@@ -14,22 +14,22 @@ copy *cudagen_new_copy(roots start)
     if (record == NULL)
         return NULL;
     *record = (copy){.lock = PTHREAD_MUTEX_INITIALIZER, .start = start};
-    record->classes.memory = record->placed.memory = LASTING_ARENA;
+    record->kinds.memory = record->placed.memory = LASTING_ARENA;
     if (bytes > 0)
         record->start.arguments = memcpy(record + 1, start.arguments, bytes);
     return record;
 }
 
-void cudagen_drop_marks(const copy *record, shadow *marks)
+void cudagen_drop_marks(const copy *record, mark_set *marks)
 {
-    if (marks != record->first_marks && marks != record->reach)
-        cudagen_free_shadow(marks);
+    if (marks != record->first_marks && marks != record->last_marks)
+        cudagen_free_mark_set(marks);
 }
 
-void cudagen_set_reach(copy *record, shadow *marks)
+void cudagen_set_last_marks(copy *record, mark_set *marks)
 {
-    shadow *const before = record->reach;
-    record->reach = marks;
+    mark_set *const before = record->last_marks;
+    record->last_marks = marks;
     cudagen_drop_marks(record, before);
 }
 
@@ -37,11 +37,11 @@ void cudagen_discard_copy(copy *record)
 {
     if (record == NULL)
         return;
-    cudagen_set_reach(record, NULL);
-    cudagen_free_shadow(record->first_marks);
+    cudagen_set_last_marks(record, NULL);
+    cudagen_free_mark_set(record->first_marks);
     cudagen_release_arena(&record->placed.memory);
-    cudagen_release_arena(&record->classes.memory);
-    cudagen_release_arena(&record->survey_memory);
+    cudagen_release_arena(&record->kinds.memory);
+    cudagen_release_arena(&record->row_map_memory);
     free(record->host_members);
     free(record);
 }

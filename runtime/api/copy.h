@@ -23,13 +23,13 @@ typedef struct copy {
     /* Held for the length of a call. */
     pthread_mutex_t lock;
     roots start;
-    class_table classes;
+    kind_table kinds;
     /* The first marks fix the layout. `reach` is what the host reached when the last transfer
-     * ended, and may be the same shadow. */
-    shadow *first_marks, *reach;
+     * ended, and may be the same mark set. */
+    mark_set *first_marks, *last_marks;
     /* Set by a send that failed: its pointers may have arrived, though `reach` does not show them.
      */
-    bool reach_is_in_doubt;
+    bool last_marks_are_in_doubt;
     layout placed;
     /* See host_members.h. */
     uint8_t *host_members;
@@ -37,7 +37,7 @@ typedef struct copy {
     /* A copy in columns has these in place of marks and a layout, and its handle is its block. */
     const struct cudagen_schema *schema;
     struct column_copy *columns;
-    arena survey_memory;
+    arena row_map_memory;
 } copy;
 
 /* NULL if memory runs out. Keeps a copy of the arguments. */
@@ -47,10 +47,10 @@ copy *cudagen_new_copy(roots start);
 void cudagen_discard_copy(copy *record);
 
 /* Takes over `marks`, unless it is the current reach. */
-void cudagen_set_reach(copy *record, shadow *marks);
+void cudagen_set_last_marks(copy *record, mark_set *marks);
 
 /* Frees marks that the copy has not taken over. */
-void cudagen_drop_marks(const copy *record, shadow *marks);
+void cudagen_drop_marks(const copy *record, mark_set *marks);
 
 bool cudagen_register_copy(copy *record);
 void cudagen_unregister_copy(const copy *record);

@@ -3,70 +3,73 @@
  * count and tag of the device has been compared with the host's. If they are equal, only data has
  * to move. Otherwise reshape.c takes over.
  */
-#include "marks/compare.h"
-#include "image/host_members.h"
 #include "image/fetch.h"
+#include "image/host_members.h"
 #include "image/reshape.h"
 #include "image/sweep.h"
 #include "image/window.h"
+#include "marks/compare.h"
 
 #include <stdlib.h>
 
 /* The host no longer has the link, but the device probably has, and so can name the field. */
-static bool blame_loss(transfer *self, uintptr_t address)
+static bool locate_lost_field(transfer *self, uintptr_t address)
 {
-    const tripwire wire = {address, PLANE_HELD, CUDAGEN_ERROR_HOST_CHANGED,
-                           "has changed on the host, and no longer reaches memory that it did at "
-                           "the last transfer; nothing was written"};
+    const field_search search = {
+        address, FLAG_HELD, CUDAGEN_ERROR_HOST_CHANGED,
+        "has changed on the host, and no longer reaches memory that it did at "
+        "the last transfer; nothing was written"};
     uint8_t *const image = cudagen_fetch_image(self);
     if (image != NULL)
-        cudagen_blame(&self->call, cudagen_walk_of_image(self, image), wire);
+        cudagen_locate_field(&self->call, cudagen_walk_of_image(self, image), search);
     free(image);
     return false;
 }
 
-static bool reaches_same_memory(transfer *self, const shadow *marks)
+static bool reaches_same_memory(transfer *self, const mark_set *marks)
 {
     copy *const record = self->record;
-    const uintptr_t gained = cudagen_first_excess(&self->call, marks, record->reach, PLANE_HELD);
+    const uintptr_t gained =
+        cudagen_first_excess(&self->call, marks, record->last_marks, FLAG_HELD);
     if (gained != 0)
-        return cudagen_blame(&self->call, walk_of_host(record),
-                             (tripwire){gained, PLANE_HELD, CUDAGEN_ERROR_HOST_CHANGED,
-                                        "has changed on the host, and reaches memory that it did "
-                                        "not at the last transfer; nothing was written"});
-    const uintptr_t lost = cudagen_first_excess(&self->call, record->reach, marks, PLANE_HELD);
-    return lost == 0 || blame_loss(self, lost);
+        return cudagen_locate_field(
+            &self->call, walk_of_host(record),
+            (field_search){gained, FLAG_HELD, CUDAGEN_ERROR_HOST_CHANGED,
+                           "has changed on the host, and reaches memory that it did "
+                           "not at the last transfer; nothing was written"});
+    const uintptr_t lost = cudagen_first_excess(&self->call, record->last_marks, marks, FLAG_HELD);
+    return lost == 0 || locate_lost_field(self, lost);
 }
 
 /* What the host reaches now: the copy's own record if that still holds. NULL on failure. */
-static shadow *mark_for_return(transfer *self)
+static mark_set *mark_for_return(transfer *self)
 {
     copy *const record = self->record;
-    shadow *const marks = cudagen_mark_again(self);
-    if (marks == NULL || marks == record->reach)
+    mark_set *const marks = cudagen_mark_again(self);
+    if (marks == NULL || marks == record->last_marks)
         return marks;
     begin_phase(self, "compare");
-    const likeness found = cudagen_compare_reach(&self->call, marks, record->reach);
-    if (found == OTHER_PLANES && reaches_same_memory(self, marks))
+    const likeness found = cudagen_compare_marks(&self->call, marks, record->last_marks);
+    if (found == OTHER_FLAGS && reaches_same_memory(self, marks))
         return marks;
     /* The next comparison is then the quick one. */
-    if (found == SAME_PLANES)
-        cudagen_set_reach(record, marks);
+    if (found == SAME_FLAGS)
+        cudagen_set_last_marks(record, marks);
     cudagen_drop_marks(record, marks);
-    return found != OTHER_PLANES ? record->reach : NULL;
+    return found != OTHER_FLAGS ? record->last_marks : NULL;
 }
 
-#define COMPARED_PLANES (IN_PLANE(SHAPE) | IN_PLANE(HOST_MEMBER))
+#define COMPARED_FLAGS (FLAG(SHAPE) | FLAG(HOST_MEMBER))
 
 static traffic fetch_what_returns(void *job, const page_at_hand *page)
 {
     (void)job;
-    return page->marked.some & IN_PLANE(BACK) ? TRAFFIC_FETCH : 0;
+    return page->marked.some & FLAG(BACK) ? TRAFFIC_FETCH : 0;
 }
 
 static traffic fetch_shape(void *job, const page_at_hand *page)
 {
-    return page->marked.some & COMPARED_PLANES ? fetch_what_returns(job, page) : 0;
+    return page->marked.some & COMPARED_FLAGS ? fetch_what_returns(job, page) : 0;
 }
 
 static traffic fetch_data(void *job, const page_at_hand *page)
@@ -78,10 +81,10 @@ static traffic fetch_data(void *job, const page_at_hand *page)
 static bool compare_page(void *window, const page_at_hand *page, traffic needed)
 {
     (void)needed;
-    if (!(page->marked.some & COMPARED_PLANES))
+    if (!(page->marked.some & COMPARED_FLAGS))
         return true;
     byte_mask back;
-    cudagen_render(&back, &page->marked, PLANE_BACK);
+    cudagen_render(&back, &page->marked, FLAG_BACK);
     mask_clip(&back, page->pair.host, *(const range *)window);
     return cudagen_has_same_shape(page, &back) && cudagen_has_same_host_members(page, &back);
 }
@@ -106,7 +109,7 @@ static sweep plan_comparison(transfer *self, range *window)
     const bool is_resident = bytes <= cudagen_resident_bytes(self);
     return (sweep){.self = self,
                    .window = *window,
-                   .marks = self->record->reach,
+                   .marks = self->record->last_marks,
                    .traffic_of = is_resident ? fetch_what_returns : fetch_shape,
                    .filler = TRAFFIC_FETCH,
                    .work = compare_page,
@@ -124,13 +127,13 @@ static void return_data(sweep plan)
 }
 
 /* Takes over the marks, which may be NULL after a failure. */
-static void return_slowly(transfer *self, shadow *marks, range window)
+static void return_slowly(transfer *self, mark_set *marks, range window)
 {
-    const bool borrowed = marks == self->record->reach;
+    const bool borrowed = marks == self->record->last_marks;
     if (!has_failed(&self->call.failure))
         cudagen_return_reshaped(self, marks, window);
     if (!borrowed)
-        cudagen_free_shadow(marks);
+        cudagen_free_mark_set(marks);
 }
 
 /* The link fills the slots while the host is walked. */
@@ -142,10 +145,10 @@ static void return_all(transfer *self)
     pipeline *const started = cudagen_start_sweep(&plan);
     if (started == NULL)
         return;
-    shadow *const marks = mark_for_return(self);
-    plan.marks = self->record->reach;
+    mark_set *const marks = mark_for_return(self);
+    plan.marks = self->record->last_marks;
     begin_phase(self, "receive");
-    if (cudagen_finish_pipeline(started, marks == self->record->reach))
+    if (cudagen_finish_pipeline(started, marks == self->record->last_marks))
         return_data(plan);
     else
         return_slowly(self, marks, window);
@@ -163,10 +166,10 @@ cudagen_status cudagen_from_device(const cudagen_type *type, void *host, const v
 
 static void pull_window(transfer *self, range window)
 {
-    const window_survey survey = cudagen_survey_window(self, self->record->reach, window);
-    if (!cudagen_check_window(self, self->record->reach, window, survey))
+    const window_summary summary = cudagen_summarize_window(self, self->record->last_marks, window);
+    if (!cudagen_check_window(self, self->record->last_marks, window, summary))
         return;
-    if (!(survey.planes & IN_PLANE(BACK))) {
+    if (!(summary.flags & FLAG(BACK))) {
         cudagen_refuse_argument(self, "nothing in the range returns: it is @in, @host, or capacity "
                                       "beyond its @used count (pull the count first)");
         return;

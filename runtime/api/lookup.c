@@ -10,7 +10,7 @@ static const layout *layout_of_copy(const void *device)
 
 static bool has_room(const layout *placed, uintptr_t host)
 {
-    return cudagen_is_in_plane(placed->marks, host, PLANE_ROOM);
+    return cudagen_has_flag(placed->marks, host, FLAG_ROOM);
 }
 
 void *cudagen_device_pointer(const void *device, const void *host_address)
@@ -57,8 +57,8 @@ static void fetch_view(transfer *self, void *view, uintptr_t device)
     }
     begin_phase(self, "fetch");
     self->timing.bytes = start->type->size;
-    self->device->download(&self->visit, self->lane->queue, view, device, start->type->size);
-    self->device->drain(&self->visit, self->lane->queue);
+    self->device->download(&self->scope, self->ring->queue, view, device, start->type->size);
+    self->device->drain(&self->scope, self->ring->queue);
 }
 
 cudagen_status cudagen_device_view(const cudagen_type *type, void *view, const void *device,

@@ -1,9 +1,9 @@
 /* Makes a copy, and frees one. */
-#include "mark/speculation.h"
+#include "base/sanitizer.h"
 #include "image/host_members.h"
 #include "image/place.h"
-#include "base/sanitizer.h"
 #include "image/sweep.h"
+#include "mark/speculation.h"
 
 #include <stdlib.h>
 
@@ -32,7 +32,7 @@ bool cudagen_allocate_block(transfer *self, copy *record, size_t size, size_t al
     if (record->allocator.allocate != NULL)
         return allocate_from_user(self, record);
     const size_t slack = larger(alignment, DEVICE_ALIGNMENT) - DEVICE_ALIGNMENT;
-    return self->device->allocate(&self->visit, &record->block, record->block_bytes + slack);
+    return self->device->allocate(&self->scope, &record->block, record->block_bytes + slack);
 }
 
 static bool allocate_image(transfer *self, copy *record)
@@ -58,13 +58,13 @@ static void release_block(transfer *self, const copy *record)
                                   record->block_bytes, record->block_alignment,
                                   cudagen_stream_or_legacy(self));
     else
-        self->device->release(&self->visit, record->block);
+        self->device->release(&self->scope, record->block);
 }
 
 static traffic traffic_to_device(void *job, const page_at_hand *page)
 {
     (void)job;
-    return page->marked.some & IN_PLANE(SEND) || cudagen_has_scratch_pointers(page, EVERYWHERE)
+    return page->marked.some & FLAG(SEND) || cudagen_has_scratch_pointers(page, EVERYWHERE)
                ? TRAFFIC_SEND
                : TRAFFIC_ZERO;
 }
@@ -73,7 +73,7 @@ static bool pack_new_page(void *job, const page_at_hand *page, traffic needed)
 {
     (void)needed;
     transfer *const self = job;
-    if (cudagen_has_strays(page->marks, &page->marked))
+    if (cudagen_page_misses(page->marks, &page->marked))
         return false;
     return !(cudagen_pack_page(page) & OUTCOME_LOST_POINTER) ||
            cudagen_fail(&self->call.failure, CUDAGEN_ERROR_HOST_CHANGED,
@@ -82,20 +82,20 @@ static bool pack_new_page(void *job, const page_at_hand *page, traffic needed)
 
 bool cudagen_send_image(transfer *self)
 {
-    return run_sweep((sweep){self, EVERYWHERE, self->record->reach, traffic_to_device, TRAFFIC_SEND,
-                             pack_new_page, self, NULL});
+    return run_sweep((sweep){self, EVERYWHERE, self->record->last_marks, traffic_to_device,
+                             TRAFFIC_SEND, pack_new_page, self, NULL});
 }
 
-/* Fails without an error if an assumption of the walk turns out to be wrong. */
+/* Fails without an error if an speculation of the walk turns out to be wrong. */
 static bool fill_copy(transfer *self, copy *record)
 {
     layout *const placed = &record->placed;
     begin_phase(self, "mark");
     walk_request request = walk_of_host(record);
     /* A user's allocator is asked only once. */
-    request.takes_assumptions = self->options.allocator.allocate == NULL;
-    record->reach = record->first_marks = cudagen_mark(&self->call, &request);
-    if (record->reach == NULL)
+    request.leaves_speculations = self->options.allocator.allocate == NULL;
+    record->last_marks = record->first_marks = cudagen_mark(&self->call, &request);
+    if (record->last_marks == NULL)
         return false;
     begin_phase(self, "place");
     placed->has_wide_gaps = self->device == &cudagen_host_device && cudagen_has_address_sanitizer();
@@ -108,12 +108,12 @@ static bool fill_copy(transfer *self, copy *record)
 
     begin_phase(self, "send");
     if (placed->size > placed->image_size &&
-        !self->device->zero(&self->visit, self->lane->queue, placed->device + placed->image_size,
+        !self->device->zero(&self->scope, self->ring->queue, placed->device + placed->image_size,
                             placed->size - placed->image_size))
         return false;
     if (!cudagen_send_image(self))
         return false;
-    cudagen_remember_host_members(self, record->reach, EVERYWHERE);
+    cudagen_remember_host_members(self, record->last_marks, EVERYWHERE);
     if (placed->has_wide_gaps)
         cudagen_poison_gaps(&self->call, placed);
     return true;
@@ -121,7 +121,7 @@ static bool fill_copy(transfer *self, copy *record)
 
 static bool fill_copy_with_strays(transfer *self, copy *record)
 {
-    record->classes.has_strays = true;
+    record->kinds.has_missed = true;
     return fill_copy(self, record);
 }
 
@@ -132,14 +132,14 @@ uintptr_t cudagen_make_copy(transfer *self, roots start, bool (*fill)(transfer *
         return cudagen_fail_for_memory(&self->call.failure);
     self->record = record;
     record->device = self->device;
-    record->ordinal = self->visit.ordinal;
-    record->generation = self->visit.generation;
+    record->ordinal = self->scope.ordinal;
+    record->generation = self->scope.generation;
     if (fill(self, record) &&
         (cudagen_register_copy(record) || cudagen_fail_for_memory(&self->call.failure)))
         return record->handle.begin;
 
     if (record->block != 0) {
-        self->device->drain(&self->visit, self->lane->queue);
+        self->device->drain(&self->scope, self->ring->queue);
         release_block(self, record);
     }
     cudagen_discard_copy(record);
@@ -173,22 +173,22 @@ cudagen_status cudagen_to_device(const cudagen_type *type, void *result, const v
 static void free_copy(transfer *self, copy *record)
 {
     const bool is_alive = record->device != NULL && cudagen_enter_device_of(self, record) &&
-                          self->visit.generation == record->generation;
+                          self->scope.generation == record->generation;
     if (is_alive && self->options.stream == NULL)
-        self->device->synchronize(&self->visit);
+        self->device->synchronize(&self->scope);
     if (self->call.failure.status == CUDAGEN_ERROR_ARGUMENT)
         return;
     /* Before the memory goes, since another thread's next copy may get the same address. */
     cudagen_unregister_copy(record);
     if (record->device == NULL && record->allocator.release == NULL) {
         free((void *)record->block);
-    } else if (is_alive || (record->allocator.release != NULL && !self->visit.unloading)) {
+    } else if (is_alive || (record->allocator.release != NULL && !self->scope.unloading)) {
         /* A clone may have a way of release too, and a pool's blocks outlive a reset. */
         release_block(self, record);
     }
     cudagen_discard_copy(record);
     /* A static destructor may run after CUDA's own, which has freed everything. */
-    if (self->visit.unloading)
+    if (self->scope.unloading)
         self->call.failure.status = CUDAGEN_OK;
 }
 

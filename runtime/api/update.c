@@ -1,15 +1,15 @@
 /* Sends new values into a copy: all of them, or one range. */
-#include "marks/compare.h"
 #include "image/host_members.h"
 #include "image/place.h"
 #include "image/sweep.h"
 #include "image/window.h"
+#include "marks/compare.h"
 
 typedef struct update {
     transfer *self;
     range window;
-    /* PLANE_SEND, except for a push of nothing but @out bytes. */
-    plane written;
+    /* FLAG_SEND, except for a push of nothing but @out bytes. */
+    byte_flag written;
 } update;
 
 static uintptr_t find_misplaced_anchor(const void *job, const marked_page *page)
@@ -18,9 +18,9 @@ static uintptr_t find_misplaced_anchor(const void *job, const marked_page *page)
     return cudagen_misplaced_anchor(page, &self->record->placed);
 }
 
-static bool scratch_fits(transfer *self, const shadow *marks)
+static bool scratch_fits(transfer *self, const mark_set *marks)
 {
-    const shadow *const placed = self->record->first_marks;
+    const mark_set *const placed = self->record->first_marks;
     for (size_t i = 0; i < marks->n_scratch; i++) {
         const scratch_block *const wanted = &marks->scratch[i];
         const size_t index = cudagen_first_scratch_from(placed, wanted->slot);
@@ -37,41 +37,41 @@ static bool scratch_fits(transfer *self, const shadow *marks)
     return true;
 }
 
-static bool host_fits(transfer *self, const shadow *marks)
+static bool host_fits(transfer *self, const mark_set *marks)
 {
     copy *const record = self->record;
-    for (plane which = PLANE_ROOM; which <= PLANE_HELD; which++) {
+    for (byte_flag which = FLAG_ROOM; which <= FLAG_HELD; which++) {
         const uintptr_t address =
             cudagen_first_excess(&self->call, marks, record->first_marks, which);
         if (address != 0)
-            return cudagen_blame(
+            return cudagen_locate_field(
                 &self->call, walk_of_host(record),
-                (tripwire){address, which, CUDAGEN_ERROR_HOST_CHANGED,
-                           "now reaches memory that the copy has no room for; make "
-                           "a new copy"});
+                (field_search){address, which, CUDAGEN_ERROR_HOST_CHANGED,
+                               "now reaches memory that the copy has no room for; make "
+                               "a new copy"});
     }
     const uintptr_t address = cudagen_search_pages(&self->call, marks, find_misplaced_anchor, self);
     return address == 0 ||
-           cudagen_blame(
+           cudagen_locate_field(
                &self->call, walk_of_host(record),
-               (tripwire){address, PLANE_HELD, CUDAGEN_ERROR_HOST_CHANGED,
-                          "now reaches an object that the copy cannot align; make a new copy"});
+               (field_search){address, FLAG_HELD, CUDAGEN_ERROR_HOST_CHANGED,
+                              "now reaches an object that the copy cannot align; make a new copy"});
 }
 
 /* What the host reaches now, which fits the copy. NULL on failure. */
-static shadow *mark_for_update(transfer *self)
+static mark_set *mark_for_update(transfer *self)
 {
     copy *const record = self->record;
-    shadow *const marks = cudagen_mark_again(self);
-    if (marks == NULL || marks == record->reach)
+    mark_set *const marks = cudagen_mark_again(self);
+    if (marks == NULL || marks == record->last_marks)
         return marks;
     begin_phase(self, "compare");
-    const bool same = cudagen_compare_reach(&self->call, marks, record->reach) == SAME_MARKS;
+    const bool same = cudagen_compare_marks(&self->call, marks, record->last_marks) == SAME_MARKS;
     const bool fits = (same || host_fits(self, marks)) && scratch_fits(self, marks);
     if (fits && !same)
         return marks;
-    cudagen_free_shadow(marks);
-    return fits ? record->reach : NULL;
+    cudagen_free_mark_set(marks);
+    return fits ? record->last_marks : NULL;
 }
 
 /* A page with bytes to leave alone makes a round trip. Padding is not worth one. */
@@ -81,22 +81,22 @@ static traffic traffic_for_update(void *job, const page_at_hand *page)
     const marked_page *const now = &page->marked;
     if (!(now->some & 1u << state->written) && !cudagen_has_scratch_pointers(page, state->window))
         return 0;
-    const shadow *const first_marks = page->placed->marks;
+    const mark_set *const first_marks = page->placed->marks;
     if (now->all & 1u << state->written || (page->marks == first_marks && !now->may_keep_bytes))
         return TRAFFIC_SEND;
 
     const marked_page first = cudagen_marked_page(&state->self->call, first_marks, now->address);
     byte_mask kept, written;
-    cudagen_render(&kept, &first, PLANE_FIELD);
+    cudagen_render(&kept, &first, FLAG_FIELD);
     if (page->marks != first_marks)
-        cudagen_render_onto(&kept, now, PLANE_FIELD);
+        cudagen_render_onto(&kept, now, FLAG_FIELD);
     cudagen_render(&written, now, state->written);
     mask_remove(&kept, &written);
     mask_clip(&kept, now->address, state->window);
     return mask_is_empty(&kept) ? TRAFFIC_SEND : TRAFFIC_FETCH | TRAFFIC_SEND;
 }
 
-static outcome merge_plane(const page_at_hand *page, plane which, range window)
+static outcome merge_flag(const page_at_hand *page, byte_flag which, range window)
 {
     byte_mask written;
     cudagen_render(&written, &page->marked, which);
@@ -109,10 +109,10 @@ static outcome merge_plane(const page_at_hand *page, plane which, range window)
 static bool update_page(void *job, const page_at_hand *page, traffic needed)
 {
     const update *const state = job;
-    const bool whole = needed == TRAFFIC_SEND && state->written == PLANE_SEND &&
+    const bool whole = needed == TRAFFIC_SEND && state->written == FLAG_SEND &&
                        window_holds_page(state->window, page->pair.host);
     const outcome found =
-        whole ? cudagen_pack_page(page) : merge_plane(page, state->written, state->window);
+        whole ? cudagen_pack_page(page) : merge_flag(page, state->written, state->window);
     return !(found & OUTCOME_LOST_POINTER) ||
            cudagen_fail(&state->self->call.failure, CUDAGEN_ERROR_HOST_CHANGED,
                         "a pointer near %p has changed and leads out of the copy",
@@ -120,18 +120,18 @@ static bool update_page(void *job, const page_at_hand *page, traffic needed)
 }
 
 /* Takes over the marks. */
-static void send_again(update state, shadow *marks)
+static void send_again(update state, mark_set *marks)
 {
     begin_phase(state.self, "send");
     copy *const record = state.self->record;
     if (run_sweep((sweep){state.self, state.window, marks, traffic_for_update, 0, update_page,
                           &state, NULL})) {
-        cudagen_set_reach(record, marks);
+        cudagen_set_last_marks(record, marks);
         cudagen_remember_host_members(state.self, marks, state.window);
         if (!state.self->options.shape_unchanged)
-            record->reach_is_in_doubt = false;
+            record->last_marks_are_in_doubt = false;
     } else {
-        record->reach_is_in_doubt = true;
+        record->last_marks_are_in_doubt = true;
     }
     cudagen_drop_marks(record, marks);
 }
@@ -140,17 +140,17 @@ cudagen_status cudagen_update_device(const cudagen_type *type, void *device, con
                                      const cudagen_options *options)
 {
     transfer self;
-    shadow *marks;
+    mark_set *marks;
     if (cudagen_begin_call(&self, type, "update_device", options) &&
         cudagen_open_pair(&self, type, device, host) && (marks = mark_for_update(&self)) != NULL)
-        send_again((update){&self, EVERYWHERE, PLANE_SEND}, marks);
+        send_again((update){&self, EVERYWHERE, FLAG_SEND}, marks);
     return cudagen_end_call(&self);
 }
 
 static traffic traffic_for_shape(void *job, const page_at_hand *page)
 {
     (void)job;
-    return page->marked.some & IN_PLANE(SHAPE) ? TRAFFIC_FETCH : 0;
+    return page->marked.some & FLAG(SHAPE) ? TRAFFIC_FETCH : 0;
 }
 
 static bool page_has_same_shape(void *job, const page_at_hand *page, traffic needed)
@@ -162,34 +162,34 @@ static bool page_has_same_shape(void *job, const page_at_hand *page, traffic nee
 }
 
 /* Whether the last walk still describes the window, as far as the window itself can tell. */
-static bool window_is_known(transfer *self, range window, window_survey survey)
+static bool window_is_known(transfer *self, range window, window_summary summary)
 {
-    if (survey.unreached != 0)
+    if (summary.unreached != 0)
         return false;
-    if (!(survey.planes & (IN_PLANE(SHAPE) | IN_PLANE(SPARE))))
+    if (!(summary.flags & (FLAG(SHAPE) | FLAG(SPARE))))
         return true;
     begin_phase(self, "compare");
-    return cudagen_check_window(self, self->record->reach, window, survey) &&
-           (!(survey.planes & IN_PLANE(SPARE)) || cudagen_is_still_spare(self, window)) &&
-           run_sweep((sweep){self, window, self->record->reach, traffic_for_shape, TRAFFIC_FETCH,
-                             page_has_same_shape, &window, NULL});
+    return cudagen_check_window(self, self->record->last_marks, window, summary) &&
+           (!(summary.flags & FLAG(SPARE)) || cudagen_is_still_spare(self, window)) &&
+           run_sweep((sweep){self, window, self->record->last_marks, traffic_for_shape,
+                             TRAFFIC_FETCH, page_has_same_shape, &window, NULL});
 }
 
 static void push_window(transfer *self, range window)
 {
-    shadow *marks = self->record->reach;
-    window_survey survey = cudagen_survey_window(self, marks, window);
+    mark_set *marks = self->record->last_marks;
+    window_summary summary = cudagen_summarize_window(self, marks, window);
     if (!self->options.shape_unchanged &&
-        (self->record->reach_is_in_doubt || !window_is_known(self, window, survey))) {
+        (self->record->last_marks_are_in_doubt || !window_is_known(self, window, summary))) {
         if (has_failed(&self->call.failure) || (marks = mark_for_update(self)) == NULL)
             return;
-        survey = cudagen_survey_window(self, marks, window);
+        summary = cudagen_summarize_window(self, marks, window);
     }
-    if (cudagen_check_window(self, marks, window, survey) &&
-        (survey.planes & (IN_PLANE(SEND) | IN_PLANE(BACK)) ||
+    if (cudagen_check_window(self, marks, window, summary) &&
+        (summary.flags & (FLAG(SEND) | FLAG(BACK)) ||
          cudagen_refuse_argument(self, "nothing in the range is sent: it is @host, a @scratch "
                                        "pointer, or capacity beyond its @used count")))
-        send_again((update){self, window, survey.planes & IN_PLANE(SEND) ? PLANE_SEND : PLANE_BACK},
+        send_again((update){self, window, summary.flags & FLAG(SEND) ? FLAG_SEND : FLAG_BACK},
                    marks);
     else
         cudagen_drop_marks(self->record, marks);

@@ -10,7 +10,7 @@ enum {
     CACHE_LINE = 64,
     SMALL_CHUNK_BYTES = 1 << 10,
     CHUNK_BYTES = 32 << 10,
-    /* Chunks are cut from huge pages: look-ups in the shadow and the layout go all over them. */
+    /* Chunks are cut from huge pages: look-ups in the mark set and the layout go all over them. */
     BLOCK_BYTES = 2 << 20,
     BLOCK_CHUNKS = BLOCK_BYTES / CHUNK_BYTES,
     SPARE_CHUNKS_KEPT = 4096

@@ -6,7 +6,7 @@
 
 typedef struct context {
     unsigned threads;
-    const struct vector_steps *vector;
+    const struct simd_steps *simd;
     failure failure;
 } context;
 

@@ -1,7 +1,7 @@
 /* Finds each field's arrays, by running the walkers over a table's rows and listening to them. */
 #include "columns/row_map.h"
 
-void cudagen_check_extent(surveyor *self, uintptr_t host, size_t bytes)
+void cudagen_check_extent(row_scanner *self, uintptr_t host, size_t bytes)
 {
     if (UNLIKELY(!is_possible_address(host)))
         cudagen_refuse(&self->base.walk,
@@ -19,9 +19,9 @@ static ALWAYS_INLINE bool is_known_readable(uintptr_t readable, uintptr_t host, 
 }
 
 /* The column of the field at `slot`, if it has runs, and the field's row in the chunk. */
-static ALWAYS_INLINE surveyed_column *find_column(surveyor *self, uintptr_t slot, size_t *row)
+static ALWAYS_INLINE mapped_column *find_column(row_scanner *self, uintptr_t slot, size_t *row)
 {
-    const surveyed_table *table = self->table;
+    const mapped_table *table = self->table;
     /* Walkers take a run's objects in order. */
     for (const size_t size = table->rows->element_size;
          slot - self->host >= size && !self->is_flexible; self->row++)
@@ -29,7 +29,7 @@ static ALWAYS_INLINE surveyed_column *find_column(surveyor *self, uintptr_t slot
     size_t offset = slot - self->host;
     *row = self->row;
     while (table != NULL) {
-        for (surveyed_column *column = table->listed; column != NULL; column = column->next)
+        for (mapped_column *column = table->listed; column != NULL; column = column->next)
             if (column->source->offset == offset)
                 return column;
         for (table = table->inner; table != NULL; table = table->next_inner) {
@@ -45,7 +45,8 @@ static ALWAYS_INLINE surveyed_column *find_column(surveyor *self, uintptr_t slot
 }
 
 /* The elements' own arrays are found in a later step, which needs their type and arguments. */
-static void keep_walker(surveyor *self, surveyed_column *column, size_t row, const reference *heard)
+static void keep_walker(row_scanner *self, mapped_column *column, size_t row,
+                        const reference *heard)
 {
     if (atomic_load_explicit(&column->element, memory_order_relaxed) == NULL)
         column->element = heard->element;
@@ -63,7 +64,7 @@ static void keep_walker(surveyor *self, surveyed_column *column, size_t row, con
 
 static void hear(marker *base, const reference *heard)
 {
-    surveyor *const self = (surveyor *)base;
+    row_scanner *const self = (row_scanner *)base;
     const size_t size = self->table->rows->element_size;
     if (heard->is_member && !(self->is_flexible && heard->slot == self->host + size)) {
         if (heard->element->walker != NULL)
@@ -72,7 +73,7 @@ static void hear(marker *base, const reference *heard)
         return;
     }
     size_t row;
-    surveyed_column *const column = find_column(self, heard->slot, &row);
+    mapped_column *const column = find_column(self, heard->slot, &row);
     if (column == NULL)
         return;
     const size_t bytes = heard->count * heard->element->size;
@@ -85,39 +86,39 @@ static void hear(marker *base, const reference *heard)
     run_block *const block = &column->runs.blocks[self->chunk];
     block->addresses[row] = heard->host;
     block->ends[row] = (uint32_t)heard->count;
-    if (UNLIKELY(self->way != 0))
-        cudagen_set_way(self, block, row, self->way);
+    if (UNLIKELY(self->directions != 0))
+        cudagen_set_directions(self, block, row, self->directions);
     if (is_offsets(column->source) && self->whole->tables[column->source->target].needs_walk)
         keep_walker(self, column, row, heard);
 }
 
 /* These three cover the columns of a table and of the inline arrays in it. */
 
-static bool open_lists(context *call, survey *whole, const surveyed_table *table, size_t n_blocks,
+static bool open_lists(context *call, row_map *whole, const mapped_table *table, size_t n_blocks,
                        size_t runs_in_block)
 {
-    for (surveyed_column *column = table->listed; column != NULL; column = column->next) {
+    for (mapped_column *column = table->listed; column != NULL; column = column->next) {
         column->runs.runs_in_block = runs_in_block;
         if (!cudagen_open_list(call, whole, &column->runs, n_blocks))
             return false;
     }
-    for (const surveyed_table *inner = table->inner; inner != NULL; inner = inner->next_inner)
+    for (const mapped_table *inner = table->inner; inner != NULL; inner = inner->next_inner)
         if (!open_lists(call, whole, inner, n_blocks, runs_in_block * inner->source->length))
             return false;
     return true;
 }
 
-static void open_blocks(surveyor *self, const surveyed_table *table, size_t n_runs)
+static void open_blocks(row_scanner *self, const mapped_table *table, size_t n_runs)
 {
-    for (surveyed_column *column = table->listed; column != NULL; column = column->next)
+    for (mapped_column *column = table->listed; column != NULL; column = column->next)
         cudagen_open_block(self, &column->runs.blocks[self->chunk], n_runs);
-    for (const surveyed_table *inner = table->inner; inner != NULL; inner = inner->next_inner)
+    for (const mapped_table *inner = table->inner; inner != NULL; inner = inner->next_inner)
         open_blocks(self, inner, n_runs * inner->source->length);
 }
 
-static void close_blocks(surveyor *self, const surveyed_table *table)
+static void close_blocks(row_scanner *self, const mapped_table *table)
 {
-    for (surveyed_column *column = table->listed; column != NULL; column = column->next) {
+    for (mapped_column *column = table->listed; column != NULL; column = column->next) {
         run_block *const block = &column->runs.blocks[self->chunk];
         size_t rows = 0;
         uintptr_t address_bits = 0;
@@ -131,12 +132,12 @@ static void close_blocks(surveyor *self, const surveyed_table *table)
         if (rows > UINT32_MAX && is_offsets(column->source))
             cudagen_refuse(&self->base.walk, "%zu " TOO_MANY_ROWS, rows);
     }
-    for (const surveyed_table *inner = table->inner; inner != NULL; inner = inner->next_inner)
+    for (const mapped_table *inner = table->inner; inner != NULL; inner = inner->next_inner)
         close_blocks(self, inner);
 }
 
 /* False at a count that only the walker can judge. */
-static ALWAYS_INLINE bool read_arrays(surveyor *self, surveyed_column *column, run_cursor rows,
+static ALWAYS_INLINE bool read_arrays(row_scanner *self, mapped_column *column, run_cursor rows,
                                       size_t count_size)
 {
     const size_t offset = column->source->offset, count_offset = column->source->count_offset;
@@ -170,15 +171,15 @@ static ALWAYS_INLINE bool read_arrays(surveyor *self, surveyed_column *column, r
 }
 
 /* The usual case, much quicker than walking: each extent is a field, and leads no further. */
-static bool read_chunk(surveyor *self, const surveyed_table *table, run_cursor rows)
+static bool read_chunk(row_scanner *self, const mapped_table *table, run_cursor rows)
 {
-    if (table->inner != NULL || table->rows->some_way != 0)
+    if (table->inner != NULL || table->rows->some_directions != 0)
         return false;
-    for (const surveyed_column *each = table->listed; each != NULL; each = each->next)
+    for (const mapped_column *each = table->listed; each != NULL; each = each->next)
         if (each->source->count_size == 0 ||
             (is_offsets(each->source) && self->whole->tables[each->source->target].needs_walk))
             return false;
-    for (surveyed_column *each = table->listed; each != NULL; each = each->next) {
+    for (mapped_column *each = table->listed; each != NULL; each = each->next) {
         self->base.walk.field = each->source->name;
         if (!(each->source->count_size == 4 ? read_arrays(self, each, rows, 4)
                                             : read_arrays(self, each, rows, 8)))
@@ -187,9 +188,9 @@ static bool read_chunk(surveyor *self, const surveyed_table *table, run_cursor r
     return true;
 }
 
-static void walk_chunk(surveyor *self, void *job, size_t chunk)
+static void walk_chunk(row_scanner *self, void *job, size_t chunk)
 {
-    const surveyed_table *const table = job;
+    const mapped_table *const table = job;
     const cudagen_type *const type = table->offsets ? table->offsets->element : table->source->type;
     run_cursor rows = rows_of_chunk(table->rows, chunk);
     self->chunk = chunk;
@@ -201,7 +202,7 @@ static void walk_chunk(surveyor *self, void *job, size_t chunk)
     size_t row = 0;
     open_blocks(self, table, rows.rows_left);
     for (run each; next_run(&rows, &each);) {
-        self->way = each.way;
+        self->directions = each.directions;
         /* A flexible array starts where the next object would. */
         const size_t step = self->is_flexible ? 1 : each.count;
         for (size_t done = 0; done < each.count; done += step, row += step) {
@@ -214,9 +215,9 @@ static void walk_chunk(surveyor *self, void *job, size_t chunk)
     close_blocks(self, table);
 }
 
-static void list_inline_arrays(surveyor *self, void *job, size_t chunk)
+static void list_inline_arrays(row_scanner *self, void *job, size_t chunk)
 {
-    const surveyed_table *const table = job;
+    const mapped_table *const table = job;
     const cudagen_table *const array = table->source;
     run_cursor owners = rows_of_chunk(self->whole->tables[array->owner].rows, chunk);
     run_block *const block = &table->rows->blocks[chunk];
@@ -226,18 +227,18 @@ static void list_inline_arrays(surveyor *self, void *job, size_t chunk)
         for (size_t i = 0; i < each.count; i++, index++) {
             block->addresses[index] = each.host + i * owners.element_size + array->offset;
             block->ends[index] = (uint32_t)((index + 1) * array->length);
-            if (each.way != 0)
-                cudagen_set_way(self, block, index, each.way);
+            if (each.directions != 0)
+                cudagen_set_directions(self, block, index, each.directions);
         }
     }
 }
 
-static bool find_rows(context *call, survey *whole, surveyed_table *table)
+static bool find_rows(context *call, row_map *whole, mapped_table *table)
 {
     const cudagen_table *const source = table->source;
     if (source->kind == CUDAGEN_OBJECTS)
-        return !whole->is_guess || table == whole->tables ||
-               cudagen_guess_objects(call, whole, table);
+        return !whole->is_speculative || table == whole->tables ||
+               cudagen_speculate_on_objects(call, whole, table);
     if (source->kind == CUDAGEN_INLINE_ELEMENTS) {
         const run_list *const owners = whole->tables[source->owner].rows;
         if (owners->n_rows > UINT32_MAX / source->length)
@@ -252,9 +253,9 @@ static bool find_rows(context *call, survey *whole, surveyed_table *table)
     return cudagen_number_rows(call, table->rows, source->name);
 }
 
-bool cudagen_find_arrays(context *call, survey *whole)
+bool cudagen_find_arrays(context *call, row_map *whole)
 {
-    for (surveyed_table *table = whole->tables; table < whole->tables + whole->schema->n_tables;
+    for (mapped_table *table = whole->tables; table < whole->tables + whole->schema->n_tables;
          table++) {
         if (!find_rows(call, whole, table))
             return false;

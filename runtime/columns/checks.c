@@ -1,7 +1,7 @@
-/* What a survey must pass before anything is sent or written. */
+/* What a row map must pass before anything is sent or written. */
 #include "columns/row_map.h"
 
-static bool leads_to(const survey *whole, const surveyed_column *column, uintptr_t address)
+static bool leads_to(const row_map *whole, const mapped_column *column, uintptr_t address)
 {
     const cudagen_column_source *const source = column->source;
     const run_list *const rows = whole->tables[source->table].rows;
@@ -24,7 +24,7 @@ static bool leads_to(const survey *whole, const surveyed_column *column, uintptr
 }
 
 /* A field that leads to the row at `address`, or else the table's own name. */
-static const char *name_way_to(const survey *whole, const surveyed_table *table, uintptr_t address)
+static const char *name_way_to(const row_map *whole, const mapped_table *table, uintptr_t address)
 {
     const cudagen_schema *const schema = whole->schema;
     for (size_t i = 0; i < schema->n_columns; i++)
@@ -36,22 +36,22 @@ static const char *name_way_to(const survey *whole, const surveyed_table *table,
 
 /* Rectangles */
 
-static const surveyed_column *next_level(const survey *whole, const surveyed_column *column)
+static const mapped_column *next_level(const row_map *whole, const mapped_column *column)
 {
-    const surveyed_column *const inner = whole->tables[column->source->target].listed;
+    const mapped_column *const inner = whole->tables[column->source->target].listed;
     return inner != NULL && inner->source->kind == CUDAGEN_EVEN_OFFSETS ? inner : NULL;
 }
 
 /* Arrays of one extent differ in length only by being NULL, so their sum tells. */
-static void check_rectangles(surveyor *self, void *job, size_t chunk)
+static void check_rectangles(row_scanner *self, void *job, size_t chunk)
 {
-    const surveyed_column *const outer = job;
+    const mapped_column *const outer = job;
     const size_t n_owners = self->whole->tables[outer->source->table].rows->n_rows;
     for (size_t owner = chunk * CHUNK_ROWS; owner < smaller((chunk + 1) * CHUNK_ROWS, n_owners);
          owner++) {
         size_t begin = start_of_run(&outer->runs, owner);
         size_t end = start_of_run(&outer->runs, owner + 1);
-        for (const surveyed_column *level = outer; (level = next_level(self->whole, level));) {
+        for (const mapped_column *level = outer; (level = next_level(self->whole, level));) {
             const size_t count = end - begin, second = start_of_run(&level->runs, begin + 1);
             begin = start_of_run(&level->runs, begin);
             end = start_of_run(&level->runs, end);
@@ -63,9 +63,9 @@ static void check_rectangles(surveyor *self, void *job, size_t chunk)
     }
 }
 
-bool cudagen_check_rectangles(context *call, survey *whole)
+bool cudagen_check_rectangles(context *call, row_map *whole)
 {
-    for (surveyed_column *each = whole->columns; each < whole->columns + whole->schema->n_columns;
+    for (mapped_column *each = whole->columns; each < whole->columns + whole->schema->n_columns;
          each++)
         if (each->source->kind == CUDAGEN_OFFSETS && next_level(whole, each) != NULL &&
             !cudagen_share_steps(call, whole, each->source->name,
@@ -75,30 +75,30 @@ bool cudagen_check_rectangles(context *call, survey *whole)
     return true;
 }
 
-/* Overlaps. Writable rows claim their bytes in a shadow, and the other rows then look there. */
+/* Overlaps. Writable rows claim their bytes in a mark set, and the other rows then look there. */
 
 enum { CLAIMED_BYTES_IN_A_STEP = 1 << 20, CLAIMED_RUNS_IN_A_STEP = 2048 };
 
 typedef struct claims {
-    shadow marks;
-    mark_class kind;
-    const surveyed_table *table;
+    mark_set marks;
+    object_kind kind;
+    const mapped_table *table;
     size_t rows_in_step;
 } claims;
 
-static _Atomic(uint64_t *) *page_entry(surveyor *self, claims *state, uintptr_t address)
+static _Atomic(uint64_t *) *page_entry(row_scanner *self, claims *state, uintptr_t address)
 {
     const uintptr_t region = address >> REGION_BITS;
-    sheet **const cached = &self->base.sheets[region % CACHED_SHEETS].found;
+    region_bitmap **const cached = &self->base.bitmaps[region % CACHED_BITMAPS].found;
     if (UNLIKELY(*cached == NULL || (*cached)->region != region)) {
-        *cached = cudagen_sheet_for(&state->marks, &self->base.temporary, &state->kind, region);
+        *cached = cudagen_bitmap_for(&state->marks, &self->base.temporary, &state->kind, region);
         cudagen_need_memory(&self->base, *cached != NULL);
     }
     return &(*cached)->pages[page_in_region(address)];
 }
 
 /* Returns the lowest address in a part of one page that has been claimed before, or 0. */
-static uintptr_t claim_part(surveyor *self, claims *state, range part, bool is_writable)
+static uintptr_t claim_part(row_scanner *self, claims *state, range part, bool is_writable)
 {
     _Atomic(uint64_t *) *const entry = page_entry(self, state, part.begin);
     uint64_t *words = *entry;
@@ -134,7 +134,7 @@ static uintptr_t claim_part(surveyor *self, claims *state, range part, bool is_w
     return 0;
 }
 
-static void claim_rows(surveyor *self, void *job, size_t step)
+static void claim_rows(row_scanner *self, void *job, size_t step)
 {
     claims *const state = job;
     const run_list *const rows = state->table->rows;
@@ -170,9 +170,9 @@ static size_t count_runs(const run_list *rows, uintptr_t *address_bits)
 }
 
 /* The order in which tables claim, so that the pointer that leads inside gets the blame. */
-static bool claims_earlier(const survey *whole, size_t a, size_t b)
+static bool claims_earlier(const row_map *whole, size_t a, size_t b)
 {
-    const surveyed_table *const left = &whole->tables[a], *const right = &whole->tables[b];
+    const mapped_table *const left = &whole->tables[a], *const right = &whole->tables[b];
     if ((left->source->access ^ right->source->access) & CUDAGEN_WRITABLE)
         return left->source->access & CUDAGEN_WRITABLE;
     if (a == 0 || b == 0 || left->rows->element_size == right->rows->element_size)
@@ -180,7 +180,7 @@ static bool claims_earlier(const survey *whole, size_t a, size_t b)
     return left->rows->element_size > right->rows->element_size;
 }
 
-static bool claim_table(context *call, survey *whole, claims *state)
+static bool claim_table(context *call, row_map *whole, claims *state)
 {
     const run_list *const rows = state->table->rows;
     if (state->table->source->access == 0 || rows->n_rows == 0)
@@ -192,7 +192,7 @@ static bool claim_table(context *call, survey *whole, claims *state)
                                (rows->n_rows - 1) / state->rows_in_step + 1, claim_rows, state);
 }
 
-bool cudagen_check_overlaps(context *call, survey *whole)
+bool cudagen_check_overlaps(context *call, row_map *whole)
 {
     const size_t n_tables = whole->schema->n_tables;
     size_t *const order = cudagen_allocate(&whole->temporary, n_tables * sizeof *order);
@@ -223,15 +223,16 @@ bool cudagen_check_overlaps(context *call, survey *whole)
 /* A changed host */
 
 typedef struct comparison {
-    const survey *before;
+    const row_map *before;
     size_t number;
 } comparison;
 
 #define CHANGED "has changed on the host since the columns were made"
 
-static void refuse_objects(surveyor *self, const comparison *job, uintptr_t now, uintptr_t before)
+static void refuse_objects(row_scanner *self, const comparison *job, uintptr_t now,
+                           uintptr_t before)
 {
-    const surveyed_table *const table = &self->whole->tables[job->number];
+    const mapped_table *const table = &self->whole->tables[job->number];
     failure *const first = &self->base.shared->call->failure;
     cudagen_row row;
     if (now != 0 && !cudagen_find_row(&job->before->tables[job->number].index, now, &row))
@@ -251,7 +252,7 @@ static run rest_or_next(run_cursor *cursor, run rest)
 }
 
 /* The chunk with the first difference finds a new or a lost object there. Later ones may not. */
-static void compare_objects(surveyor *self, void *job, size_t chunk)
+static void compare_objects(row_scanner *self, void *job, size_t chunk)
 {
     const comparison *const compared = job;
     const run_list *const lists[2] = {self->whole->tables[compared->number].rows,
@@ -273,7 +274,7 @@ static void compare_objects(surveyor *self, void *job, size_t chunk)
     }
 }
 
-static void compare_arrays(surveyor *self, void *job, size_t number)
+static void compare_arrays(row_scanner *self, void *job, size_t number)
 {
     const comparison *const compared = job;
     const run_block *const now = &self->whole->columns[compared->number].runs.blocks[number];
@@ -287,7 +288,7 @@ static void compare_arrays(surveyor *self, void *job, size_t number)
                      self->base.walk.field, same_lengths ? "address" : "length");
 }
 
-bool cudagen_check_unchanged(context *call, survey *now, const survey *before)
+bool cudagen_check_unchanged(context *call, row_map *now, const row_map *before)
 {
     const cudagen_schema *const schema = now->schema;
     for (size_t i = 0; i < schema->n_object_tables; i++)

@@ -69,7 +69,7 @@ static ALWAYS_INLINE bool write_links(cudagen_row *links, run_cursor rows, size_
 #ifdef __x86_64__
 /* The numbers of up to eight pointers in the stretch. Any other but NULL joins `strays`. */
 AVX512 static ALWAYS_INLINE __m512i number_eight(uintptr_t slots, __mmask8 lanes,
-                                                 const row_stretch *stretch, __mmask8 *strays)
+                                                 const row_stretch *stretch, __mmask8 *misses)
 {
     const element_test *const test = &stretch->elements;
     prefetch_ahead(slots);
@@ -80,14 +80,14 @@ AVX512 static ALWAYS_INLINE __m512i number_eight(uintptr_t slots, __mmask8 lanes
             present, _mm512_sub_epi64(pointers, _mm512_set1_epi64((long long)test->first)),
             _mm512_set1_epi64((long long)test->inverse)),
         _mm512_set1_epi64(test->rotation));
-    *strays |=
+    *misses |=
         _mm512_mask_cmpge_epu64_mask(present, numbers, _mm512_set1_epi64((long long)test->count));
     return _mm512_mask_add_epi64(_mm512_set1_epi64(CUDAGEN_NO_ROW), present, numbers,
                                  _mm512_set1_epi64(stretch->first_row));
 }
 
 /* Out of line, to leave the registers to the loop that calls it. */
-AVX512 __attribute__((noinline)) static bool translate_strays(cudagen_row *links, uintptr_t slots,
+AVX512 __attribute__((noinline)) static bool translate_misses(cudagen_row *links, uintptr_t slots,
                                                               size_t count, row_index index)
 {
     return translate_each(links, slots, count, &index);
@@ -101,13 +101,13 @@ AVX512 static ALWAYS_INLINE bool translate_sixteens(cudagen_row *links, uintptr_
     for (size_t done = 0; done < count; done += 16) {
         const unsigned lanes = _bzhi_u32(0xffff, (unsigned)smaller(count - done, 16));
         const uintptr_t from = slots + done * POINTER_BYTES;
-        __mmask8 strays = 0;
+        __mmask8 misses = 0;
         prefetch_ahead((uintptr_t)(links + done));
-        const __m512i low = number_eight(from, (__mmask8)lanes, &index->longest, &strays);
+        const __m512i low = number_eight(from, (__mmask8)lanes, &index->longest, &misses);
         const __m512i high =
-            number_eight(from + 64, (__mmask8)(lanes >> 8), &index->longest, &strays);
-        if (UNLIKELY(strays != 0))
-            return translate_strays(links + done, from, count - done, *index);
+            number_eight(from + 64, (__mmask8)(lanes >> 8), &index->longest, &misses);
+        if (UNLIKELY(misses != 0))
+            return translate_misses(links + done, from, count - done, *index);
         _mm512_mask_storeu_epi32(links + done, (__mmask16)lanes,
                                  _mm512_permutex2var_epi32(low, low_halves, high));
     }
@@ -131,9 +131,9 @@ bool cudagen_write_links(const context *call, cudagen_row *links, run_cursor row
                          size_t width, const row_index *index)
 {
 #ifdef __x86_64__
-    if (call->vector->form == FORM_AVX512)
+    if (call->simd->form == FORM_AVX512)
         return write_links_avx512(links, rows, offset, width, index);
-    if (call->vector->form == FORM_AVX2)
+    if (call->simd->form == FORM_AVX2)
         return write_links_avx2(links, rows, offset, width, index);
 #endif
     (void)call;

@@ -4,18 +4,18 @@
 #include "marks/flags.h"
 
 typedef struct numbering {
-    const shadow *marks;
-    surveyed_table *table;
-    /* For each of the shadow's pages. Its objects are in the block after that number. */
+    const mark_set *marks;
+    mapped_table *table;
+    /* For each of the mark set's pages. Its objects are in the block after that number. */
     const cell **cells;
 } numbering;
 
-/* Where objects start in a page: all, and those that some route sends or returns. */
+/* Where objects start in a page: all, and those that some direction mask sends or returns. */
 typedef struct page_starts {
     uint64_t all[PAGE_WORDS], sent[PAGE_WORDS], returned[PAGE_WORDS];
 } page_starts;
 
-static void collect_starts(uint64_t *starts, unsigned grain, const sheet *marks,
+static void collect_starts(uint64_t *starts, unsigned grain, const region_bitmap *marks,
                            const uint64_t *bits)
 {
     const unsigned coarser = marks->kind->key.grain - grain;
@@ -30,13 +30,13 @@ static void collect_starts(uint64_t *starts, unsigned grain, const sheet *marks,
 }
 
 /* Returns whether there are any. */
-static bool gather_starts(page_starts *starts, const surveyed_table *table, const marked_page *page)
+static bool gather_starts(page_starts *starts, const mapped_table *table, const marked_page *page)
 {
     const unsigned grain = table->index.grain;
     const size_t bytes = sizeof starts->all >> grain;
     bool found = false;
-    for (size_t i = 0; i < page->region->n_sheets; i++) {
-        const sheet *const marks = page->region->sheets[i];
+    for (size_t i = 0; i < page->region->n_bitmaps; i++) {
+        const region_bitmap *const marks = page->region->bitmaps[i];
         const uint64_t *const bits = marks->pages[page_in_region(page->address)];
         if (marks->kind->key.type != table->source->type || bits == NULL)
             continue;
@@ -47,24 +47,24 @@ static bool gather_starts(page_starts *starts, const surveyed_table *table, cons
             found = true;
         }
         collect_starts(starts->all, grain, marks, bits);
-        if (!(marks->kind->key.way & ROUTE_NOT_SENT))
+        if (!(marks->kind->key.directions & NOT_SENT))
             collect_starts(starts->sent, grain, marks, bits);
-        if (!(marks->kind->key.way & ROUTE_NOT_RETURNED))
+        if (!(marks->kind->key.directions & NOT_RETURNED))
             collect_starts(starts->returned, grain, marks, bits);
     }
     return found;
 }
 
 /* An object that is reached in several ways gets what any of them allows. */
-static route way_to(const page_starts *starts, size_t place)
+static direction_mask directions_to(const page_starts *starts, size_t place)
 {
-    return (test_bit(starts->sent, place) ? 0 : ROUTE_NOT_SENT) |
-           (test_bit(starts->returned, place) ? 0 : ROUTE_NOT_RETURNED);
+    return (test_bit(starts->sent, place) ? 0 : NOT_SENT) |
+           (test_bit(starts->returned, place) ? 0 : NOT_RETURNED);
 }
 
 /* Returns how many runs the objects other than roots make. Without `cells`, it only counts. */
-static size_t list_runs(surveyor *self, run_block *block, cell *cells, const page_starts *starts,
-                        const surveyed_table *table, uintptr_t page)
+static size_t list_runs(row_scanner *self, run_block *block, cell *cells, const page_starts *starts,
+                        const mapped_table *table, uintptr_t page)
 {
     const row_index index = table->index;
     size_t n_runs = 0;
@@ -73,12 +73,14 @@ static size_t list_runs(surveyor *self, run_block *block, cell *cells, const pag
     for (size_t word = 0; word < (size_t)PAGE_WORDS >> index.grain; word++) {
         for (uint64_t rest = starts->all[word]; rest != 0; rest &= rest - 1) {
             const size_t place = word * 64 + lowest_bit(rest);
-            const run object = {page + (place << index.grain), .way = way_to(starts, place)};
+            const run object = {page + (place << index.grain),
+                                .directions = directions_to(starts, place)};
             if (is_element(&index.roots.elements, object.host))
                 continue;
-            const bool starts_run = object.host != next.host || object.way != next.way;
+            const bool starts_run =
+                object.host != next.host || object.directions != next.directions;
             n_runs += starts_run;
-            next = (run){object.host + table->rows->element_size, .way = object.way};
+            next = (run){object.host + table->rows->element_size, .directions = object.directions};
             if (cells == NULL)
                 continue;
 
@@ -89,17 +91,17 @@ static size_t list_runs(surveyor *self, run_block *block, cell *cells, const pag
             block->address_bits |= object.host;
             if (starts_run)
                 block->addresses[n_runs - 1] = object.host;
-            if (UNLIKELY(object.way != 0))
-                cudagen_set_way(self, block, n_runs - 1, object.way);
+            if (UNLIKELY(object.directions != 0))
+                cudagen_set_directions(self, block, n_runs - 1, object.directions);
         }
     }
     return n_runs;
 }
 
-static void rank_page(surveyor *self, void *job, size_t number)
+static void rank_page(row_scanner *self, void *job, size_t number)
 {
     const numbering *const state = job;
-    const surveyed_table *const table = state->table;
+    const mapped_table *const table = state->table;
     const marked_page page =
         cudagen_marked_page(self->base.shared->call, state->marks, state->marks->pages[number]);
     run_block *const block = &table->rows->blocks[number + 1];
@@ -115,16 +117,15 @@ static void rank_page(surveyor *self, void *job, size_t number)
     state->cells[number] = cells;
 }
 
-/* Finds what all the classes of a table's type must have in common. */
-static bool inspect_classes(context *call, survey *whole, surveyed_table *table,
-                            const shadow *marks)
+/* Finds what all the kinds of a table's type must have in common. */
+static bool inspect_kinds(context *call, row_map *whole, mapped_table *table, const mark_set *marks)
 {
     const cudagen_type *const type = table->source->type;
     table->index.grain = lowest_bit(POINTER_BYTES);
-    for (const shadow_region *region = marks->regions; region < marks->regions + marks->n_regions;
+    for (const marked_region *region = marks->regions; region < marks->regions + marks->n_regions;
          region++) {
-        for (size_t i = 0; i < region->n_sheets; i++) {
-            const mark_class *const kind = region->sheets[i]->kind;
+        for (size_t i = 0; i < region->n_bitmaps; i++) {
+            const object_kind *const kind = region->bitmaps[i]->kind;
             if (kind->key.type != type)
                 continue;
             table->index.grain = (unsigned)smaller(table->index.grain, kind->key.grain);
@@ -148,7 +149,7 @@ static bool inspect_classes(context *call, survey *whole, surveyed_table *table,
     return true;
 }
 
-static bool number_pages(survey *whole, const numbering *state)
+static bool number_pages(row_map *whole, const numbering *state)
 {
     row_index *const index = &state->table->index;
     const unsigned bits = highest_bit(state->marks->n_regions + 1) + 3;
@@ -173,7 +174,7 @@ static bool number_pages(survey *whole, const numbering *state)
 
 /* The marks know the largest array of any type. It serves if its elements are adjacent rows here.
  */
-static void find_longest_stretch(surveyed_table *table, range likely)
+static void find_longest_stretch(mapped_table *table, range likely)
 {
     row_index *const index = &table->index;
     const size_t size = table->rows->element_size, count = (likely.end - likely.begin) / size;
@@ -190,11 +191,11 @@ static void find_longest_stretch(surveyed_table *table, range likely)
     index->longest = (row_stretch){test_for_elements(likely.begin, count, size), first};
 }
 
-static bool rank_objects(context *call, survey *whole, numbering *state)
+static bool rank_objects(context *call, row_map *whole, numbering *state)
 {
-    surveyed_table *const table = state->table;
+    mapped_table *const table = state->table;
     const char *const name = table->source->name;
-    if (!inspect_classes(call, whole, table, state->marks) ||
+    if (!inspect_kinds(call, whole, table, state->marks) ||
         !cudagen_share_steps(call, whole, name, state->marks->n_pages, rank_page, state))
         return false;
     if (!cudagen_number_rows(call, table->rows, name))
@@ -206,7 +207,7 @@ static bool rank_objects(context *call, survey *whole, numbering *state)
 }
 
 /* Makes the objects of one array the table's first rows. */
-static void list_array(surveyor *self, surveyed_table *table, run objects)
+static void list_array(row_scanner *self, mapped_table *table, run objects)
 {
     run_block *const block = table->rows->blocks;
     cudagen_open_block(self, block, 1);
@@ -216,7 +217,7 @@ static void list_array(surveyor *self, surveyed_table *table, run objects)
         (row_stretch){test_for_elements(objects.host, objects.count, table->rows->element_size), 0};
 }
 
-static void list_roots(surveyor *self, void *table, size_t index)
+static void list_roots(row_scanner *self, void *table, size_t index)
 {
     (void)index;
     const roots *const start = &self->whole->start;
@@ -230,21 +231,21 @@ static void list_roots(surveyor *self, void *table, size_t index)
     list_array(self, table, (run){start->host, .count = start->count});
 }
 
-static void list_home(surveyor *self, void *job, size_t index)
+static void list_home(row_scanner *self, void *job, size_t index)
 {
     (void)index;
-    surveyed_table *const table = job;
+    mapped_table *const table = job;
     list_array(self, table, run_of_owner(&self->whole->columns[table->source->home - 1].runs, 0));
 }
 
-static bool open_table(context *call, survey *whole, size_t number, size_t n_pages)
+static bool open_table(context *call, row_map *whole, size_t number, size_t n_pages)
 {
     return cudagen_open_list(call, whole, whole->tables[number].rows, 1 + n_pages) &&
            (number > 0 || whole->start.count == 0 ||
             cudagen_share_steps(call, whole, "the root array", 1, list_roots, whole->tables));
 }
 
-static bool rank_all(context *call, survey *whole, const shadow *marks)
+static bool rank_all(context *call, row_map *whole, const mark_set *marks)
 {
     const cell **const cells = cudagen_allocate(&whole->memory, marks->n_pages * sizeof *cells);
     if (cells == NULL)
@@ -258,9 +259,9 @@ static bool rank_all(context *call, survey *whole, const shadow *marks)
     return true;
 }
 
-bool cudagen_number_objects(context *call, survey *whole)
+bool cudagen_number_objects(context *call, row_map *whole)
 {
-    if (whole->is_guess) {
+    if (whole->is_speculative) {
         whole->tables->arguments = whole->start.arguments;
         return open_table(call, whole, 0, 0) &&
                cudagen_number_rows(call, whole->tables->rows, NULL);
@@ -272,16 +273,16 @@ bool cudagen_number_objects(context *call, survey *whole)
         return cudagen_fail_for_memory(&call->failure);
     for (size_t i = 0; i < schema->n_object_tables; i++)
         types[i] = schema->tables[i].type;
-    class_table classes = {.numbered_types = types, .n_numbered_types = schema->n_object_tables};
-    const walk_request request = {.start = whole->start, .classes = &classes};
-    shadow *const marks = cudagen_mark(call, &request);
+    kind_table kinds = {.numbered_types = types, .n_numbered_types = schema->n_object_tables};
+    const walk_request request = {.start = whole->start, .kinds = &kinds};
+    mark_set *const marks = cudagen_mark(call, &request);
     const bool ranked = marks != NULL && rank_all(call, whole, marks);
-    cudagen_free_shadow(marks);
-    cudagen_release_arena(&classes.memory);
+    cudagen_free_mark_set(marks);
+    cudagen_release_arena(&kinds.memory);
     return ranked;
 }
 
-bool cudagen_may_guess(const cudagen_schema *schema, size_t n_roots)
+bool cudagen_may_speculate(const cudagen_schema *schema, size_t n_roots)
 {
     for (size_t i = 0; i < schema->n_columns; i++) {
         const cudagen_table *const target = &schema->tables[schema->columns[i].target];
@@ -293,7 +294,7 @@ bool cudagen_may_guess(const cudagen_schema *schema, size_t n_roots)
     return true;
 }
 
-bool cudagen_guess_objects(context *call, survey *whole, surveyed_table *table)
+bool cudagen_speculate_on_objects(context *call, row_map *whole, mapped_table *table)
 {
     return cudagen_open_list(call, whole, table->rows, 1) &&
            cudagen_share_steps(call, whole, NULL, 1, list_home, table) &&

@@ -14,7 +14,7 @@ typedef struct column_part {
     size_t skipped, bytes;
 } column_part;
 
-static column_cut cut_column(const survey *whole, const cudagen_column_source *column)
+static column_cut cut_column(const row_map *whole, const cudagen_column_source *column)
 {
     /* A rectangle's accessor reads one offset past the last when the rectangle is empty. */
     const size_t n_entries =
@@ -40,7 +40,8 @@ static column_part part_of_column(const column_cut *cut, size_t number)
                          smaller(PART_BYTES, cut->entry_bytes - skipped)};
 }
 
-bool cudagen_place_columns(context *call, arena *memory, column_places *places, const survey *whole)
+bool cudagen_place_columns(context *call, arena *memory, column_places *places,
+                           const row_map *whole)
 {
     const cudagen_schema *const schema = whole->schema;
     places->first_parts = cudagen_allocate(memory, (schema->n_columns + 1) * sizeof(size_t));
@@ -89,13 +90,13 @@ static ALWAYS_INLINE void move_bytes(uint8_t *entry, uintptr_t host, size_t byte
         memcpy((void *)host, entry, bytes);
 }
 
-/* Leaves out the rows on a route with `barred`. */
+/* Leaves out the rows on a direction mask with `barred`. */
 static ALWAYS_INLINE void move_fields(uint8_t *entries, run_cursor rows, size_t offset,
-                                      size_t bytes, route barred, bool returning)
+                                      size_t bytes, direction_mask barred, bool returning)
 {
     const size_t size = rows.element_size;
     for (run each; next_run(&rows, &each); entries += each.count * bytes) {
-        if (UNLIKELY(each.way & barred))
+        if (UNLIKELY(each.directions & barred))
             continue;
         if (bytes == size) {
             move_bytes(entries, each.host, each.count * bytes, returning);
@@ -110,13 +111,13 @@ static ALWAYS_INLINE void move_fields(uint8_t *entries, run_cursor rows, size_t 
     }
 }
 
-static ALWAYS_INLINE void move_values(uint8_t *entries, const survey *whole,
+static ALWAYS_INLINE void move_values(uint8_t *entries, const row_map *whole,
                                       const cudagen_column_source *column, column_part part,
                                       bool returning)
 {
     const run_cursor rows = rows_from(whole->tables[column->table].rows, part.first, part.count);
     const size_t offset = column->offset + part.skipped;
-    const route barred = returning ? ROUTE_NOT_RETURNED : unsent_route(column);
+    const direction_mask barred = returning ? NOT_RETURNED : unsent_directions(column);
     switch (part.bytes) {
     case 1:
         move_fields(entries, rows, offset, 1, barred, returning);
@@ -158,8 +159,8 @@ static bool refuse_link(context *call, const cudagen_column_source *column)
                         column->name);
 }
 
-static bool write_first_rows(context *call, cudagen_row *rows, const survey *whole,
-                             const surveyed_column *column, column_part part)
+static bool write_first_rows(context *call, cudagen_row *rows, const row_map *whole,
+                             const mapped_column *column, column_part part)
 {
     const row_index *const index = &whole->tables[column->source->target].index;
     for (size_t i = 0; i < part.count; i++) {
@@ -178,10 +179,10 @@ static bool write_first_rows(context *call, cudagen_row *rows, const survey *who
     return true;
 }
 
-static bool write_part(context *call, void *entries, const survey *whole, size_t number,
+static bool write_part(context *call, void *entries, const row_map *whole, size_t number,
                        column_part part)
 {
-    const surveyed_column *const column = &whole->columns[number];
+    const mapped_column *const column = &whole->columns[number];
     const cudagen_column_source *const source = column->source;
     const run_list *const rows = whole->tables[source->table].rows;
     switch (source->kind) {
@@ -209,19 +210,19 @@ static bool write_part(context *call, void *entries, const survey *whole, size_t
     return true;
 }
 
-static void try_links(surveyor *self, void *job, size_t part)
+static void try_links(row_scanner *self, void *job, size_t part)
 {
-    const surveyed_column *const column = job;
+    const mapped_column *const column = job;
     const column_cut cut = cut_column(self->whole, column->source);
     cudagen_row links[PART_BYTES / sizeof(cudagen_row)];
     write_part(self->base.shared->call, links, self->whole, (size_t)(column - self->whole->columns),
                part_of_column(&cut, part));
 }
 
-bool cudagen_knows_targets(const context *call, survey *whole, size_t most_parts)
+bool cudagen_knows_targets(const context *call, row_map *whole, size_t most_parts)
 {
-    context quiet = {.threads = call->threads, .vector = call->vector};
-    for (surveyed_column *each = whole->columns; each < whole->columns + whole->schema->n_columns;
+    context quiet = {.threads = call->threads, .simd = call->simd};
+    for (mapped_column *each = whole->columns; each < whole->columns + whole->schema->n_columns;
          each++) {
         const column_cut cut = cut_column(whole, each->source);
         if (holds_rows(each->source) &&

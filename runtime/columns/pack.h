@@ -15,27 +15,27 @@ typedef struct column_places {
 } column_places;
 
 bool cudagen_place_columns(context *call, arena *memory, column_places *places,
-                           const survey *whole);
+                           const row_map *whole);
 
 static inline size_t offset_of_column(const column_places *places, size_t column)
 {
     return places->offsets[places->first_parts[column]];
 }
 
-/* The routes on which a row's entry is not sent. Counts and links always are. */
-static inline route unsent_route(const cudagen_column_source *column)
+/* The direction masks on which a row's entry is not sent. Counts and links always are. */
+static inline direction_mask unsent_directions(const cudagen_column_source *column)
 {
-    return column->access & CUDAGEN_WRITABLE ? ROUTE_NOT_SENT : 0;
+    return column->access & CUDAGEN_WRITABLE ? NOT_SENT : 0;
 }
 
 /* Objects of one type may be @out here and not there. */
-static inline bool has_unsent_rows(const survey *whole, const cudagen_column_source *column)
+static inline bool has_unsent_rows(const row_map *whole, const cudagen_column_source *column)
 {
-    return whole->tables[column->table].rows->some_way & unsent_route(column);
+    return whole->tables[column->table].rows->some_directions & unsent_directions(column);
 }
 
-/* Whether the first `most_parts` of each column of links lead to objects that the survey knows. */
-bool cudagen_knows_targets(const context *call, survey *whole, size_t most_parts);
+/* Whether the first `most_parts` of each column of links lead to objects that the row map knows. */
+bool cudagen_knows_targets(const context *call, row_map *whole, size_t most_parts);
 
 typedef struct column_sweep {
     transfer *self;
@@ -44,7 +44,7 @@ typedef struct column_sweep {
     const traffic *needs;
     traffic filler;
     /* May be set once the pipeline has started. */
-    const survey *whole;
+    const row_map *whole;
 } column_sweep;
 
 /* `plan` must last until the pipeline is finished. */

@@ -1,20 +1,20 @@
-/* The order of a survey's steps, and how threads share each of them. */
+/* The order of a row map's steps, and how threads share each of them. */
 #include "columns/row_map.h"
 
 #include "base/workers.h"
 
 typedef struct shared_steps {
     marking shared;
-    survey *whole;
+    row_map *whole;
     const char *name;
-    survey_step *step;
+    scan_step *step;
     void *job;
     size_t count, batch;
     unsigned threads;
     _Alignas(64) atomic_size_t next;
 } shared_steps;
 
-static void take_steps(shared_steps *steps, surveyor *self)
+static void take_steps(shared_steps *steps, row_scanner *self)
 {
     for (size_t first; !has_failed(&steps->shared.call->failure) &&
                        (first = atomic_fetch_add(&steps->next, steps->batch)) < steps->count;) {
@@ -25,7 +25,7 @@ static void take_steps(shared_steps *steps, surveyor *self)
     }
 }
 
-static void take_steps_until_refused(shared_steps *steps, surveyor *self)
+static void take_steps_until_refused(shared_steps *steps, row_scanner *self)
 {
     if (setjmp(self->base.escape) == 0)
         take_steps(steps, self);
@@ -35,9 +35,9 @@ static void join_steps(void *job, unsigned worker)
 {
     (void)worker;
     shared_steps *const steps = job;
-    surveyor self = {.base.shared = &steps->shared,
-                     .base.inspected_from = cudagen_inspected_from(NULL),
-                     .whole = steps->whole};
+    row_scanner self = {.base.shared = &steps->shared,
+                        .base.inspected_from = cudagen_inspected_from(NULL),
+                        .whole = steps->whole};
     self.memory = steps->threads > 1 ? &self.base.kept : &steps->whole->memory;
     take_steps_until_refused(steps, &self);
     spin_acquire(&steps->whole->lock);
@@ -46,12 +46,12 @@ static void join_steps(void *job, unsigned worker)
     spin_release(&steps->whole->lock);
 }
 
-bool cudagen_share_steps(context *call, survey *whole, const char *name, size_t count,
-                         survey_step *step, void *job)
+bool cudagen_share_steps(context *call, row_map *whole, const char *name, size_t count,
+                         scan_step *step, void *job)
 {
     enum { BATCHES_FOR_A_THREAD = 16, MOST_BATCH = 16 };
-    class_table classes = {0};
-    const walk_request request = {.start = whole->start, .classes = &classes};
+    kind_table kinds = {0};
+    const walk_request request = {.start = whole->start, .kinds = &kinds};
     shared_steps steps = {{.call = call, .request = &request, .intervals = EMPTY_INTERVAL_SET},
                           whole,
                           name,
@@ -63,33 +63,34 @@ bool cudagen_share_steps(context *call, survey *whole, const char *name, size_t 
     if (count > 0)
         cudagen_run_together(steps.threads, join_steps, &steps);
     cudagen_release_intervals(&steps.shared.intervals);
-    cudagen_release_arena(&classes.memory);
+    cudagen_release_arena(&kinds.memory);
     return !has_failed(&call->failure);
 }
 
-void *cudagen_keep(surveyor *self, size_t bytes)
+void *cudagen_keep(row_scanner *self, size_t bytes)
 {
     void *const kept = cudagen_allocate(self->memory, bytes);
     cudagen_need_memory(&self->base, kept != NULL);
     return kept;
 }
 
-void cudagen_open_block(surveyor *self, run_block *block, size_t n_runs)
+void cudagen_open_block(row_scanner *self, run_block *block, size_t n_runs)
 {
     block->addresses = cudagen_keep(self, n_runs * sizeof *block->addresses);
     block->ends = cudagen_keep(self, n_runs * sizeof *block->ends);
     block->n_runs = n_runs;
 }
 
-void cudagen_set_way(surveyor *self, run_block *block, size_t index, route way)
+void cudagen_set_directions(row_scanner *self, run_block *block, size_t index,
+                            direction_mask directions)
 {
-    if (block->ways == NULL)
-        block->ways = cudagen_keep(self, block->n_runs);
-    block->ways[index] = (uint8_t)way;
-    block->some_way |= way;
+    if (block->directions == NULL)
+        block->directions = cudagen_keep(self, block->n_runs);
+    block->directions[index] = (uint8_t)directions;
+    block->some_directions |= directions;
 }
 
-bool cudagen_open_list(context *call, survey *whole, run_list *list, size_t n_blocks)
+bool cudagen_open_list(context *call, row_map *whole, run_list *list, size_t n_blocks)
 {
     list->blocks = cudagen_allocate(&whole->memory, n_blocks * sizeof *list->blocks);
     list->n_blocks = n_blocks;
@@ -101,28 +102,28 @@ bool cudagen_number_rows(context *call, run_list *list, const char *name)
     for (run_block *block = list->blocks; block < list->blocks + list->n_blocks; block++) {
         block->first_row = list->n_rows;
         list->n_rows += rows_before(block, block->n_runs);
-        list->some_way |= block->some_way;
+        list->some_directions |= block->some_directions;
     }
     return name == NULL || list->n_rows <= UINT32_MAX ||
            cudagen_fail(&call->failure, CUDAGEN_ERROR_HOST_DATA, "%s: %zu " TOO_MANY_ROWS, name,
                         list->n_rows);
 }
 
-static void link_tables(survey *whole, run_list *own_rows)
+static void link_tables(row_map *whole, run_list *own_rows)
 {
     const cudagen_schema *const schema = whole->schema;
     for (size_t i = 0; i < schema->n_tables; i++) {
         const cudagen_table *const source = &schema->tables[i];
-        whole->tables[i] = (surveyed_table){.source = source, .rows = &own_rows[i]};
+        whole->tables[i] = (mapped_table){.source = source, .rows = &own_rows[i]};
         own_rows[i].element_size = source->type != NULL ? source->type->size : source->size;
     }
     for (size_t i = schema->n_columns; i-- > 0;) {
-        surveyed_column *const column = &whole->columns[i];
+        mapped_column *const column = &whole->columns[i];
         column->source = &schema->columns[i];
         if (!is_offsets(column->source) && column->source->kind != CUDAGEN_FIRST_ROWS)
             continue;
-        surveyed_table *const owner = &whole->tables[column->source->table];
-        surveyed_table *const target = &whole->tables[column->source->target];
+        mapped_table *const owner = &whole->tables[column->source->table];
+        mapped_table *const target = &whole->tables[column->source->target];
         column->runs.element_size = target->rows->element_size;
         column->next = owner->listed;
         owner->listed = column;
@@ -133,36 +134,37 @@ static void link_tables(survey *whole, run_list *own_rows)
         }
     }
     for (size_t i = schema->n_tables; i-- > 0;) {
-        surveyed_table *const table = &whole->tables[i];
+        mapped_table *const table = &whole->tables[i];
         if (table->source->kind != CUDAGEN_INLINE_ELEMENTS || !table->needs_walk)
             continue;
-        surveyed_table *const owner = &whole->tables[table->source->owner];
+        mapped_table *const owner = &whole->tables[table->source->owner];
         table->next_inner = owner->inner;
         owner->inner = table;
         owner->needs_walk = true;
     }
 }
 
-static survey *new_survey(const cudagen_schema *schema, roots start, bool is_guess)
+static row_map *new_row_map(const cudagen_schema *schema, roots start, bool is_speculative)
 {
     arena memory = LASTING_ARENA;
-    survey *const whole = cudagen_allocate(&memory, sizeof *whole);
-    surveyed_table *const tables = cudagen_allocate(&memory, schema->n_tables * sizeof *tables);
-    surveyed_column *const columns = cudagen_allocate(&memory, schema->n_columns * sizeof *columns);
+    row_map *const whole = cudagen_allocate(&memory, sizeof *whole);
+    mapped_table *const tables = cudagen_allocate(&memory, schema->n_tables * sizeof *tables);
+    mapped_column *const columns = cudagen_allocate(&memory, schema->n_columns * sizeof *columns);
     run_list *const own_rows = cudagen_allocate(&memory, schema->n_tables * sizeof *own_rows);
     if (whole == NULL || tables == NULL || columns == NULL || own_rows == NULL) {
         cudagen_release_arena(&memory);
         return NULL;
     }
-    *whole = (survey){memory, .schema = schema, start, is_guess, tables, columns};
+    *whole = (row_map){memory, .schema = schema, start, is_speculative, tables, columns};
     link_tables(whole, own_rows);
     return whole;
 }
 
-survey *cudagen_survey(transfer *self, const cudagen_schema *schema, roots start, bool is_guess)
+row_map *cudagen_map_rows(transfer *self, const cudagen_schema *schema, roots start,
+                          bool is_speculative)
 {
     context *const call = &self->call;
-    survey *const whole = new_survey(schema, start, is_guess);
+    row_map *const whole = new_row_map(schema, start, is_speculative);
     if (whole == NULL) {
         cudagen_fail_for_memory(&call->failure);
         return NULL;
@@ -173,11 +175,11 @@ survey *cudagen_survey(transfer *self, const cudagen_schema *schema, roots start
         if (cudagen_find_arrays(call, whole))
             return whole;
     }
-    cudagen_free_survey(whole);
+    cudagen_free_row_map(whole);
     return NULL;
 }
 
-void cudagen_free_survey(survey *freed)
+void cudagen_free_row_map(row_map *freed)
 {
     if (freed == NULL)
         return;

@@ -1,5 +1,5 @@
 /*
- * A survey is what the columns layout knows of the host: where the rows of each table lie. The
+ * A row map is what the columns layout knows of the host: where the rows of each table lie. The
  * marks of an ordinary walk number the objects (columns_objects.c), and the same walkers, listened
  * to in row order, give the arrays (columns_arrays.c). columns_checks.c finds what cannot be kept.
  */
@@ -52,57 +52,57 @@ static ALWAYS_INLINE ranked_region *ranked_region_for(const row_index *index, ui
     return &index->regions[i];
 }
 
-typedef struct surveyed_column {
+typedef struct mapped_column {
     const cudagen_column_source *source;
     /* For offsets and first rows: what each row's pointer leads to, and the type of that. */
     run_list runs;
     _Atomic(const cudagen_type *) element;
     /* The next such column of the same table. */
-    struct surveyed_column *next;
-} surveyed_column;
+    struct mapped_column *next;
+} mapped_column;
 
-typedef struct surveyed_table {
+typedef struct mapped_table {
     const cudagen_table *source;
     /* A table of elements has those of its offsets. */
     run_list *rows;
-    surveyed_column *offsets;
+    mapped_column *offsets;
     /* Of objects. */
     row_index index;
     const void *arguments;
     /* What only the walker can tell: its columns with runs, and those of its inline arrays. */
     bool needs_walk;
-    surveyed_column *listed;
-    struct surveyed_table *inner, *next_inner;
-} surveyed_table;
+    mapped_column *listed;
+    struct mapped_table *inner, *next_inner;
+} mapped_table;
 
-typedef struct survey {
+typedef struct row_map {
     arena memory;
     spin_lock lock;
     const cudagen_schema *schema;
     roots start;
-    bool is_guess;
-    surveyed_table *tables;
-    surveyed_column *columns;
+    bool is_speculative;
+    mapped_table *tables;
+    mapped_column *columns;
     /* What the threads have allocated for the current check alone. */
     arena temporary;
-} survey;
+} row_map;
 
 /* One thread's part in one step. Bad data leaves the step by cudagen_refuse. */
-typedef struct surveyor {
-    /* First, so that a walker's cudagen_walk is its surveyor. */
+typedef struct row_scanner {
+    /* First, so that a walker's cudagen_walk is its row scanner. */
     marker base;
-    survey *whole;
-    /* The survey's own if the thread is alone; otherwise the marker's, which joins it later. */
+    row_map *whole;
+    /* The row map's own if the thread is alone; otherwise the marker's, which joins it later. */
     arena *memory;
     /* The object that is being walked, or one before it in its run, and its row in the chunk. */
-    const surveyed_table *table;
+    const mapped_table *table;
     uintptr_t host;
     size_t chunk, row;
     /* The last region that was found readable, plus one. */
     uintptr_t readable;
-    route way;
+    direction_mask directions;
     bool is_flexible;
-} surveyor;
+} row_scanner;
 
 /* columns_survey.c */
 
@@ -110,27 +110,29 @@ typedef struct surveyor {
  * NULL after a failure. A guess takes for granted that the only objects are the roots and those in
  * each table's home array, which saves the marks. Writing the links shows whether that is so.
  */
-survey *cudagen_survey(transfer *self, const cudagen_schema *schema, roots start, bool is_guess);
-void cudagen_free_survey(survey *freed);
+row_map *cudagen_map_rows(transfer *self, const cudagen_schema *schema, roots start,
+                          bool is_speculative);
+void cudagen_free_row_map(row_map *freed);
 
-typedef void survey_step(surveyor *self, void *job, size_t index);
+typedef void scan_step(row_scanner *self, void *job, size_t index);
 
 /* Takes the step once for each index below `count`. Errors are about `name` until it says other. */
-bool cudagen_share_steps(context *call, survey *whole, const char *name, size_t count,
-                         survey_step *step, void *job);
+bool cudagen_share_steps(context *call, row_map *whole, const char *name, size_t count,
+                         scan_step *step, void *job);
 
-/* Zeroed memory that lasts as long as the survey. */
-void *cudagen_keep(surveyor *self, size_t bytes);
+/* Zeroed memory that lasts as long as the row map. */
+void *cudagen_keep(row_scanner *self, size_t bytes);
 
 /* These two are for one thread. A list without a `name` may have any number of rows. */
-bool cudagen_open_list(context *call, survey *whole, run_list *list, size_t n_blocks);
+bool cudagen_open_list(context *call, row_map *whole, run_list *list, size_t n_blocks);
 bool cudagen_number_rows(context *call, run_list *list, const char *name);
 
 /* Gives a block room for `n_runs`. */
-void cudagen_open_block(surveyor *self, run_block *block, size_t n_runs);
+void cudagen_open_block(row_scanner *self, run_block *block, size_t n_runs);
 
 /* `way` is not 0. */
-void cudagen_set_way(surveyor *self, run_block *block, size_t index, route way);
+void cudagen_set_directions(row_scanner *self, run_block *block, size_t index,
+                            direction_mask directions);
 
 static inline size_t count_chunks(const run_list *rows)
 {
@@ -155,26 +157,26 @@ static inline bool holds_rows(const cudagen_column_source *column)
 
 /* columns_objects.c */
 
-bool cudagen_may_guess(const cudagen_schema *schema, size_t n_roots);
+bool cudagen_may_speculate(const cudagen_schema *schema, size_t n_roots);
 
 /* For a guess, this numbers only the roots, and the next does the rest once they are walked. */
-bool cudagen_number_objects(context *call, survey *whole);
-bool cudagen_guess_objects(context *call, survey *whole, surveyed_table *table);
+bool cudagen_number_objects(context *call, row_map *whole);
+bool cudagen_speculate_on_objects(context *call, row_map *whole, mapped_table *table);
 
 /* columns_arrays.c */
 
-bool cudagen_find_arrays(context *call, survey *whole);
+bool cudagen_find_arrays(context *call, row_map *whole);
 
 /* Refuses what marking would refuse. `bytes` is not 0. */
-void cudagen_check_extent(surveyor *self, uintptr_t host, size_t bytes);
+void cudagen_check_extent(row_scanner *self, uintptr_t host, size_t bytes);
 
 /* columns_checks.c */
 
-bool cudagen_check_rectangles(context *call, survey *whole);
-bool cudagen_check_overlaps(context *call, survey *whole);
+bool cudagen_check_rectangles(context *call, row_map *whole);
+bool cudagen_check_overlaps(context *call, row_map *whole);
 
 /* Whether the host has the objects and arrays that it had. Links may differ. */
-bool cudagen_check_unchanged(context *call, survey *now, const survey *before);
+bool cudagen_check_unchanged(context *call, row_map *now, const row_map *before);
 
 /* columns_links.c */
 

@@ -13,11 +13,11 @@ typedef struct run_block {
     uint32_t *ends;
     /* For each run's walker; NULL if that takes none, or is not needed. */
     const void **arguments;
-    /* The route to each run's object; NULL if all are 0. */
-    uint8_t *ways;
-    /* The union of the addresses, which shows their alignment, and that of the routes. */
+    /* The direction mask to each run's object; NULL if all are 0. */
+    uint8_t *directions;
+    /* The union of the addresses, which shows their alignment, and that of the direction masks. */
     uintptr_t address_bits;
-    route some_way;
+    direction_mask some_directions;
 } run_block;
 
 typedef struct run_list {
@@ -25,14 +25,14 @@ typedef struct run_list {
     size_t n_blocks, n_rows, element_size;
     /* For a list with one run for each row of an owner: how many each block but the last has. */
     size_t runs_in_block;
-    route some_way;
+    direction_mask some_directions;
 } run_list;
 
 typedef struct run {
     uintptr_t host;
     size_t count;
     const void *arguments;
-    route way;
+    direction_mask directions;
 } run;
 
 static inline size_t rows_before(const run_block *block, size_t index)
@@ -99,7 +99,7 @@ static ALWAYS_INLINE bool next_run_unread(run_cursor *cursor, run *found)
     *found = (run){block->addresses[index] + cursor->skipped,
                    smaller(block->ends[index] - cursor->row, cursor->rows_left),
                    block->arguments != NULL ? block->arguments[index] : NULL,
-                   block->ways != NULL ? block->ways[index] : 0};
+                   block->directions != NULL ? block->directions[index] : 0};
     cursor->skipped = 0;
     cursor->row += found->count;
     cursor->rows_left -= found->count;

@@ -5,10 +5,10 @@
 
 #ifndef CUDAGEN_HAVE_CUDA
 
-static bool cuda_enter(device_visit *visit)
+static bool cuda_enter(device_scope *scope)
 {
     return cudagen_fail(
-        visit->failure, CUDAGEN_ERROR_NO_DEVICE,
+        scope->failure, CUDAGEN_ERROR_NO_DEVICE,
         "no GPU: this cudagen was built without the CUDA Toolkit; " HOST_DEVICE_HINT);
 }
 
@@ -29,7 +29,7 @@ const device_table cudagen_cuda_device = {.enter = cuda_enter};
 typedef struct cuda_queue {
     /* One stream: copies that take turns in two are slower. */
     cudaStream_t stream;
-    cudaEvent_t events[MOST_SLOTS];
+    cudaEvent_t events[MOST_BUFFERS];
     /* While one small block lives, cudaMalloc and cudaFree of others need no new mapping. */
     CUdeviceptr small_block;
     /* No later block has the same, even at the same address. */
@@ -72,134 +72,134 @@ static void load_driver(void)
     find_in_driver("cuMemHostUnregister", (void **)&driver.unpin);
 }
 
-static bool succeeded(device_visit *visit, cudaError_t error, const char *action)
+static bool succeeded(device_scope *scope, cudaError_t error, const char *action)
 {
     if (error == cudaSuccess)
         return true;
-    visit->unloading = error == cudaErrorCudartUnloading;
+    scope->unloading = error == cudaErrorCudartUnloading;
     return cudagen_fail(
-        visit->failure,
+        scope->failure,
         error == cudaErrorMemoryAllocation ? CUDAGEN_ERROR_NO_MEMORY : CUDAGEN_ERROR_DEVICE,
         "CUDA failed to %s: %s (%s)", action, cudaGetErrorString(error), cudaGetErrorName(error));
 }
 
-static bool find_current_device(device_visit *visit)
+static bool find_current_device(device_scope *scope)
 {
-    const cudaError_t error = cudaGetDevice(&visit->previous_ordinal);
+    const cudaError_t error = cudaGetDevice(&scope->previous_ordinal);
     if (error != cudaErrorInsufficientDriver && error != cudaErrorNoDevice &&
         error != cudaErrorStubLibrary && error != cudaErrorSystemDriverMismatch)
-        return succeeded(visit, error, "start");
+        return succeeded(scope, error, "start");
     int version = 0;
     cudaDriverGetVersion(&version);
-    return cudagen_fail(visit->failure, CUDAGEN_ERROR_NO_DEVICE, "no GPU: %s; " HOST_DEVICE_HINT,
+    return cudagen_fail(scope->failure, CUDAGEN_ERROR_NO_DEVICE, "no GPU: %s; " HOST_DEVICE_HINT,
                         version == 0 ? "no NVIDIA driver is installed" : cudaGetErrorString(error));
 }
 
-static bool refuse_capture(device_visit *visit, cudaStream_t stream)
+static bool refuse_capture(device_scope *scope, cudaStream_t stream)
 {
     enum cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
     const cudaError_t error = cudaStreamIsCapturing(stream, &capture);
     if (error == cudaErrorStreamCaptureImplicit || capture != cudaStreamCaptureStatusNone)
-        return cudagen_fail(visit->failure, CUDAGEN_ERROR_ARGUMENT,
+        return cudagen_fail(scope->failure, CUDAGEN_ERROR_ARGUMENT,
                             "a stream is capturing a graph, and a transfer cannot be captured");
-    return succeeded(visit, error, "inspect the stream");
+    return succeeded(scope, error, "inspect the stream");
 }
 
 /* The legacy stream gets a new id when its context is made anew. It cannot be asked while a
  * blocking stream captures. */
-static bool find_generation(device_visit *visit)
+static bool find_generation(device_scope *scope)
 {
     unsigned long long id = 0;
-    const bool found = succeeded(visit, cudaStreamGetId(cudaStreamLegacy, &id), "start");
-    visit->generation = id;
+    const bool found = succeeded(scope, cudaStreamGetId(cudaStreamLegacy, &id), "start");
+    scope->generation = id;
     return found;
 }
 
 /* A saved context may have been destroyed, and cannot be asked. An address can. */
-static bool push_context_of_witness(device_visit *visit)
+static bool push_context_of_witness(device_scope *scope)
 {
     CUcontext owner = NULL, current = NULL;
-    if (visit->witness == 0 || driver.pointer_attribute(&owner, CU_POINTER_ATTRIBUTE_CONTEXT,
-                                                        visit->witness) != CUDA_SUCCESS)
+    if (scope->witness == 0 || driver.pointer_attribute(&owner, CU_POINTER_ATTRIBUTE_CONTEXT,
+                                                        scope->witness) != CUDA_SUCCESS)
         return false;
     driver.current_context(&current);
-    visit->pushed_context =
+    scope->pushed_context =
         owner != NULL && owner != current && driver.push_context(owner) == CUDA_SUCCESS;
-    return visit->pushed_context;
+    return scope->pushed_context;
 }
 
-static void cuda_leave(device_visit *visit)
+static void cuda_leave(device_scope *scope)
 {
-    enum cudaStreamCaptureMode mode = (enum cudaStreamCaptureMode)visit->previous_capture_mode;
+    enum cudaStreamCaptureMode mode = (enum cudaStreamCaptureMode)scope->previous_capture_mode;
     cudaThreadExchangeStreamCaptureMode(&mode);
     CUcontext popped;
-    if (visit->pushed_context)
+    if (scope->pushed_context)
         driver.pop_context(&popped);
-    else if (visit->ordinal != visit->previous_ordinal)
-        cudaSetDevice(visit->previous_ordinal);
-    if (!visit->had_error)
+    else if (scope->ordinal != scope->previous_ordinal)
+        cudaSetDevice(scope->previous_ordinal);
+    if (!scope->had_error)
         cudaGetLastError();
 }
 
-static bool cuda_enter(device_visit *visit)
+static bool cuda_enter(device_scope *scope)
 {
-    visit->had_error = cudaPeekAtLastError() != cudaSuccess;
+    scope->had_error = cudaPeekAtLastError() != cudaSuccess;
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (!find_current_device(visit))
+    if (!find_current_device(scope))
         return false;
     pthread_once(&once, load_driver);
-    if (!succeeded(visit, driver.error, "find the driver's functions"))
+    if (!succeeded(scope, driver.error, "find the driver's functions"))
         return false;
-    if (visit->ordinal == CURRENT_DEVICE)
-        visit->ordinal = visit->previous_ordinal;
+    if (scope->ordinal == CURRENT_DEVICE)
+        scope->ordinal = scope->previous_ordinal;
 
     /* Otherwise a capture in another thread would forbid cudaMalloc here. */
     enum cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
     cudaThreadExchangeStreamCaptureMode(&mode);
-    visit->previous_capture_mode = (int)mode;
+    scope->previous_capture_mode = (int)mode;
 
     const bool entered =
-        (push_context_of_witness(visit) || visit->ordinal == visit->previous_ordinal ||
-         succeeded(visit, cudaSetDevice(visit->ordinal), "select the copy's GPU")) &&
-        refuse_capture(visit, cudaStreamLegacy) &&
-        (visit->stream == NULL || refuse_capture(visit, visit->stream)) && find_generation(visit);
+        (push_context_of_witness(scope) || scope->ordinal == scope->previous_ordinal ||
+         succeeded(scope, cudaSetDevice(scope->ordinal), "select the copy's GPU")) &&
+        refuse_capture(scope, cudaStreamLegacy) &&
+        (scope->stream == NULL || refuse_capture(scope, scope->stream)) && find_generation(scope);
     if (!entered)
-        cuda_leave(visit);
+        cuda_leave(scope);
     return entered;
 }
 
-static bool cuda_synchronize(device_visit *visit)
+static bool cuda_synchronize(device_scope *scope)
 {
     const cudaError_t error =
-        visit->stream != NULL ? cudaStreamSynchronize(visit->stream) : cudaDeviceSynchronize();
+        scope->stream != NULL ? cudaStreamSynchronize(scope->stream) : cudaDeviceSynchronize();
     if (error == cudaErrorStreamCaptureUnsupported)
-        return cudagen_fail(visit->failure, CUDAGEN_ERROR_ARGUMENT,
+        return cudagen_fail(scope->failure, CUDAGEN_ERROR_ARGUMENT,
                             "a stream was capturing a graph, which waiting for the whole device "
                             "has spoilt; give this call a stream");
-    return succeeded(visit, error, "finish earlier work");
+    return succeeded(scope, error, "finish earlier work");
 }
 
-static bool cuda_allocate(device_visit *visit, uintptr_t *block, size_t bytes)
+static bool cuda_allocate(device_scope *scope, uintptr_t *block, size_t bytes)
 {
     CUdeviceptr memory = 0;
     /* The driver and the runtime number their errors alike. */
     const cudaError_t error = (cudaError_t)driver.allocate(&memory, bytes);
     if (error == cudaErrorMemoryAllocation)
-        return cudagen_fail(visit->failure, CUDAGEN_ERROR_NO_MEMORY,
+        return cudagen_fail(scope->failure, CUDAGEN_ERROR_NO_MEMORY,
                             "out of device memory: the copy needs %zu bytes", bytes);
     *block = (uintptr_t)memory;
-    return succeeded(visit, error, "allocate the copy");
+    return succeeded(scope, error, "allocate the copy");
 }
 
-static bool cuda_release(device_visit *visit, uintptr_t block)
+static bool cuda_release(device_scope *scope, uintptr_t block)
 {
     cudaError_t error = cudaErrorNotSupported;
-    if (visit->stream != NULL)
-        error = cudaFreeAsync((void *)block, visit->stream);
+    if (scope->stream != NULL)
+        error = cudaFreeAsync((void *)block, scope->stream);
     /* A device without memory pools cannot free in a stream. */
-    if (error == cudaErrorNotSupported && (visit->stream == NULL || cuda_synchronize(visit)))
+    if (error == cudaErrorNotSupported && (scope->stream == NULL || cuda_synchronize(scope)))
         error = cudaFree((void *)block);
-    return succeeded(visit, error, "free the copy");
+    return succeeded(scope, error, "free the copy");
 }
 
 static void cuda_pin(void *memory, size_t bytes)
@@ -215,7 +215,7 @@ static void cuda_unpin(void *memory)
 static void cuda_close_queue(device_queue *handle, bool alive)
 {
     cuda_queue *const queue = (cuda_queue *)handle;
-    for (size_t i = 0; alive && i < MOST_SLOTS; i++)
+    for (size_t i = 0; alive && i < MOST_BUFFERS; i++)
         if (queue->events[i] != NULL)
             cudaEventDestroy(queue->events[i]);
     if (alive)
@@ -239,12 +239,12 @@ static uintptr_t cuda_witness_of(const device_queue *handle)
     return id_of_block(queue->small_block) == queue->small_block_id ? queue->small_block : 0;
 }
 
-static bool cuda_open_queue(device_visit *visit, device_queue **handle)
+static bool cuda_open_queue(device_scope *scope, device_queue **handle)
 {
     cuda_queue *const queue = calloc(1, sizeof *queue);
     if (queue == NULL)
-        return cudagen_fail_for_memory(visit->failure);
-    if (!succeeded(visit, cudaStreamCreateWithFlags(&queue->stream, cudaStreamNonBlocking),
+        return cudagen_fail_for_memory(scope->failure);
+    if (!succeeded(scope, cudaStreamCreateWithFlags(&queue->stream, cudaStreamNonBlocking),
                    "create a stream")) {
         free(queue);
         return false;
@@ -262,51 +262,51 @@ static cudaStream_t stream_of(const device_queue *queue)
     return ((const cuda_queue *)queue)->stream;
 }
 
-static bool cuda_upload(device_visit *visit, device_queue *queue, uintptr_t to, const void *from,
+static bool cuda_upload(device_scope *scope, device_queue *queue, uintptr_t to, const void *from,
                         size_t bytes)
 {
     return succeeded(
-        visit, cudaMemcpyAsync((void *)to, from, bytes, cudaMemcpyHostToDevice, stream_of(queue)),
+        scope, cudaMemcpyAsync((void *)to, from, bytes, cudaMemcpyHostToDevice, stream_of(queue)),
         "copy to the device");
 }
 
-static bool cuda_download(device_visit *visit, device_queue *queue, void *to, uintptr_t from,
+static bool cuda_download(device_scope *scope, device_queue *queue, void *to, uintptr_t from,
                           size_t bytes)
 {
     return succeeded(
-        visit,
+        scope,
         cudaMemcpyAsync(to, (const void *)from, bytes, cudaMemcpyDeviceToHost, stream_of(queue)),
         "copy from the device");
 }
 
-static bool cuda_zero(device_visit *visit, device_queue *queue, uintptr_t to, size_t bytes)
+static bool cuda_zero(device_scope *scope, device_queue *queue, uintptr_t to, size_t bytes)
 {
-    return succeeded(visit, cudaMemsetAsync((void *)to, 0, bytes, stream_of(queue)),
+    return succeeded(scope, cudaMemsetAsync((void *)to, 0, bytes, stream_of(queue)),
                      "clear device memory");
 }
 
-static bool cuda_record(device_visit *visit, device_queue *handle, size_t slot)
+static bool cuda_record(device_scope *scope, device_queue *handle, size_t buffer)
 {
     cuda_queue *const queue = (cuda_queue *)handle;
-    cudaEvent_t *const event = &queue->events[slot];
+    cudaEvent_t *const event = &queue->events[buffer];
     cudaError_t error =
         *event != NULL ? cudaSuccess : cudaEventCreateWithFlags(event, cudaEventDisableTiming);
     if (error == cudaSuccess)
         error = cudaEventRecord(*event, stream_of(handle));
 
-    return succeeded(visit, error, "record an event");
+    return succeeded(scope, error, "record an event");
 }
 
-static bool cuda_query(device_visit *visit, device_queue *queue, size_t slot, bool *done)
+static bool cuda_query(device_scope *scope, device_queue *queue, size_t buffer, bool *done)
 {
-    const cudaError_t error = cudaEventQuery(((cuda_queue *)queue)->events[slot]);
+    const cudaError_t error = cudaEventQuery(((cuda_queue *)queue)->events[buffer]);
     *done = error == cudaSuccess;
-    return error == cudaErrorNotReady || succeeded(visit, error, "finish a copy");
+    return error == cudaErrorNotReady || succeeded(scope, error, "finish a copy");
 }
 
-static bool cuda_drain(device_visit *visit, device_queue *queue)
+static bool cuda_drain(device_scope *scope, device_queue *queue)
 {
-    return succeeded(visit, cudaStreamSynchronize(stream_of(queue)), "finish a copy");
+    return succeeded(scope, cudaStreamSynchronize(stream_of(queue)), "finish a copy");
 }
 
 static void cuda_mark_phase(const char *name)

@@ -24,7 +24,7 @@ typedef struct host_queue {
     pthread_t thread;
     bool closing;
     /* Counts of copies. */
-    size_t queued, asked_for, completed, events[MOST_SLOTS];
+    size_t queued, asked_for, completed, events[MOST_BUFFERS];
     late_copy copies[MOST_WAITING_COPIES];
 } host_queue;
 
@@ -71,37 +71,37 @@ static bool queue_copy(device_queue *handle, late_copy added)
     return true;
 }
 
-static bool host_enter(device_visit *visit)
+static bool host_enter(device_scope *scope)
 {
-    visit->ordinal = 0;
+    scope->ordinal = 0;
     return true;
 }
 
-static void host_leave(device_visit *visit)
+static void host_leave(device_scope *scope)
 {
-    (void)visit;
+    (void)scope;
 }
 
-static bool host_synchronize(device_visit *visit)
+static bool host_synchronize(device_scope *scope)
 {
-    (void)visit;
+    (void)scope;
     return true;
 }
 
-static bool host_allocate(device_visit *visit, uintptr_t *block, size_t bytes)
+static bool host_allocate(device_scope *scope, uintptr_t *block, size_t bytes)
 {
     void *const memory = aligned_alloc(DEVICE_ALIGNMENT, round_up(bytes, DEVICE_ALIGNMENT));
     if (memory == NULL)
-        return cudagen_fail(visit->failure, CUDAGEN_ERROR_NO_MEMORY,
+        return cudagen_fail(scope->failure, CUDAGEN_ERROR_NO_MEMORY,
                             "out of device memory: the copy needs %zu bytes", bytes);
     /* A GPU's new memory is not zero either. */
     *block = (uintptr_t)memset(memory, UNWRITTEN_BYTE, bytes);
     return true;
 }
 
-static bool host_release(device_visit *visit, uintptr_t block)
+static bool host_release(device_scope *scope, uintptr_t block)
 {
-    (void)visit;
+    (void)scope;
     free((void *)block);
     return true;
 }
@@ -117,15 +117,15 @@ static void host_unpin(void *memory)
     (void)memory;
 }
 
-static bool host_open_queue(device_visit *visit, device_queue **handle)
+static bool host_open_queue(device_scope *scope, device_queue **handle)
 {
     host_queue *const queue = malloc(sizeof *queue);
     if (queue == NULL)
-        return cudagen_fail_for_memory(visit->failure);
+        return cudagen_fail_for_memory(scope->failure);
     *queue = (host_queue){.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
     if (pthread_create(&queue->thread, NULL, complete_copies, queue) != 0) {
         free(queue);
-        return cudagen_fail(visit->failure, CUDAGEN_ERROR_NO_MEMORY,
+        return cudagen_fail(scope->failure, CUDAGEN_ERROR_NO_MEMORY,
                             "cannot start the host device's thread");
     }
     *handle = (device_queue *)queue;
@@ -145,44 +145,44 @@ static void host_close_queue(device_queue *handle, bool alive)
     free(queue);
 }
 
-static bool host_upload(device_visit *visit, device_queue *queue, uintptr_t to, const void *from,
+static bool host_upload(device_scope *scope, device_queue *queue, uintptr_t to, const void *from,
                         size_t bytes)
 {
-    (void)visit;
+    (void)scope;
     return queue_copy(queue, (late_copy){(void *)to, from, bytes});
 }
 
-static bool host_download(device_visit *visit, device_queue *queue, void *to, uintptr_t from,
+static bool host_download(device_scope *scope, device_queue *queue, void *to, uintptr_t from,
                           size_t bytes)
 {
-    (void)visit;
+    (void)scope;
     return queue_copy(queue, (late_copy){to, (const void *)from, bytes});
 }
 
-static bool host_zero(device_visit *visit, device_queue *queue, uintptr_t to, size_t bytes)
+static bool host_zero(device_scope *scope, device_queue *queue, uintptr_t to, size_t bytes)
 {
-    return host_upload(visit, queue, to, NULL, bytes);
+    return host_upload(scope, queue, to, NULL, bytes);
 }
 
-static bool host_record(device_visit *visit, device_queue *handle, size_t slot)
+static bool host_record(device_scope *scope, device_queue *handle, size_t buffer)
 {
-    (void)visit;
+    (void)scope;
     host_queue *const queue = (host_queue *)handle;
-    queue->events[slot] = queue->queued;
+    queue->events[buffer] = queue->queued;
     return true;
 }
 
-static bool host_query(device_visit *visit, device_queue *handle, size_t slot, bool *done)
+static bool host_query(device_scope *scope, device_queue *handle, size_t buffer, bool *done)
 {
-    (void)visit;
+    (void)scope;
     host_queue *const queue = (host_queue *)handle;
-    *done = ask_for_copies(queue, queue->events[slot], false);
+    *done = ask_for_copies(queue, queue->events[buffer], false);
     return true;
 }
 
-static bool host_drain(device_visit *visit, device_queue *handle)
+static bool host_drain(device_scope *scope, device_queue *handle)
 {
-    (void)visit;
+    (void)scope;
     host_queue *const queue = (host_queue *)handle;
     return ask_for_copies(queue, queue->queued, true);
 }

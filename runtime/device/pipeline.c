@@ -15,11 +15,11 @@ enum {
 
 /* Adjacent parts with the same traffic: what a thread takes at a time. */
 typedef struct part_batch {
-    size_t first_part, end_part, slab, slot_offset;
+    size_t first_part, end_part, slab, buffer_offset;
     traffic needed;
 } part_batch;
 
-/* The batches that share a slot. */
+/* The batches that share a buffer. */
 typedef struct slab {
     _Alignas(64) atomic_size_t unfinished;
     size_t first_batch, end_batch;
@@ -33,34 +33,36 @@ struct pipeline {
     traffic *part_traffic;
     part_batch *batches;
     slab *slabs;
-    size_t n_batches, n_slabs, ring;
-    /* Counts of slabs. Each is opened in a slot, ready for work, closed, and retired from it. */
+    size_t n_batches, n_slabs, ring_buffers;
+    /* Counts of slabs. Each is opened in a buffer, ready for work, closed, and retired from it. */
     size_t opened, closed, retired;
     _Alignas(64) atomic_size_t ready;
     atomic_bool stopped;
     _Alignas(64) atomic_size_t next_batch;
 };
 
-static size_t ring_slots(const transfer *self)
+static size_t count_ring_buffers(const transfer *self)
 {
-    const size_t pinned = larger(self->lane->n_slots, STARTER_SLOTS) - STARTER_SLOTS;
-    return smaller(pinned + RING_GROWTH, MOST_SLOTS - STARTER_SLOTS);
+    const size_t pinned = larger(self->ring->n_buffers, STARTER_BUFFERS) - STARTER_BUFFERS;
+    return smaller(pinned + RING_GROWTH, MOST_BUFFERS - STARTER_BUFFERS);
 }
 
-/* The starter slots make up for what is lost at the end of each slot. */
+/* The starter buffers make up for what is lost at the end of each buffer. */
 size_t cudagen_resident_bytes(const transfer *self)
 {
-    return ring_slots(self) * RING_SLOT_BYTES;
+    return count_ring_buffers(self) * RING_BUFFER_BYTES;
 }
 
-static size_t slot_of(const pipeline *state, size_t index)
+static size_t buffer_of(const pipeline *state, size_t index)
 {
-    return index < STARTER_SLOTS ? index : STARTER_SLOTS + (index - STARTER_SLOTS) % state->ring;
+    return index < STARTER_BUFFERS
+               ? index
+               : STARTER_BUFFERS + (index - STARTER_BUFFERS) % state->ring_buffers;
 }
 
 static uint8_t *bytes_of_part(const pipeline *state, const part_batch *holder, size_t part)
 {
-    return state->self->lane->slots[slot_of(state, holder->slab)] + holder->slot_offset +
+    return state->self->ring->buffers[buffer_of(state, holder->slab)] + holder->buffer_offset +
            (state->plan.offsets[part] - state->plan.offsets[holder->first_part]);
 }
 
@@ -78,28 +80,28 @@ static void classify_part(void *job, size_t index)
 }
 
 static bool add_batch(pipeline *state, size_t *part, size_t end_part, traffic needed,
-                      size_t *slot_used)
+                      size_t *buffer_used)
 {
     const size_t *const offsets = state->plan.offsets;
     const size_t first = *part, begin = offsets[first];
-    size_t slot_offset = *slot_used + (begin - *slot_used) % LINK_ALIGNMENT;
+    size_t buffer_offset = *buffer_used + (begin - *buffer_used) % LINK_ALIGNMENT;
     if (state->n_slabs == 0 ||
-        slot_offset + offsets[first + 1] - begin > slot_bytes(state->n_slabs - 1)) {
+        buffer_offset + offsets[first + 1] - begin > buffer_bytes(state->n_slabs - 1)) {
         state->slabs[state->n_slabs++].first_batch = state->n_batches;
-        slot_offset = begin % LINK_ALIGNMENT;
+        buffer_offset = begin % LINK_ALIGNMENT;
     }
-    const size_t most = smaller(BATCH_BYTES, slot_bytes(state->n_slabs - 1) - slot_offset);
+    const size_t most = smaller(BATCH_BYTES, buffer_bytes(state->n_slabs - 1) - buffer_offset);
     size_t end = first + 1;
     while (end < smaller(end_part, first + BATCH_PARTS) && offsets[end + 1] - begin <= most)
         end++;
 
     state->batches[state->n_batches++] =
-        (part_batch){first, end, state->n_slabs - 1, slot_offset, needed};
+        (part_batch){first, end, state->n_slabs - 1, buffer_offset, needed};
     slab *const holder = &state->slabs[state->n_slabs - 1];
     holder->end_batch = state->n_batches;
     atomic_init(&holder->unfinished, holder->end_batch - holder->first_batch);
     holder->needed |= needed;
-    *slot_used = slot_offset + offsets[end] - begin;
+    *buffer_used = buffer_offset + offsets[end] - begin;
     *part = end;
     return end < end_part;
 }
@@ -109,7 +111,7 @@ static bool plan_batches(pipeline *state)
     transfer *const self = state->self;
     const size_t end_part = state->plan.end_part;
     const traffic *const needs = state->part_traffic - state->plan.first_part;
-    size_t slot_used = 0;
+    size_t buffer_used = 0;
     for (size_t part = state->plan.first_part, end; part < end_part; part = end) {
         traffic needed = needs[part];
         for (end = part + 1; end < end_part && needs[end] == needed;)
@@ -121,11 +123,11 @@ static bool plan_batches(pipeline *state)
             needed = state->plan.filler;
 
         if (needed == TRAFFIC_ZERO) {
-            if (!self->device->zero(&self->visit, self->lane->queue,
+            if (!self->device->zero(&self->scope, self->ring->queue,
                                     state->plan.device + bytes.begin, bytes.end - bytes.begin))
                 return false;
         } else if (needed != 0) {
-            while (add_batch(state, &part, end, needed, &slot_used))
+            while (add_batch(state, &part, end, needed, &buffer_used))
                 continue;
         }
     }
@@ -147,7 +149,7 @@ static bool make_plan(pipeline *state)
         changes += state->part_traffic[i] != state->part_traffic[i - 1];
     const size_t bytes =
         state->plan.clip.end - state->plan.clip.begin + (changes + 1) * LINK_ALIGNMENT;
-    const size_t most_slabs = STARTER_SLOTS + 2 + bytes / (RING_SLOT_BYTES / 2);
+    const size_t most_slabs = STARTER_BUFFERS + 2 + bytes / (RING_BUFFER_BYTES / 2);
     const size_t most_batches =
         changes + most_slabs + n_parts / BATCH_PARTS + bytes / (BATCH_BYTES - MOST_PART_BYTES) + 2;
     state->slabs = cudagen_allocate(&state->memory, most_slabs * sizeof *state->slabs);
@@ -157,7 +159,7 @@ static bool make_plan(pipeline *state)
     if (!plan_batches(state))
         return false;
 
-    state->ring = ring_slots(self);
+    state->ring_buffers = count_ring_buffers(self);
     return true;
 }
 
@@ -183,12 +185,12 @@ static bool queue_copies(pipeline *state, size_t index, traffic direction)
                               (bytes.begin - state->plan.offsets[first->first_part]);
         self->timing.bytes += size;
         if (!(direction == TRAFFIC_SEND
-                  ? self->device->upload(&self->visit, self->lane->queue, device, host, size)
-                  : self->device->download(&self->visit, self->lane->queue, host, device, size)))
+                  ? self->device->upload(&self->scope, self->ring->queue, device, host, size)
+                  : self->device->download(&self->scope, self->ring->queue, host, device, size)))
             return false;
     }
     return state->n_slabs == 1 ||
-           self->device->record(&self->visit, self->lane->queue, slot_of(state, index));
+           self->device->record(&self->scope, self->ring->queue, buffer_of(state, index));
 }
 
 /* False too if the device has failed. */
@@ -199,21 +201,21 @@ static bool has_arrived(pipeline *state, size_t index, traffic direction)
     if (!(state->slabs[index].needed & direction))
         return true;
     if (state->n_slabs == 1)
-        return self->device->drain(&self->visit, self->lane->queue);
-    return self->device->query(&self->visit, self->lane->queue, slot_of(state, index), &done) &&
+        return self->device->drain(&self->scope, self->ring->queue);
+    return self->device->query(&self->scope, self->ring->queue, buffer_of(state, index), &done) &&
            done;
 }
 
-/* Opens slabs while there are free slots. Stops after pinning one, to get the others going. */
+/* Opens slabs while there are free buffers. Stops after pinning one, to get the others going. */
 static bool open_slabs(pipeline *state, bool only_one_new)
 {
     transfer *const self = state->self;
     for (bool pinned = false; state->opened < state->n_slabs && !(pinned && only_one_new);) {
-        if (state->opened >= STARTER_SLOTS + state->ring &&
-            state->opened >= state->retired + state->ring)
+        if (state->opened >= STARTER_BUFFERS + state->ring_buffers &&
+            state->opened >= state->retired + state->ring_buffers)
             break;
-        pinned = slot_of(state, state->opened) == self->lane->n_slots;
-        if ((pinned && !cudagen_add_slot(self->lane, &self->visit, 1)) ||
+        pinned = buffer_of(state, state->opened) == self->ring->n_buffers;
+        if ((pinned && !cudagen_add_buffer(self->ring, &self->scope, 1)) ||
             !queue_copies(state, state->opened, TRAFFIC_FETCH))
             return false;
         state->opened++;
@@ -310,7 +312,7 @@ bool cudagen_finish_pipeline(pipeline *started, bool wanted)
     if (wanted)
         cudagen_run_together(threads, pass_together, started);
     const bool done =
-        self->device->drain(&self->visit, self->lane->queue) && wanted && !started->stopped;
+        self->device->drain(&self->scope, self->ring->queue) && wanted && !started->stopped;
     if (done && started->plan.afterwards != NULL)
         cudagen_run_for_each(threads, started->n_batches, 1, revisit_batch, started);
     arena memory = started->memory;

@@ -1,5 +1,5 @@
 /*
- * Passes the parts of a device block through the pinned slots. All threads fill or empty a slab
+ * Passes the parts of a device block through the pinned buffers. All threads fill or empty a slab
  * together, while the link carries the slabs before or after it. Only the calling thread talks to
  * the device.
  */
@@ -31,7 +31,7 @@ typedef struct pipeline_plan {
     void (*afterwards)(void *job, size_t part, uint8_t *bytes);
 } pipeline_plan;
 
-/* How much the call's slots can hold at once. */
+/* How much the call's buffers can hold at once. */
 size_t cudagen_resident_bytes(const transfer *self);
 
 typedef struct pipeline pipeline;

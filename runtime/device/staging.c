@@ -9,20 +9,20 @@
 
 enum { HUGE_PAGE_BYTES = 2 << 20, TOUCHED_BYTES = 256 << 10 };
 
-static pthread_mutex_t lanes_lock = PTHREAD_MUTEX_INITIALIZER;
-static lane *idle_lanes;
+static pthread_mutex_t rings_lock = PTHREAD_MUTEX_INITIALIZER;
+static staging_ring *idle_rings;
 
-static void lock_lanes(void)
+static void lock_rings(void)
 {
-    pthread_mutex_lock(&lanes_lock);
+    pthread_mutex_lock(&rings_lock);
 }
 
-static void unlock_lanes(void)
+static void unlock_rings(void)
 {
-    pthread_mutex_unlock(&lanes_lock);
+    pthread_mutex_unlock(&rings_lock);
 }
 
-static void abandon_queue(lane *stale)
+static void abandon_queue(staging_ring *stale)
 {
     if (stale->queue != NULL)
         stale->device->close_queue(stale->queue, false);
@@ -31,140 +31,141 @@ static void abandon_queue(lane *stale)
 
 static void abandon_queues_in_child(void)
 {
-    for (lane *each = idle_lanes; each != NULL; each = each->next)
+    for (staging_ring *each = idle_rings; each != NULL; each = each->next)
         abandon_queue(each);
-    unlock_lanes();
+    unlock_rings();
 }
 
-static void watch_lanes_across_fork(void)
+static void watch_rings_across_fork(void)
 {
-    pthread_atfork(lock_lanes, unlock_lanes, abandon_queues_in_child);
+    pthread_atfork(lock_rings, unlock_rings, abandon_queues_in_child);
 }
 
-static uintptr_t witness_of_lane(const lane *idle)
+static uintptr_t witness_of_ring(const staging_ring *idle)
 {
     const bool has_one = idle->queue != NULL && idle->device->witness_of != NULL;
     return has_one ? idle->device->witness_of(idle->queue) : 0;
 }
 
-static bool is_in_context(const lane *idle, const device_visit *visit)
+static bool is_in_context(const staging_ring *idle, const device_scope *scope)
 {
-    return idle->ordinal == visit->ordinal && idle->generation == visit->generation;
+    return idle->ordinal == scope->ordinal && idle->generation == scope->generation;
 }
 
-static bool has_lost_context(const lane *idle, const device_visit *visit)
+static bool has_lost_context(const staging_ring *idle, const device_scope *scope)
 {
-    return idle->ordinal == visit->ordinal && witness_of_lane(idle) == 0;
+    return idle->ordinal == scope->ordinal && witness_of_ring(idle) == 0;
 }
 
-static lane *take_idle_lane(const device_table *device, const device_visit *visit,
-                            bool (*suits)(const lane *idle, const device_visit *visit))
+static staging_ring *take_idle_ring(const device_table *device, const device_scope *scope,
+                                    bool (*suits)(const staging_ring *idle,
+                                                  const device_scope *scope))
 {
-    lock_lanes();
-    lane **link = &idle_lanes;
-    while (*link != NULL && ((*link)->device != device || !suits(*link, visit)))
+    lock_rings();
+    staging_ring **link = &idle_rings;
+    while (*link != NULL && ((*link)->device != device || !suits(*link, scope)))
         link = &(*link)->next;
-    lane *const taken = *link;
+    staging_ring *const taken = *link;
     if (taken != NULL)
         *link = taken->next;
-    unlock_lanes();
+    unlock_rings();
     return taken;
 }
 
-lane *cudagen_borrow_lane(const device_table *device, device_visit *visit)
+staging_ring *cudagen_borrow_ring(const device_table *device, device_scope *scope)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_lanes_across_fork);
+    pthread_once(&once, watch_rings_across_fork);
 
-    lane *borrowed = take_idle_lane(device, visit, is_in_context);
+    staging_ring *borrowed = take_idle_ring(device, scope, is_in_context);
     if (borrowed == NULL)
-        borrowed = take_idle_lane(device, visit, has_lost_context);
+        borrowed = take_idle_ring(device, scope, has_lost_context);
     if (borrowed == NULL) {
         if ((borrowed = malloc(sizeof *borrowed)) == NULL) {
-            cudagen_fail_for_memory(visit->failure);
+            cudagen_fail_for_memory(scope->failure);
             return NULL;
         }
-        *borrowed = (lane){.device = device, .ordinal = visit->ordinal};
+        *borrowed = (staging_ring){.device = device, .ordinal = scope->ordinal};
     }
-    /* The end of a context, as in a reset, destroys the queue and unpins the slots, whose memory
+    /* The end of a context, as in a reset, destroys the queue and unpins the buffers, whose memory
      * stays ours. */
-    if (borrowed->generation != visit->generation) {
+    if (borrowed->generation != scope->generation) {
         abandon_queue(borrowed);
-        for (size_t i = 0; i < borrowed->n_slots; i++)
-            device->pin(borrowed->slots[i], slot_bytes(i));
-        borrowed->generation = visit->generation;
+        for (size_t i = 0; i < borrowed->n_buffers; i++)
+            device->pin(borrowed->buffers[i], buffer_bytes(i));
+        borrowed->generation = scope->generation;
     }
-    if (borrowed->queue == NULL && !device->open_queue(visit, &borrowed->queue)) {
-        cudagen_return_lane(borrowed);
+    if (borrowed->queue == NULL && !device->open_queue(scope, &borrowed->queue)) {
+        cudagen_return_ring(borrowed);
         return NULL;
     }
     return borrowed;
 }
 
-void cudagen_return_lane(lane *borrowed)
+void cudagen_return_ring(staging_ring *borrowed)
 {
-    lock_lanes();
-    borrowed->next = idle_lanes;
-    idle_lanes = borrowed;
-    unlock_lanes();
+    lock_rings();
+    borrowed->next = idle_rings;
+    idle_rings = borrowed;
+    unlock_rings();
 }
 
-static void touch_memory(void *slot, size_t index)
+static void touch_memory(void *buffer, size_t index)
 {
     for (size_t offset = 0; offset < TOUCHED_BYTES; offset += 4096)
-        ((volatile uint8_t *)slot)[index * TOUCHED_BYTES + offset] = 0;
+        ((volatile uint8_t *)buffer)[index * TOUCHED_BYTES + offset] = 0;
 }
 
 /* Pinning memory that is already touched costs a fraction of what cudaHostAlloc does. */
-bool cudagen_add_slot(lane *borrowed, device_visit *visit, unsigned threads)
+bool cudagen_add_buffer(staging_ring *borrowed, device_scope *scope, unsigned threads)
 {
-    const size_t bytes = slot_bytes(borrowed->n_slots);
+    const size_t bytes = buffer_bytes(borrowed->n_buffers);
     const size_t slack = bytes >= HUGE_PAGE_BYTES ? HUGE_PAGE_BYTES : 0;
     uint8_t *const mapped =
         mmap(NULL, bytes + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapped == MAP_FAILED)
-        return cudagen_fail_for_memory(visit->failure);
+        return cudagen_fail_for_memory(scope->failure);
     const size_t lead = slack > 0 ? -(uintptr_t)mapped % slack : 0;
-    uint8_t *const slot = mapped + lead;
+    uint8_t *const buffer = mapped + lead;
     if (slack > 0) {
         munmap(mapped, lead);
-        munmap(slot + bytes, slack - lead);
-        madvise(slot, bytes, MADV_HUGEPAGE);
+        munmap(buffer + bytes, slack - lead);
+        madvise(buffer, bytes, MADV_HUGEPAGE);
     }
-    cudagen_run_for_each(threads, bytes / TOUCHED_BYTES, 1, touch_memory, slot);
-    borrowed->device->pin(slot, bytes);
-    borrowed->slots[borrowed->n_slots++] = slot;
+    cudagen_run_for_each(threads, bytes / TOUCHED_BYTES, 1, touch_memory, buffer);
+    borrowed->device->pin(buffer, bytes);
+    borrowed->buffers[borrowed->n_buffers++] = buffer;
     return true;
 }
 
-static void release_lane(lane *released)
+static void release_ring(staging_ring *released)
 {
     failure ignored = {0};
-    device_visit visit = {
-        .ordinal = released->ordinal, .witness = witness_of_lane(released), .failure = &ignored};
+    device_scope scope = {
+        .ordinal = released->ordinal, .witness = witness_of_ring(released), .failure = &ignored};
     const device_table *const device = released->device;
-    const bool entered = device->enter(&visit);
-    const bool alive = entered && visit.generation == released->generation;
+    const bool entered = device->enter(&scope);
+    const bool alive = entered && scope.generation == released->generation;
     if (released->queue != NULL)
         device->close_queue(released->queue, alive);
     /* Memory that may still be pinned must keep its address. */
-    for (size_t i = 0; entered && i < released->n_slots; i++) {
-        device->unpin(released->slots[i]);
-        munmap(released->slots[i], slot_bytes(i));
+    for (size_t i = 0; entered && i < released->n_buffers; i++) {
+        device->unpin(released->buffers[i]);
+        munmap(released->buffers[i], buffer_bytes(i));
     }
     if (entered)
-        device->leave(&visit);
+        device->leave(&scope);
     free(released);
 }
 
-void cudagen_release_lanes(void)
+void cudagen_release_rings(void)
 {
-    lock_lanes();
-    lane *rest = idle_lanes;
-    idle_lanes = NULL;
-    unlock_lanes();
-    for (lane *next; rest != NULL; rest = next) {
+    lock_rings();
+    staging_ring *rest = idle_rings;
+    idle_rings = NULL;
+    unlock_rings();
+    for (staging_ring *next; rest != NULL; rest = next) {
         next = rest->next;
-        release_lane(rest);
+        release_ring(rest);
     }
 }

@@ -1,38 +1,38 @@
-/* Pinned slots and the queue that copies them. A call borrows a lane, and each context keeps its
- * lanes.
+/* Pinned buffers and the queue that copies them. A call borrows a staging ring, and each context
+ * keeps its staging rings.
  */
 #ifndef CUDAGEN_DEVICE_STAGING_H
 #define CUDAGEN_DEVICE_STAGING_H
 
 #include "device/device.h"
 
-/* The first slots are small and are used once a sweep: they get the link started, and a small job
+/* The first buffers are small and are used once a sweep: they get the link started, and a small job
  * pins little. The others form a ring. */
-enum { STARTER_SLOTS = 2, RING_SLOT_BYTES = 4 << 20 };
+enum { STARTER_BUFFERS = 2, RING_BUFFER_BYTES = 4 << 20 };
 
-static inline size_t slot_bytes(size_t slot)
+static inline size_t buffer_bytes(size_t buffer)
 {
-    return slot < STARTER_SLOTS ? (size_t)(256 << 10) << 2 * slot : RING_SLOT_BYTES;
+    return buffer < STARTER_BUFFERS ? (size_t)(256 << 10) << 2 * buffer : RING_BUFFER_BYTES;
 }
 
-typedef struct lane {
+typedef struct staging_ring {
     const device_table *device;
     int ordinal;
     uint64_t generation;
     /* NULL until opened, and after a fork. */
     device_queue *queue;
-    uint8_t *slots[MOST_SLOTS];
-    size_t n_slots;
-    struct lane *next;
-} lane;
+    uint8_t *buffers[MOST_BUFFERS];
+    size_t n_buffers;
+    struct staging_ring *next;
+} staging_ring;
 
 /* NULL after a failure. */
-lane *cudagen_borrow_lane(const device_table *device, device_visit *visit);
-void cudagen_return_lane(lane *borrowed);
+staging_ring *cudagen_borrow_ring(const device_table *device, device_scope *scope);
+void cudagen_return_ring(staging_ring *borrowed);
 
-/* Makes the lane's next slot. `threads` share the work of touching it. */
-bool cudagen_add_slot(lane *borrowed, device_visit *visit, unsigned threads);
+/* Makes the staging ring's next buffer. `threads` share the work of touching it. */
+bool cudagen_add_buffer(staging_ring *borrowed, device_scope *scope, unsigned threads);
 
-void cudagen_release_lanes(void);
+void cudagen_release_rings(void);
 
 #endif

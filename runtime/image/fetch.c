@@ -1,8 +1,8 @@
 #include "image/fetch.h"
 
-#include "marks/compare.h"
-#include "image/sweep.h"
 #include "base/workers.h"
+#include "image/sweep.h"
+#include "marks/compare.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -53,28 +53,28 @@ walk_request cudagen_walk_of_image(transfer *self, const uint8_t *image)
     return request;
 }
 
-shadow *cudagen_mark_image(transfer *self, const walk_request *request)
+mark_set *cudagen_mark_image(transfer *self, const walk_request *request)
 {
     begin_phase(self, "verify");
-    shadow *const marks = cudagen_mark(&self->call, request);
+    mark_set *const marks = cudagen_mark(&self->call, request);
     if (marks == NULL)
         return NULL;
     /* The walk keeps to whole granules. An overrun within them explains any error that followed. */
     const uintptr_t address =
-        cudagen_first_excess(&self->call, marks, request->placed->marks, PLANE_HELD);
+        cudagen_first_excess(&self->call, marks, request->placed->marks, FLAG_HELD);
     if (address != 0)
-        cudagen_blame(&self->call, *request,
-                      (tripwire){address, PLANE_HELD, CUDAGEN_ERROR_DEVICE_DATA,
-                                 "runs past the end of what was copied, on the device"});
+        cudagen_locate_field(&self->call, *request,
+                             (field_search){address, FLAG_HELD, CUDAGEN_ERROR_DEVICE_DATA,
+                                            "runs past the end of what was copied, on the device"});
     if (!has_failed(&self->call.failure))
         return marks;
-    cudagen_free_shadow(marks);
+    cudagen_free_mark_set(marks);
     return NULL;
 }
 
 typedef struct image_loop {
     const transfer *self;
-    const shadow *marks;
+    const mark_set *marks;
     size_t first_page;
     uint8_t *image;
     void (*work)(const void *job, const page_at_hand *page);
@@ -90,7 +90,7 @@ static void work_on_image_page(void *job, size_t index)
     loop->work(loop->job, &page);
 }
 
-void cudagen_for_each_image_page(const transfer *self, const shadow *marks, range window,
+void cudagen_for_each_image_page(const transfer *self, const mark_set *marks, range window,
                                  uint8_t *image,
                                  void (*work)(const void *job, const page_at_hand *page),
                                  const void *job)

@@ -10,10 +10,10 @@ uint8_t *cudagen_fetch_image(transfer *self);
 walk_request cudagen_walk_of_image(transfer *self, const uint8_t *image);
 
 /* What the image's roots reach, all of it within what was copied; otherwise NULL. */
-shadow *cudagen_mark_image(transfer *self, const walk_request *request);
+mark_set *cudagen_mark_image(transfer *self, const walk_request *request);
 
 /* Calls `work` for each page of the image that the window touches, on several threads. */
-void cudagen_for_each_image_page(const transfer *self, const shadow *marks, range window,
+void cudagen_for_each_image_page(const transfer *self, const mark_set *marks, range window,
                                  uint8_t *image,
                                  void (*work)(const void *job, const page_at_hand *page),
                                  const void *job);

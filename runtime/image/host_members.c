@@ -1,14 +1,14 @@
 #include "image/host_members.h"
 
-#include "image/fetch.h"
 #include "base/byte_mask.h"
+#include "image/fetch.h"
 
 #include <stdlib.h>
 
 bool cudagen_reserve_host_members(transfer *self)
 {
     copy *const record = self->record;
-    if (!record->classes.has_host_members || record->host_members != NULL)
+    if (!record->kinds.has_host_members || record->host_members != NULL)
         return true;
     /* It has the image's layout. Pages that are never written cost no memory. */
     record->host_members = calloc(1, record->placed.image_size);
@@ -17,12 +17,12 @@ bool cudagen_reserve_host_members(transfer *self)
 
 void cudagen_remember_stored(const copy *record, const page_at_hand *page, const byte_mask *written)
 {
-    if (!(page->marked.some & IN_PLANE(HOST_MEMBER)))
+    if (!(page->marked.some & FLAG(HOST_MEMBER)))
         return;
     byte_mask members;
-    cudagen_render(&members, &page->marked, PLANE_HOST_MEMBER);
+    cudagen_render(&members, &page->marked, FLAG_HOST_MEMBER);
     mask_keep(&members, written);
-    page->marked.vector->merge(
+    page->marked.simd->merge(
         (page_pair){page->pair.host, page->pair.cells, record->host_members + page->offset},
         &members);
 }
@@ -40,7 +40,7 @@ static void remember_page(const void *job, const page_at_hand *page)
     cudagen_remember_stored(copied->record, page, &inside);
 }
 
-void cudagen_remember_host_members(const transfer *self, const shadow *marks, range window)
+void cudagen_remember_host_members(const transfer *self, const mark_set *marks, range window)
 {
     if (self->record->host_members != NULL)
         cudagen_for_each_image_page(self, marks, window, self->record->host_members, remember_page,
@@ -49,12 +49,12 @@ void cudagen_remember_host_members(const transfer *self, const shadow *marks, ra
 
 bool cudagen_has_same_host_members(const page_at_hand *page, const byte_mask *bytes)
 {
-    if (!(page->marked.some & IN_PLANE(HOST_MEMBER)))
+    if (!(page->marked.some & FLAG(HOST_MEMBER)))
         return true;
     byte_mask members;
-    cudagen_render(&members, &page->marked, PLANE_HOST_MEMBER);
+    cudagen_render(&members, &page->marked, FLAG_HOST_MEMBER);
     mask_keep(&members, bytes);
-    return page->marked.vector->merge(page->pair, &members) == 0;
+    return page->marked.simd->merge(page->pair, &members) == 0;
 }
 
 uintptr_t cudagen_find_host_changes(const copy *record, const page_at_hand *page,

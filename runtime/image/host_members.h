@@ -8,11 +8,11 @@
 
 #include "api/call.h"
 
-/* Makes room to remember, if the copy's classes need it. Follows each walk. */
+/* Makes room to remember, if the copy's kinds need it. Follows each walk. */
 bool cudagen_reserve_host_members(transfer *self);
 
 /* After a transfer that left the window the same on both sides. */
-void cudagen_remember_host_members(const transfer *self, const shadow *marks, range window);
+void cudagen_remember_host_members(const transfer *self, const mark_set *marks, range window);
 
 /* The same, after a return has stored the page's `written` bytes. */
 void cudagen_remember_stored(const copy *record, const page_at_hand *page,

@@ -34,8 +34,8 @@ typedef struct rare_pointers {
 
 static void set_aside(rare_pointers *rare, const page_at_hand *page, byte_mask *starts)
 {
-    if (page->marked.some & IN_PLANE(IDLE)) {
-        cudagen_render(&rare->idle, &page->marked, PLANE_IDLE);
+    if (page->marked.some & FLAG(IDLE)) {
+        cudagen_render(&rare->idle, &page->marked, FLAG_IDLE);
         mask_keep(&rare->idle, starts);
         mask_remove(starts, &rare->idle);
     }
@@ -50,9 +50,9 @@ static outcome translate_rare(const rare_pointers *rare, const page_at_hand *pag
     outcome found = 0;
     if (overhang != 0) {
         const uintptr_t slot = page->pair.host + overhang - POINTER_BYTES;
-        found |= translate_exactly(page, slot, cudagen_is_in_plane(page->marks, slot, PLANE_IDLE));
+        found |= translate_exactly(page, slot, cudagen_has_flag(page->marks, slot, FLAG_IDLE));
     }
-    if (page->marked.some & IN_PLANE(IDLE)) {
+    if (page->marked.some & FLAG(IDLE)) {
         FOR_EACH_BYTE(position, &rare->idle)
         found |= translate_exactly(page, page->pair.host + position, true);
     }
@@ -66,7 +66,7 @@ static outcome translate_rare(const rare_pointers *rare, const page_at_hand *pag
 /* The scratch blocks whose pointers touch the page and lie in the window, by their indices. */
 static range scratch_in(const page_at_hand *page, range window)
 {
-    const shadow *const marks = page->placed->marks;
+    const mark_set *const marks = page->placed->marks;
     const uintptr_t overlap = POINTER_BYTES - 1;
     return (range){
         cudagen_first_scratch_from(marks, larger(page->pair.host - overlap, window.begin)),
@@ -87,7 +87,7 @@ void cudagen_point_at_scratch(const page_at_hand *page, range window)
         return;
     /* A slot that travels in another view of the bytes stays what it is there. */
     byte_mask sent;
-    cudagen_render(&sent, &page->marked, PLANE_SEND);
+    cudagen_render(&sent, &page->marked, FLAG_SEND);
     for (size_t i = blocks.begin; i < blocks.end; i++) {
         const scratch_block *const each = &page->placed->marks->scratch[i];
         if (!test_bit(sent.words, larger(each->slot, page->pair.host) - page->pair.host))
@@ -97,22 +97,22 @@ void cudagen_point_at_scratch(const page_at_hand *page, range window)
 
 outcome cudagen_pack_page(const page_at_hand *page)
 {
-    const vector_steps *const vector = page->marked.vector;
+    const simd_steps *const simd = page->marked.simd;
     byte_mask read, starts;
-    if (page->marked.some & IN_PLANE(POINTER)) {
+    if (page->marked.some & FLAG(POINTER)) {
         rare_pointers rare;
-        cudagen_render(&read, &page->marked, PLANE_SEND);
-        cudagen_render(&starts, &page->marked, PLANE_POINTER);
+        cudagen_render(&read, &page->marked, FLAG_SEND);
+        cudagen_render(&starts, &page->marked, FLAG_POINTER);
         set_aside(&rare, page, &starts);
-        const outcome found = vector->pack(page->pair, &read, &starts, page->placed);
+        const outcome found = simd->pack(page->pair, &read, &starts, page->placed);
         cudagen_point_at_scratch(page, EVERYWHERE);
         return found | translate_rare(&rare, page, cudagen_overhang_into(page));
     }
-    if (page->marked.all & IN_PLANE(SEND)) {
+    if (page->marked.all & FLAG(SEND)) {
         memcpy(page->pair.image, (const void *)page->pair.host, PAGE_BYTES);
     } else {
-        cudagen_render(&read, &page->marked, PLANE_SEND);
-        vector->gather(page->pair, &read);
+        cudagen_render(&read, &page->marked, FLAG_SEND);
+        simd->gather(page->pair, &read);
     }
     cudagen_point_at_scratch(page, EVERYWHERE);
     return 0;
@@ -121,35 +121,35 @@ outcome cudagen_pack_page(const page_at_hand *page)
 outcome cudagen_merge_page(const page_at_hand *page, byte_mask *written)
 {
     outcome found = 0;
-    if (page->marked.some & IN_PLANE(POINTER)) {
+    if (page->marked.some & FLAG(POINTER)) {
         const size_t overhang = written->words[0] & 1 ? cudagen_overhang_into(page) : 0;
         byte_mask starts;
-        cudagen_render(&starts, &page->marked, PLANE_POINTER);
+        cudagen_render(&starts, &page->marked, FLAG_POINTER);
         mask_keep(&starts, written);
         mask_remove_pointers(written, &starts, overhang);
         rare_pointers rare;
         set_aside(&rare, page, &starts);
         found = translate_rare(&rare, page, overhang);
-        found |= page->marked.vector->translate(page->pair, &starts, page->placed);
+        found |= page->marked.simd->translate(page->pair, &starts, page->placed);
     }
-    return mask_is_empty(written) ? found : found | page->marked.vector->merge(page->pair, written);
+    return mask_is_empty(written) ? found : found | page->marked.simd->merge(page->pair, written);
 }
 
 bool cudagen_has_same_shape(const page_at_hand *page, byte_mask *bytes)
 {
     byte_mask compared;
-    if (page->marked.some & IN_PLANE(EXACT)) {
-        cudagen_render(&compared, &page->marked, PLANE_EXACT);
+    if (page->marked.some & FLAG(EXACT)) {
+        cudagen_render(&compared, &page->marked, FLAG_EXACT);
         mask_keep(&compared, bytes);
         mask_remove(bytes, &compared);
         if (cudagen_merge_page(page, &compared) != 0)
             return false;
     }
-    if (!(page->marked.some & IN_PLANE(TEXT)))
+    if (!(page->marked.some & FLAG(TEXT)))
         return true;
-    cudagen_render(&compared, &page->marked, PLANE_TEXT);
+    cudagen_render(&compared, &page->marked, FLAG_TEXT);
     mask_keep(&compared, bytes);
-    return page->marked.vector->same_zeros(page->pair, &compared);
+    return page->marked.simd->same_zeros(page->pair, &compared);
 }
 
 void cudagen_store_data(const page_at_hand *page, range window)
@@ -157,11 +157,11 @@ void cudagen_store_data(const page_at_hand *page, range window)
     if (!page->marked.returns_data)
         return;
     byte_mask data, shape;
-    cudagen_render(&data, &page->marked, PLANE_BACK);
+    cudagen_render(&data, &page->marked, FLAG_BACK);
     mask_clip(&data, page->pair.host, window);
-    if (page->marked.some & IN_PLANE(EXACT)) {
-        cudagen_render(&shape, &page->marked, PLANE_EXACT);
+    if (page->marked.some & FLAG(EXACT)) {
+        cudagen_render(&shape, &page->marked, FLAG_EXACT);
         mask_remove(&data, &shape);
     }
-    page->marked.vector->scatter(page->pair, &data);
+    page->marked.simd->scatter(page->pair, &data);
 }

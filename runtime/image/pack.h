@@ -2,13 +2,13 @@
 #ifndef CUDAGEN_IMAGE_PACK_H
 #define CUDAGEN_IMAGE_PACK_H
 
-#include "marks/flags.h"
 #include "image/simd.h"
+#include "marks/flags.h"
 
 /* A page that has room, with the marks that describe it now. */
 typedef struct page_at_hand {
     const layout *placed;
-    const shadow *marks;
+    const mark_set *marks;
     marked_page marked;
     page_pair pair;
     /* The page's part of the whole image. */

@@ -2,14 +2,14 @@
 
 #include "base/byte_mask.h"
 #include "base/sanitizer.h"
-#include "image/simd.h"
 #include "base/workers.h"
+#include "image/simd.h"
 
 /* A batch's cells nearly fill one chunk of an arena. */
 enum { PAGES_IN_A_BATCH = 127, PAGE_GRANULES = PAGE_BYTES / GRANULE };
 enum { WIDE_GAP_BYTES = 256, WIDE_GAP_WORDS = WIDE_GAP_BYTES / 64 };
 
-/* Until empty pages are dropped, the layout's arrays run parallel to the shadow's pages, and
+/* Until empty pages are dropped, the layout's arrays run parallel to the mark set's pages, and
  * `offsets` holds each page's size. */
 typedef struct placing {
     context *call;
@@ -21,12 +21,12 @@ typedef struct placing {
 } placing;
 
 /* Whether a pointer in the copy can have no elements, and so can point at the end of an array. */
-static bool may_hold_end_pointers(const shadow *marks)
+static bool may_hold_end_pointers(const mark_set *marks)
 {
     for (size_t i = 0; i < marks->n_regions; i++) {
-        for (size_t j = 0; j < marks->regions[i].n_sheets; j++) {
-            const class_key *const key = &marks->regions[i].sheets[j]->kind->key;
-            if (key->planes & IN_PLANE(SPARE) ||
+        for (size_t j = 0; j < marks->regions[i].n_bitmaps; j++) {
+            const kind_key *const key = &marks->regions[i].bitmaps[j]->kind->key;
+            if (key->flags & FLAG(SPARE) ||
                 (key->type != NULL && key->type->traits & CUDAGEN_HAS_COUNTED_POINTER))
                 return true;
         }
@@ -35,11 +35,11 @@ static bool may_hold_end_pointers(const shadow *marks)
 }
 
 /* A byte of room after each run keeps the end of one array apart from the start of the next. */
-static void add_guards(byte_mask *room, const shadow *marks, uintptr_t page)
+static void add_guards(byte_mask *room, const mark_set *marks, uintptr_t page)
 {
     for (size_t i = PAGE_WORDS - 1; i > 0; i--)
         room->words[i] |= room->words[i] << 1 | room->words[i - 1] >> 63;
-    room->words[0] |= room->words[0] << 1 | cudagen_is_in_plane(marks, page - 1, PLANE_ROOM);
+    room->words[0] |= room->words[0] << 1 | cudagen_has_flag(marks, page - 1, FLAG_ROOM);
 }
 
 /* Keeps the host's own distance between runs, up to WIDE_GAP_BYTES or a little more. */
@@ -48,7 +48,7 @@ static void add_wide_gaps(byte_mask *room, const placing *state, uintptr_t page)
     byte_mask before;
     const marked_page earlier =
         cudagen_marked_page(state->call, state->placed->marks, page - PAGE_BYTES);
-    cudagen_render(&before, &earlier, PLANE_ROOM);
+    cudagen_render(&before, &earlier, FLAG_ROOM);
     for (size_t i = PAGE_WORDS; i-- > 0;) {
         room->words[i] |= -room->words[i];
         for (size_t back = 1; back <= WIDE_GAP_WORDS; back++)
@@ -71,7 +71,7 @@ static void place_batch(void *job, size_t batch)
 {
     placing *const state = job;
     layout *const placed = state->placed;
-    const shadow *const marks = placed->marks;
+    const mark_set *const marks = placed->marks;
     const size_t first = batch * PAGES_IN_A_BATCH;
     const size_t count = smaller(PAGES_IN_A_BATCH, marks->n_pages - first);
 
@@ -82,7 +82,7 @@ static void place_batch(void *job, size_t batch)
         const marked_page page = cudagen_marked_page(state->call, marks, marks->pages[i]);
         if (page.has_anchors)
             state->has_anchors = true;
-        const bool is_full = page.all & IN_PLANE(ROOM);
+        const bool is_full = page.all & FLAG(ROOM);
         if (is_full && last_was_full) {
             state->cells[i] = state->cells[i - 1];
             placed->offsets[i] = PAGE_BYTES;
@@ -90,7 +90,7 @@ static void place_batch(void *job, size_t batch)
         }
         last_was_full = is_full;
         byte_mask room;
-        cudagen_render(&room, &page, PLANE_ROOM);
+        cudagen_render(&room, &page, FLAG_ROOM);
         if (placed->has_wide_gaps)
             add_wide_gaps(&room, state, page.address);
         else if (state->needs_guards)
@@ -99,7 +99,7 @@ static void place_batch(void *job, size_t batch)
             cudagen_fail_for_memory(&state->call->failure);
             break;
         }
-        placed->offsets[i] = state->call->vector->find_room(state->cells[i], &room);
+        placed->offsets[i] = state->call->simd->find_room(state->cells[i], &room);
     }
     spin_acquire(&state->lock);
     cudagen_adopt_arena(&placed->memory, &memory);
@@ -126,7 +126,7 @@ static size_t widen_before(placing *state, size_t granule, size_t count)
 static void align_anchors(placing *state)
 {
     layout *const placed = state->placed;
-    const shadow *const marks = placed->marks;
+    const mark_set *const marks = placed->marks;
     size_t granules = 0;
     for (size_t i = 0; i < marks->n_pages; i++) {
         const marked_page page = cudagen_marked_page(state->call, marks, marks->pages[i]);
@@ -154,7 +154,7 @@ static void align_anchors(placing *state)
 static bool index_pages(placing *state)
 {
     layout *const placed = state->placed;
-    const shadow *const marks = placed->marks;
+    const mark_set *const marks = placed->marks;
     /* Mostly empty, so that a look-up rarely takes a second step. */
     const unsigned directory_bits = highest_bit(marks->n_regions + 1) + 3;
     placed->directory_shift = 64 - directory_bits;
@@ -198,7 +198,7 @@ static bool index_offsets(layout *placed)
     return placed->page_at_offset != NULL;
 }
 
-static bool place_scratch(context *call, layout *placed, shadow *marks)
+static bool place_scratch(context *call, layout *placed, mark_set *marks)
 {
     placed->size = placed->image_size;
     for (scratch_block *each = marks->scratch;
@@ -244,7 +244,7 @@ static bool check_anchors(context *call, const layout *placed)
     return true;
 }
 
-bool cudagen_place(context *call, layout *placed, shadow *marks)
+bool cudagen_place(context *call, layout *placed, mark_set *marks)
 {
     const size_t entries = marks->n_pages + 1;
     placed->marks = marks;
@@ -286,7 +286,7 @@ void cudagen_poison_gaps(const context *call, const layout *placed)
     for (size_t i = 0; i < placed->n_pages; i++) {
         const marked_page page = cudagen_marked_page(call, placed->marks, placed->addresses[i]);
         byte_mask room;
-        cudagen_render(&room, &page, PLANE_ROOM);
+        cudagen_render(&room, &page, FLAG_ROOM);
         /* The sanitizer can only allow the first so many bytes of each eight. */
         const uint8_t *const eights = (const uint8_t *)room.words;
         for (size_t first = 0, last; first < sizeof room.words; first = last + 1) {

@@ -2,11 +2,11 @@
 #ifndef CUDAGEN_IMAGE_PLACE_H
 #define CUDAGEN_IMAGE_PLACE_H
 
-#include "marks/layout.h"
 #include "marks/flags.h"
+#include "marks/layout.h"
 
 /* `placed` starts zeroed. The caller releases its memory, also after a failure. */
-bool cudagen_place(context *call, layout *placed, shadow *marks);
+bool cudagen_place(context *call, layout *placed, mark_set *marks);
 
 void cudagen_place_on_device(layout *placed, uintptr_t device);
 

@@ -5,10 +5,10 @@
  */
 #include "image/reshape.h"
 
-#include "marks/compare.h"
-#include "image/host_members.h"
-#include "image/fetch.h"
 #include "base/sanitizer.h"
+#include "image/fetch.h"
+#include "image/host_members.h"
+#include "marks/compare.h"
 
 #include <stdlib.h>
 
@@ -17,26 +17,26 @@ typedef struct reshaping {
     range window;
     uint8_t *image;
     /* What the host reaches, and what the image's roots reach. */
-    const shadow *before;
-    shadow *linked;
+    const mark_set *before;
+    mark_set *linked;
     /* A walk of the host that lists the unlinked objects, or NULL if there are none. */
-    shadow *losses;
+    mark_set *losses;
     /* `linked`, with what the unlinked objects reach. */
-    shadow *after;
+    mark_set *after;
 } reshaping;
 
-static void render_in(byte_mask *mask, const reshaping *state, const shadow *marks,
-                      const marked_page *page, plane which)
+static void render_in(byte_mask *mask, const reshaping *state, const mark_set *marks,
+                      const marked_page *page, byte_flag which)
 {
     const marked_page same = cudagen_marked_page(&state->self->call, marks, page->address);
     cudagen_render(mask, &same, which);
 }
 
-/* What was in the plane when the copy was made, or is now on the host. */
+/* What was in the flag when the copy was made, or is now on the host. */
 static void render_known(byte_mask *mask, const reshaping *state, const marked_page *page,
-                         plane which)
+                         byte_flag which)
 {
-    const shadow *const first_marks = state->self->record->first_marks;
+    const mark_set *const first_marks = state->self->record->first_marks;
     render_in(mask, state, first_marks, page, which);
     if (state->before != first_marks) {
         byte_mask now;
@@ -49,8 +49,8 @@ static void render_known(byte_mask *mask, const reshaping *state, const marked_p
 static void render_lost(byte_mask *lost, const reshaping *state, const marked_page *page)
 {
     byte_mask kept;
-    render_in(lost, state, state->before, page, PLANE_BACK);
-    render_in(&kept, state, state->linked, page, PLANE_BACK);
+    render_in(lost, state, state->before, page, FLAG_BACK);
+    render_in(&kept, state, state->linked, page, FLAG_BACK);
     mask_remove(lost, &kept);
 }
 
@@ -70,14 +70,14 @@ static void render_asked_for(byte_mask *mask, const reshaping *state, const mark
 static void restore_shape_that_stays(const void *job, const page_at_hand *page)
 {
     const reshaping *const state = job;
-    if (!(page->marked.some & IN_PLANE(SHAPE)))
+    if (!(page->marked.some & FLAG(SHAPE)))
         return;
     byte_mask stays, from_device, asked_for;
-    render_known(&from_device, state, &page->marked, PLANE_RETURNABLE);
-    cudagen_render_onto(&from_device, &page->marked, PLANE_GOVERNING);
+    render_known(&from_device, state, &page->marked, FLAG_RETURNABLE);
+    cudagen_render_onto(&from_device, &page->marked, FLAG_GOVERNING);
     render_asked_for(&asked_for, state, &page->marked);
     mask_keep(&from_device, &asked_for);
-    cudagen_render(&stays, &page->marked, PLANE_SHAPE);
+    cudagen_render(&stays, &page->marked, FLAG_SHAPE);
     mask_remove(&stays, &from_device);
     if (!mask_is_empty(&stays))
         cudagen_merge_page(page, &stays);
@@ -95,11 +95,11 @@ static bool fetch_future_host(reshaping *state)
 
 static uintptr_t find_lost_shape(const void *job, const marked_page *page)
 {
-    if (!(page->some & IN_PLANE(SHAPE)))
+    if (!(page->some & FLAG(SHAPE)))
         return 0;
     byte_mask lost, shape;
     render_lost(&lost, job, page);
-    cudagen_render(&shape, page, PLANE_SHAPE);
+    cudagen_render(&shape, page, FLAG_SHAPE);
     mask_keep(&lost, &shape);
     return first_address_in(&lost, page->address);
 }
@@ -134,15 +134,15 @@ static bool mark_future_host(reshaping *state)
 static void render_written(byte_mask *written, const reshaping *state, const marked_page *page)
 {
     byte_mask back, other;
-    cudagen_render(&back, page, PLANE_BACK);
-    render_in(written, state, state->before, page, PLANE_BACK);
+    cudagen_render(&back, page, FLAG_BACK);
+    render_in(written, state, state->before, page, FLAG_BACK);
     if (window_holds_page(state->window, page->address)) {
         mask_add(written, &back);
         return;
     }
     byte_mask newly_reached = back;
     mask_remove(&newly_reached, written);
-    render_in(&other, state, state->before, page, PLANE_SEND);
+    render_in(&other, state, state->before, page, FLAG_SEND);
     mask_remove(&newly_reached, &other);
     mask_add(written, &back);
     render_asked_for(&other, state, page);
@@ -155,10 +155,10 @@ static void render_unwalked_pointers(byte_mask *slots, const reshaping *state,
                                      const marked_page *page)
 {
     byte_mask other;
-    render_in(slots, state, state->before, page, PLANE_POINTER);
-    render_in(&other, state, state->before, page, PLANE_BACK);
+    render_in(slots, state, state->before, page, FLAG_POINTER);
+    render_in(&other, state, state->before, page, FLAG_BACK);
     mask_keep(slots, &other);
-    render_in(&other, state, state->after, page, PLANE_BACK);
+    render_in(&other, state, state->after, page, FLAG_BACK);
     mask_remove(slots, &other);
 }
 
@@ -179,8 +179,8 @@ static page_at_hand page_of_image(const reshaping *state, const marked_page *pag
 static uintptr_t find_unreturnable(const void *job, const marked_page *page)
 {
     byte_mask back, returnable;
-    cudagen_render(&back, page, PLANE_BACK);
-    render_known(&returnable, job, page, PLANE_RETURNABLE);
+    cudagen_render(&back, page, FLAG_BACK);
+    render_known(&returnable, job, page, FLAG_RETURNABLE);
     mask_remove(&back, &returnable);
     return first_address_in(&back, page->address);
 }
@@ -188,12 +188,12 @@ static uintptr_t find_unreturnable(const void *job, const marked_page *page)
 /* Where such a string ends would depend on the pointer's value, which differs on the host. */
 static uintptr_t find_text_over_pointer(const void *job, const marked_page *page)
 {
-    if (!(page->some & IN_PLANE(TEXT)))
+    if (!(page->some & FLAG(TEXT)))
         return 0;
     const page_at_hand image = page_of_image(job, page);
     byte_mask text, starts;
-    cudagen_render(&text, page, PLANE_TEXT);
-    cudagen_render(&starts, page, PLANE_POINTER);
+    cudagen_render(&text, page, FLAG_TEXT);
+    cudagen_render(&starts, page, FLAG_POINTER);
     byte_mask plain_text = text;
     mask_remove_pointers(&plain_text, &starts, cudagen_overhang_into(&image));
     mask_remove(&text, &plain_text);
@@ -206,9 +206,9 @@ static uintptr_t find_freed(const void *job, const marked_page *page)
     if (!cudagen_has_address_sanitizer())
         return 0;
     byte_mask relinked, other;
-    cudagen_render(&relinked, page, PLANE_BACK);
-    cudagen_render_onto(&relinked, page, PLANE_SEND);
-    render_in(&other, state, state->before, page, PLANE_HELD);
+    cudagen_render(&relinked, page, FLAG_BACK);
+    cudagen_render_onto(&relinked, page, FLAG_SEND);
+    render_in(&other, state, state->before, page, FLAG_HELD);
     mask_remove(&relinked, &other);
     FOR_EACH_BYTE(position, &relinked)
     if (cudagen_first_poisoned(page->address + position, 1) != 0)
@@ -220,10 +220,10 @@ static uintptr_t find_freed(const void *job, const marked_page *page)
 static uintptr_t find_shape_left_behind(const void *job, const marked_page *page)
 {
     const reshaping *const state = job;
-    if (!(page->some & IN_PLANE(SHAPE)))
+    if (!(page->some & FLAG(SHAPE)))
         return 0;
     byte_mask stays, written;
-    cudagen_render(&stays, page, PLANE_SHAPE);
+    cudagen_render(&stays, page, FLAG_SHAPE);
     render_written(&written, state, page);
     mask_remove(&stays, &written);
     const uintptr_t first = first_address_in(&stays, page->address);
@@ -245,7 +245,7 @@ static uintptr_t find_shape_left_behind(const void *job, const marked_page *page
 static uintptr_t find_unwalked_outsider(const void *job, const marked_page *page)
 {
     const reshaping *const state = job;
-    if (!(page->some & IN_PLANE(POINTER)))
+    if (!(page->some & FLAG(POINTER)))
         return 0;
     byte_mask slots;
     render_unwalked_pointers(&slots, state, page);
@@ -263,10 +263,10 @@ static uintptr_t spare_host_members(byte_mask *written, const reshaping *state,
                                     const page_at_hand *page)
 {
     byte_mask members, shape;
-    render_known(&members, state, &page->marked, PLANE_HOST_MEMBER);
+    render_known(&members, state, &page->marked, FLAG_HOST_MEMBER);
     mask_keep(&members, written);
-    render_in(&shape, state, state->before, &page->marked, PLANE_SHAPE);
-    cudagen_render_onto(&shape, &page->marked, PLANE_SHAPE);
+    render_in(&shape, state, state->before, &page->marked, FLAG_SHAPE);
+    cudagen_render_onto(&shape, &page->marked, FLAG_SHAPE);
     mask_remove(&members, &shape);
     const uintptr_t conflict = cudagen_find_host_changes(state->self->record, page, &members);
     mask_remove(written, &members);
@@ -275,7 +275,7 @@ static uintptr_t spare_host_members(byte_mask *written, const reshaping *state,
 
 static uintptr_t find_contested_member(const void *job, const marked_page *page)
 {
-    if (!(page->some & IN_PLANE(HOST_MEMBER)))
+    if (!(page->some & FLAG(HOST_MEMBER)))
         return 0;
     byte_mask written;
     render_written(&written, job, page);
@@ -288,21 +288,21 @@ static bool check_future_host(reshaping *state)
     static const struct {
         uintptr_t (*find)(const void *job, const marked_page *page);
         bool is_in_old_shape;
-        plane which;
+        byte_flag which;
         cudagen_status status;
         const char *complaint;
     } checks[] = {
-        {find_unreturnable, false, PLANE_BACK, CUDAGEN_ERROR_DEVICE_DATA,
+        {find_unreturnable, false, FLAG_BACK, CUDAGEN_ERROR_DEVICE_DATA,
          "leads, on the device, to bytes that cannot return, being @in or @host"},
-        {find_text_over_pointer, false, PLANE_TEXT, CUDAGEN_ERROR_DEVICE_DATA,
+        {find_text_over_pointer, false, FLAG_TEXT, CUDAGEN_ERROR_DEVICE_DATA,
          "leads, on the device, to a string that runs over a pointer"},
-        {find_freed, false, PLANE_HELD, CUDAGEN_ERROR_DEVICE_DATA,
+        {find_freed, false, FLAG_HELD, CUDAGEN_ERROR_DEVICE_DATA,
          "leads, on the device, to memory that AddressSanitizer reports as freed"},
-        {find_shape_left_behind, false, PLANE_SHAPE, CUDAGEN_ERROR_DEVICE_DATA,
+        {find_shape_left_behind, false, FLAG_SHAPE, CUDAGEN_ERROR_DEVICE_DATA,
          "depends on a pointer, count or tag that differs on the device and does not return"},
-        {find_unwalked_outsider, true, PLANE_POINTER, CUDAGEN_ERROR_DEVICE_DATA,
+        {find_unwalked_outsider, true, FLAG_POINTER, CUDAGEN_ERROR_DEVICE_DATA,
          "led to an object that now has a pointer out of the copy on the device"},
-        {find_contested_member, false, PLANE_HOST_MEMBER, CUDAGEN_ERROR_HOST_CHANGED,
+        {find_contested_member, false, FLAG_HOST_MEMBER, CUDAGEN_ERROR_HOST_CHANGED,
          "has a union with a @host member, which both the host and a kernel have changed"},
     };
     transfer *const self = state->self;
@@ -311,9 +311,9 @@ static bool check_future_host(reshaping *state)
         const uintptr_t address = cudagen_search_pages(
             &self->call, is_old ? state->before : state->after, checks[i].find, state);
         if (address != 0)
-            return cudagen_blame(
+            return cudagen_locate_field(
                 &self->call, is_old ? walk_of_host(self->record) : walk_of_future_host(state),
-                (tripwire){address, checks[i].which, checks[i].status, checks[i].complaint});
+                (field_search){address, checks[i].which, checks[i].status, checks[i].complaint});
     }
     return true;
 }
@@ -328,7 +328,7 @@ static void store_page(const void *job, const page_at_hand *page)
         spare_host_members(&written, state, page);
     byte_mask data = written;
     render_unwalked_pointers(&slots, state, &page->marked);
-    cudagen_render_onto(&slots, &page->marked, PLANE_POINTER);
+    cudagen_render_onto(&slots, &page->marked, FLAG_POINTER);
     mask_keep(&slots, &written);
     FOR_EACH_BYTE(position, &slots)
     {
@@ -340,15 +340,15 @@ static void store_page(const void *job, const page_at_hand *page)
     }
 
     size_t overhang = cudagen_overhang_into(page);
-    if (page->unaligned_pointers && !cudagen_is_in_plane(page->marks, page->pair.host, PLANE_BACK))
+    if (page->unaligned_pointers && !cudagen_has_flag(page->marks, page->pair.host, FLAG_BACK))
         overhang = cudagen_pointer_overhang(state->before, page->pair.host);
     mask_remove_pointers(&data, &slots, overhang);
-    page->marked.vector->scatter(page->pair, &data);
+    page->marked.simd->scatter(page->pair, &data);
     if (record->host_members != NULL)
         cudagen_remember_stored(record, page, &written);
 }
 
-void cudagen_return_reshaped(transfer *self, const shadow *host_marks, range window)
+void cudagen_return_reshaped(transfer *self, const mark_set *host_marks, range window)
 {
     reshaping state = {.self = self, .window = window, .before = host_marks};
     const bool is_valid = fetch_future_host(&state) && mark_future_host(&state) &&
@@ -358,11 +358,11 @@ void cudagen_return_reshaped(transfer *self, const shadow *host_marks, range win
         cudagen_for_each_image_page(self, state.after, EVERYWHERE, state.image, store_page, &state);
     }
     if (state.after != state.linked)
-        cudagen_free_shadow(state.after);
-    cudagen_free_shadow(state.losses);
+        cudagen_free_mark_set(state.after);
+    cudagen_free_mark_set(state.losses);
     if (is_valid)
-        cudagen_set_reach(self->record, state.linked);
+        cudagen_set_last_marks(self->record, state.linked);
     else
-        cudagen_free_shadow(state.linked);
+        cudagen_free_mark_set(state.linked);
     free(state.image);
 }

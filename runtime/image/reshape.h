@@ -8,6 +8,6 @@
  * Brings back the window, and whatever its new shape links or unlinks. Writes nothing
  * unless that shape is valid. `host_marks` is what the host reaches now.
  */
-void cudagen_return_reshaped(transfer *self, const shadow *host_marks, range window);
+void cudagen_return_reshaped(transfer *self, const mark_set *host_marks, range window);
 
 #endif

@@ -263,17 +263,17 @@ static ALWAYS_INLINE size_t list_non_elements(uintptr_t *others, uintptr_t page,
     {                                                                                              \
         return list_non_elements(others, page, slots, *test);                                      \
     }                                                                                              \
-    static const vector_steps form##_steps = {                                                     \
-        constant,          form##_expand,  form##_spread, form##_find_room,                        \
-        form##_gather,     form##_pack,    form##_merge,  form##_translate,                        \
-        form##_same_zeros, form##_scatter, form##_skip,   form##_list}
+    static const simd_steps form##_steps = {constant,         form##_expand,    form##_spread,     \
+                                            form##_find_room, form##_gather,    form##_pack,       \
+                                            form##_merge,     form##_translate, form##_same_zeros, \
+                                            form##_scatter,   form##_skip,      form##_list}
 
 DEFINE_STEPS(portable, FORM_PORTABLE, );
 #ifdef __x86_64__
 DEFINE_STEPS(avx2, FORM_AVX2, AVX2);
 #endif
 
-const vector_steps *cudagen_choose_vector_steps(const char *widest)
+const simd_steps *cudagen_choose_simd_steps(const char *widest)
 {
     if (strcmp(widest, "portable") == 0)
         return &portable_steps;

@@ -20,7 +20,7 @@ enum { PAGE_POINTERS = PAGE_BYTES / POINTER_BYTES };
 typedef unsigned outcome;
 enum { OUTCOME_CHANGED = 1, OUTCOME_LOST_POINTER = 2 };
 
-typedef struct vector_steps {
+typedef struct simd_steps {
     enum { FORM_PORTABLE, FORM_AVX2, FORM_AVX512 } form;
     /* Adds `digit`, of 1 << grain bits, to the mask for each of `bits`. */
     void (*expand)(byte_mask *mask, const uint64_t *bits, unsigned grain, unsigned digit);
@@ -47,16 +47,16 @@ typedef struct vector_steps {
      */
     size_t (*list_others)(uintptr_t others[PAGE_POINTERS], uintptr_t page, const uint64_t *slots,
                           const element_test *test);
-} vector_steps;
+} simd_steps;
 
 /* The widest steps that this processor has, up to those named. NULL for an unknown name. */
-const vector_steps *cudagen_choose_vector_steps(const char *widest);
+const simd_steps *cudagen_choose_simd_steps(const char *widest);
 
 #ifdef __x86_64__
 #define AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
 #define AVX512 __attribute__((target("avx512f,avx512bw,avx512dq,bmi,bmi2,popcnt")))
 
-extern const vector_steps cudagen_avx512_steps;
+extern const simd_steps cudagen_avx512_steps;
 #endif
 
 /* What the forms share. Each is compiled for the instructions of its caller. */

@@ -319,8 +319,8 @@ AVX512 static size_t avx512_list(uintptr_t others[PAGE_POINTERS], uintptr_t page
     return count;
 }
 
-const vector_steps cudagen_avx512_steps = {FORM_AVX512,      avx512_expand,    avx512_spread,
-                                           avx512_find_room, avx512_gather,    avx512_pack,
-                                           avx512_merge,     avx512_translate, avx512_same_zeros,
-                                           avx512_scatter,   avx512_skip,      avx512_list};
+const simd_steps cudagen_avx512_steps = {FORM_AVX512,      avx512_expand,    avx512_spread,
+                                         avx512_find_room, avx512_gather,    avx512_pack,
+                                         avx512_merge,     avx512_translate, avx512_same_zeros,
+                                         avx512_scatter,   avx512_skip,      avx512_list};
 #endif

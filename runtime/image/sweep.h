@@ -8,7 +8,7 @@ typedef struct sweep {
     transfer *self;
     /* Host addresses. The first and the last have room, unless this is EVERYWHERE. */
     range window;
-    const shadow *marks;
+    const mark_set *marks;
     /* As in a pipeline_plan. */
     traffic (*traffic_of)(void *job, const page_at_hand *page);
     traffic filler;

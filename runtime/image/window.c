@@ -17,54 +17,55 @@ bool cudagen_open_window(transfer *self, const void *device, const void *host_ad
 static void render_unused(byte_mask *unused, const marked_page *page)
 {
     byte_mask used;
-    cudagen_render(&used, page, PLANE_SEND);
-    cudagen_render_onto(&used, page, PLANE_BACK);
-    cudagen_render(unused, page, PLANE_SPARE);
+    cudagen_render(&used, page, FLAG_SEND);
+    cudagen_render_onto(&used, page, FLAG_BACK);
+    cudagen_render(unused, page, FLAG_SPARE);
     mask_remove(unused, &used);
 }
 
-static void survey_page(window_survey *survey, const marked_page *page, range window)
+static void summarize_page(window_summary *summary, const marked_page *page, range window)
 {
-    static const plane wanted[] = {PLANE_SEND, PLANE_BACK, PLANE_SHAPE, PLANE_SPARE};
+    static const byte_flag wanted[] = {FLAG_SEND, FLAG_BACK, FLAG_SHAPE, FLAG_SPARE};
     byte_mask inside, mask;
     mask_of_window(&inside, page->address, window);
-    if (!(page->all & IN_PLANE(HELD))) {
+    if (!(page->all & FLAG(HELD))) {
         byte_mask unreached = inside;
-        cudagen_render(&mask, page, PLANE_HELD);
+        cudagen_render(&mask, page, FLAG_HELD);
         mask_remove(&unreached, &mask);
-        survey->unreached = first_address_in(&unreached, page->address);
+        summary->unreached = first_address_in(&unreached, page->address);
     }
     for (size_t i = 0; i < sizeof wanted / sizeof *wanted; i++) {
-        if (!(page->some & ~survey->planes & 1u << wanted[i]))
+        if (!(page->some & ~summary->flags & 1u << wanted[i]))
             continue;
-        if (wanted[i] == PLANE_SPARE)
+        if (wanted[i] == FLAG_SPARE)
             render_unused(&mask, page);
         else
             cudagen_render(&mask, page, wanted[i]);
         mask_keep(&mask, &inside);
-        survey->planes |= mask_is_empty(&mask) ? 0 : 1u << wanted[i];
+        summary->flags |= mask_is_empty(&mask) ? 0 : 1u << wanted[i];
     }
 }
 
-window_survey cudagen_survey_window(const transfer *self, const shadow *marks, range window)
+window_summary cudagen_summarize_window(const transfer *self, const mark_set *marks, range window)
 {
-    window_survey survey = {0};
-    for (uintptr_t address = page_of(window.begin); address < window.end && survey.unreached == 0;
+    window_summary summary = {0};
+    for (uintptr_t address = page_of(window.begin); address < window.end && summary.unreached == 0;
          address += PAGE_BYTES) {
         const marked_page page = cudagen_marked_page(&self->call, marks, address);
-        if (page.some & IN_PLANE(HELD))
-            survey_page(&survey, &page, window);
+        if (page.some & FLAG(HELD))
+            summarize_page(&summary, &page, window);
         else
-            survey.unreached = larger(address, window.begin);
+            summary.unreached = larger(address, window.begin);
     }
-    return survey;
+    return summary;
 }
 
-/* Adds the sheet's objects that start in `page` and touch the window. False if memory runs out. */
-static bool list_objects(const object_list **list, arena *memory, const sheet *marks,
+/* Adds the region bitmap's objects that start in `page` and touch the window. False if memory runs
+ * out. */
+static bool list_objects(const object_list **list, arena *memory, const region_bitmap *marks,
                          uintptr_t page, range window)
 {
-    mark_class *const kind = marks->kind;
+    object_kind *const kind = marks->kind;
     const uint64_t *const starts = marks->pages[page_in_region(page)];
     /* Arguments come from other objects, which may have changed. */
     if (starts == NULL || kind->key.type == NULL || kind->key.type->walker == NULL ||
@@ -85,7 +86,7 @@ static bool list_objects(const object_list **list, arena *memory, const sheet *m
 }
 
 /* Marks the objects in the window again, without following their pointers. NULL on failure. */
-static shadow *mark_window(transfer *self, range window)
+static mark_set *mark_window(transfer *self, range window)
 {
     walk_request request = walk_of_host(self->record);
     request.stays_inline = true;
@@ -93,23 +94,24 @@ static shadow *mark_window(transfer *self, range window)
     bool listed = true;
     for (uintptr_t page = page_of(window.begin) - PAGE_BYTES; page < window.end;
          page += PAGE_BYTES) {
-        const shadow_region *const region = cudagen_region_at(self->record->reach, page);
-        for (size_t i = 0; listed && i < region->n_sheets; i++)
-            listed = list_objects(&request.seeds, &memory, region->sheets[i], page, window) ||
+        const marked_region *const region = cudagen_region_at(self->record->last_marks, page);
+        for (size_t i = 0; listed && i < region->n_bitmaps; i++)
+            listed = list_objects(&request.seeds, &memory, region->bitmaps[i], page, window) ||
                      cudagen_fail_for_memory(&self->call.failure);
     }
-    shadow *const marks = listed ? cudagen_mark(&self->call, &request) : NULL;
+    mark_set *const marks = listed ? cudagen_mark(&self->call, &request) : NULL;
     cudagen_release_arena(&memory);
     return marks;
 }
 
 bool cudagen_is_still_spare(transfer *self, range window)
 {
-    shadow *const marks = mark_window(self, window);
+    mark_set *const marks = mark_window(self, window);
     bool is_spare = marks != NULL;
     for (uintptr_t address = page_of(window.begin); is_spare && address < window.end;
          address += PAGE_BYTES) {
-        const marked_page last = cudagen_marked_page(&self->call, self->record->reach, address);
+        const marked_page last =
+            cudagen_marked_page(&self->call, self->record->last_marks, address);
         const marked_page now = cudagen_marked_page(&self->call, marks, address);
         byte_mask was_unused, is_unused;
         render_unused(&was_unused, &last);
@@ -118,23 +120,23 @@ bool cudagen_is_still_spare(transfer *self, range window)
         mask_clip(&was_unused, address, window);
         is_spare = mask_is_empty(&was_unused);
     }
-    cudagen_free_shadow(marks);
+    cudagen_free_mark_set(marks);
     return is_spare;
 }
 
-bool cudagen_check_window(transfer *self, const shadow *marks, range window, window_survey survey)
+bool cudagen_check_window(transfer *self, const mark_set *marks, range window,
+                          window_summary summary)
 {
     const char *complaint = NULL;
-    if (survey.unreached == window.begin &&
-        cudagen_is_in_plane(self->record->first_marks, window.begin, PLANE_HELD))
+    if (summary.unreached == window.begin &&
+        cudagen_has_flag(self->record->first_marks, window.begin, FLAG_HELD))
         complaint = "has been unlinked; transfer a pointer that leads to it first";
-    else if (survey.unreached != 0)
-        complaint = survey.unreached == window.begin
+    else if (summary.unreached != 0)
+        complaint = summary.unreached == window.begin
                         ? "is not in the copy"
                         : "runs past the end of what the copy has there";
-    else if (survey.planes & IN_PLANE(SHAPE) &&
-             (cudagen_pointer_overhang(marks, window.begin) != 0 ||
-              cudagen_pointer_overhang(marks, window.end) != 0))
+    else if (summary.flags & FLAG(SHAPE) && (cudagen_pointer_overhang(marks, window.begin) != 0 ||
+                                             cudagen_pointer_overhang(marks, window.end) != 0))
         complaint = "holds only part of a pointer";
     return complaint == NULL ||
            cudagen_fail(&self->call.failure, CUDAGEN_ERROR_ARGUMENT, "the %zu-byte range at %p %s",

@@ -4,18 +4,18 @@
 
 #include "api/call.h"
 
-typedef struct window_survey {
+typedef struct window_summary {
     /* The first byte that is no part of an object, or 0. */
     uintptr_t unreached;
-    /* The planes that some byte is in. SPARE counts only for bytes that are in no use. */
-    plane_set planes;
-} window_survey;
+    /* The flags that some byte is in. SPARE counts only for bytes that are in no use. */
+    flag_set flags;
+} window_summary;
 
 /* False if the call has failed, or if there is nothing to do. */
 bool cudagen_open_window(transfer *self, const void *device, const void *host_address, size_t bytes,
                          range *window);
 
-window_survey cudagen_survey_window(const transfer *self, const shadow *marks, range window);
+window_summary cudagen_summarize_window(const transfer *self, const mark_set *marks, range window);
 
 /*
  * Whether the window's unused capacity is certainly still unused. That can be told of inline
@@ -24,6 +24,7 @@ window_survey cudagen_survey_window(const transfer *self, const shadow *marks, r
 bool cudagen_is_still_spare(transfer *self, range window);
 
 /* The window must lie in objects, and must not cut a pointer. */
-bool cudagen_check_window(transfer *self, const shadow *marks, range window, window_survey survey);
+bool cudagen_check_window(transfer *self, const mark_set *marks, range window,
+                          window_summary summary);
 
 #endif

@@ -1,11 +1,11 @@
-/* Writes bits into the shadow, a batch at a time so that their cache misses overlap. */
+/* Writes bits into the mark set, a batch at a time so that their cache misses overlap. */
 #include "mark/pending.h"
 
 /* One system call for each new region catches most wild pointers before they are read through. */
-static sheet *look_up_sheet(marker *self, const pending_bits *wanted)
+static region_bitmap *look_up_bitmap(marker *self, const pending_bits *wanted)
 {
-    sheet *const found = cudagen_sheet_for(self->shared->marks, &self->kept, wanted->kind,
-                                           wanted->base >> REGION_BITS);
+    region_bitmap *const found = cudagen_bitmap_for(self->shared->marks, &self->kept, wanted->kind,
+                                                    wanted->base >> REGION_BITS);
     if (found == NULL)
         cudagen_abandon_for_memory(self);
     if (!found->is_checked) {
@@ -21,10 +21,10 @@ static sheet *look_up_sheet(marker *self, const pending_bits *wanted)
 
 static ALWAYS_INLINE _Atomic(uint64_t *) *page_link_for(marker *self, const pending_bits *wanted)
 {
-    const uintptr_t tag = (wanted->base >> REGION_BITS) + wanted->kind->sheet_tag;
-    cached_sheet *const entry = &self->sheets[tag % CACHED_SHEETS];
+    const uintptr_t tag = (wanted->base >> REGION_BITS) + wanted->kind->bitmap_tag;
+    cached_bitmap *const entry = &self->bitmaps[tag % CACHED_BITMAPS];
     if (UNLIKELY(entry->tag != tag))
-        *entry = (cached_sheet){tag, look_up_sheet(self, wanted)};
+        *entry = (cached_bitmap){tag, look_up_bitmap(self, wanted)};
     return &entry->found->pages[page_in_region(wanted->base)];
 }
 
@@ -54,14 +54,14 @@ static ALWAYS_INLINE uint64_t set_marks(bool alone, uint64_t *word, uint64_t bit
 /* The objects from the lowest of `bits` to the highest. */
 static ALWAYS_INLINE task task_of_bits(const pending_visit *pending, uint64_t bits)
 {
-    mark_class *const kind = pending->marked.kind;
+    object_kind *const kind = pending->marked.kind;
     const unsigned grain = kind->key.grain, first = lowest_bit(bits);
     return (task){kind, pending->arguments, pending->marked.base + ((uintptr_t)first << grain),
                   ((size_t)(highest_bit(bits) - first) << grain) + kind->size, pending->shift};
 }
 
-/* In a class that mixes arguments, a bit shows only that an object was walked with some. */
-static void settle_mixed(marker *self, const pending_visit *pending, uint64_t fresh)
+/* In a kind that mixes arguments, a bit shows only that an object was walked with some. */
+static void flush_mixed(marker *self, const pending_visit *pending, uint64_t fresh)
 {
     const task objects = task_of_bits(pending, pending->marked.bits);
     if (fresh == 0) {
@@ -75,7 +75,7 @@ static void settle_mixed(marker *self, const pending_visit *pending, uint64_t fr
     }
 }
 
-static void settle_visits(marker *self)
+static void flush_visits(marker *self)
 {
     const size_t count = self->n_visits;
     const bool alone = self->alone, mostly_new = !self->mostly_revisits;
@@ -95,14 +95,14 @@ static void settle_visits(marker *self)
         const uint64_t fresh = set_marks(alone, words[i], each->marked.bits);
         n_new += fresh != 0;
         if (UNLIKELY(each->marked.kind->mixes_arguments))
-            settle_mixed(self, each, fresh);
+            flush_mixed(self, each, fresh);
         else if (fresh != 0)
             queue_task(self, task_of_bits(each, fresh));
     }
     self->mostly_revisits = 2 * n_new < count;
 }
 
-void cudagen_settle_marks(marker *self)
+void cudagen_flush_marks(marker *self)
 {
     const size_t count = self->n_marks;
     uint64_t *words[PENDING_BATCH];
@@ -113,15 +113,15 @@ void cudagen_settle_marks(marker *self)
         set_marks(self->alone, words[i], self->marks[i].bits);
 }
 
-void cudagen_settle(marker *self)
+void cudagen_flush(marker *self)
 {
     if (self->n_visits > 0)
-        settle_visits(self);
+        flush_visits(self);
     if (self->n_marks > 0)
-        cudagen_settle_marks(self);
+        cudagen_flush_marks(self);
 }
 
-static uint64_t *word_at(marker *self, mark_class *kind, uintptr_t host)
+static uint64_t *word_at(marker *self, object_kind *kind, uintptr_t host)
 {
     const uint64_t bit = UINT64_C(1) << (host >> kind->key.grain) % 64;
     return word_for(self, &(pending_bits){host & kind->word_mask, bit, kind, self->walk.field});
@@ -134,7 +134,7 @@ bool cudagen_starts_marked(marker *self, const task *objects)
     return word >> (objects->host >> objects->kind->key.grain) % 64 & 1;
 }
 
-void cudagen_move_site(marker *self, site *known, uintptr_t host)
+void cudagen_move_follow_cache(marker *self, follow_cache *known, uintptr_t host)
 {
     if (known->bits != 0)
         set_marks(self->alone, known->written, known->bits);
@@ -145,7 +145,7 @@ void cudagen_move_site(marker *self, site *known, uintptr_t host)
 }
 
 /* Whole words and pages need no atomic operation, since setting every bit loses no other. */
-static void fill_words(marker *self, mark_class *kind, uintptr_t begin, uintptr_t end)
+static void fill_words(marker *self, object_kind *kind, uintptr_t begin, uintptr_t end)
 {
     const size_t word_bytes = -kind->word_mask;
     for (uintptr_t at = begin, stop; at < end; at = stop) {
@@ -164,7 +164,7 @@ static void fill_words(marker *self, mark_class *kind, uintptr_t begin, uintptr_
 
 void cudagen_mark_piece(marker *self, const task *piece)
 {
-    mark_class *const kind = piece->kind;
+    object_kind *const kind = piece->kind;
     if (!kind->is_solid) {
         add_starts(self, piece, false);
         return;

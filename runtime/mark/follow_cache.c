@@ -1,6 +1,6 @@
 /*
- * The three calls that walkers make most. Each remembers what it learnt about a type in a site, and
- * then handles the plain case in a few dozen instructions. All else goes to walk.c.
+ * The three calls that walkers make most. Each remembers what it learnt about a type in a follow
+ * cache, and then handles the plain case in a few dozen instructions. All else goes to walk.c.
  */
 #include "mark/pending.h"
 
@@ -15,31 +15,31 @@ enum {
     LOOKAHEAD_SLOTS = 16
 };
 
-static ALWAYS_INLINE uintptr_t key_of_site(const marker *self, const cudagen_type *type)
+static ALWAYS_INLINE uintptr_t key_of_cache(const marker *self, const cudagen_type *type)
 {
-    /* The top byte tells the uses apart, and the rest moves them to other sites. */
+    /* The top byte tells the uses apart, and the rest moves them to other follow caches. */
     const uintptr_t step = (UINT64_C(1) << 56) + 11 * sizeof *type;
-    return (uintptr_t)type + (self->way * 4 + self->walk.direction) * step;
+    return (uintptr_t)type + (self->directions * 4 + self->walk.direction) * step;
 }
 
-static ALWAYS_INLINE site *site_for(marker *self, const cudagen_type *type)
+static ALWAYS_INLINE follow_cache *cache_for(marker *self, const cudagen_type *type)
 {
-    /* Descriptors that lie side by side get different sites. */
-    return &self->sites[key_of_site(self, type) / sizeof *type % CACHED_SITES];
+    /* Descriptors that lie side by side get different follow caches. */
+    return &self->follow_caches[key_of_cache(self, type) / sizeof *type % FOLLOW_CACHES];
 }
 
-static ALWAYS_INLINE bool is_site_of(const marker *self, const site *known,
-                                     const cudagen_type *type)
+static ALWAYS_INLINE bool is_cache_of(const marker *self, const follow_cache *known,
+                                      const cudagen_type *type)
 {
-    return known->key == key_of_site(self, type);
+    return known->key == key_of_cache(self, type);
 }
 
-static ALWAYS_INLINE bool is_plain_address(const site *known, uintptr_t host)
+static ALWAYS_INLINE bool is_plain_address(const follow_cache *known, uintptr_t host)
 {
     return ((host - 4096) & known->bad_bits) == 0;
 }
 
-static ALWAYS_INLINE bool has_arguments(const site *known, const void *arguments)
+static ALWAYS_INLINE bool has_arguments(const follow_cache *known, const void *arguments)
 {
     for (size_t at = 0; at < known->arguments_size; at += 4)
         if (memcmp((const char *)known->arguments + at, (const char *)arguments + at, 4) != 0)
@@ -47,7 +47,7 @@ static ALWAYS_INLINE bool has_arguments(const site *known, const void *arguments
     return true;
 }
 
-static NOT_INLINE void open_word(marker *self, site *known, uintptr_t word, uint64_t bits)
+static NOT_INLINE void open_word(marker *self, follow_cache *known, uintptr_t word, uint64_t bits)
 {
     const pending_bits full = {known->word * 64 << known->grain, known->bits, known->kind,
                                known->field};
@@ -59,19 +59,21 @@ static NOT_INLINE void open_word(marker *self, site *known, uintptr_t word, uint
         return;
     self->marks[self->n_marks] = full;
     if (++self->n_marks == PENDING_BATCH)
-        cudagen_settle_marks(self);
+        cudagen_flush_marks(self);
 }
 
-void cudagen_close_sites(marker *self)
+void cudagen_close_follow_caches(marker *self)
 {
-    for (site *each = self->sites; each < self->sites + CACHED_SITES; each++)
+    for (follow_cache *each = self->follow_caches; each < self->follow_caches + FOLLOW_CACHES;
+         each++)
         if (each->word != 0)
             open_word(self, each, 0, 0);
     self->has_open_words = false;
 }
 
-/* Blocks that were allocated in turn often share a word of the shadow. */
-static ALWAYS_INLINE void add_to_word(marker *self, site *known, uintptr_t word, uint64_t bits)
+/* Blocks that were allocated in turn often share a word of the mark set. */
+static ALWAYS_INLINE void add_to_word(marker *self, follow_cache *known, uintptr_t word,
+                                      uint64_t bits)
 {
     if (word == known->word)
         known->bits |= bits;
@@ -79,14 +81,15 @@ static ALWAYS_INLINE void add_to_word(marker *self, site *known, uintptr_t word,
         open_word(self, known, word, bits);
 }
 
-static NOT_INLINE void add_to_words(marker *self, site *known, uintptr_t bit, size_t count)
+static NOT_INLINE void add_to_words(marker *self, follow_cache *known, uintptr_t bit, size_t count)
 {
     for (; bit % 64 + count > 64; count -= 64 - bit % 64, bit = (bit | 63) + 1)
         add_to_word(self, known, bit / 64, UINT64_MAX << bit % 64);
     open_word(self, known, bit / 64, low_bits(count));
 }
 
-static ALWAYS_INLINE void add_elements(marker *self, site *known, uintptr_t host, size_t count)
+static ALWAYS_INLINE void add_elements(marker *self, follow_cache *known, uintptr_t host,
+                                       size_t count)
 {
     const uintptr_t bit = host >> known->grain;
     const size_t grains = count * known->element_grains;
@@ -97,7 +100,7 @@ static ALWAYS_INLINE void add_elements(marker *self, site *known, uintptr_t host
 }
 
 /* Leaves lead nowhere, as data does, but need a bit each: they have padding, say. */
-static NOT_INLINE void add_leaves(marker *self, site *known, uintptr_t host, size_t count)
+static NOT_INLINE void add_leaves(marker *self, follow_cache *known, uintptr_t host, size_t count)
 {
     for (const uintptr_t end = host + count * known->kind->size; host < end;) {
         const uintptr_t word = (host >> known->grain) / 64;
@@ -106,7 +109,7 @@ static NOT_INLINE void add_leaves(marker *self, site *known, uintptr_t host, siz
 }
 
 /* Sites serve the host's walk alone, and only when no extent needs a closer look. */
-static bool may_use_sites(const marker *self)
+static bool may_use_caches(const marker *self)
 {
     return self->listener == NULL && self->walk.image == 0 && !self->stays_inline &&
            self->inspected_from != 0;
@@ -119,37 +122,37 @@ static bool is_ordinary(const cudagen_type *element)
            element->size < (size_t)1 << 24;
 }
 
-static void learn_site(marker *self, site *known, const cudagen_type *element,
-                       const void *arguments, plane_set planes)
+static void fill_cache(marker *self, follow_cache *known, const cudagen_type *element,
+                       const void *arguments, flag_set flags)
 {
     open_word(self, known, 0, 0);
     task model = {0};
-    classify(self, &model, element, arguments, planes);
-    mark_class *const kind = model.kind;
-    *known = (site){.key = key_of_site(self, element),
-                    .kind = kind,
-                    .arguments = model.arguments,
-                    .grain = kind->key.grain,
-                    .element_grains = element->size >> kind->key.grain,
-                    .bad_bits =
-                        UINT64_MAX << 55 | (larger(1u << kind->key.grain, element->alignment) - 1)};
+    classify(self, &model, element, arguments, flags);
+    object_kind *const kind = model.kind;
+    *known = (follow_cache){.key = key_of_cache(self, element),
+                            .kind = kind,
+                            .arguments = model.arguments,
+                            .grain = kind->key.grain,
+                            .element_grains = element->size >> kind->key.grain,
+                            .bad_bits = UINT64_MAX << 55 |
+                                        (larger(1u << kind->key.grain, element->alignment) - 1)};
     if (!is_ordinary(element) || kind->mixes_arguments || element->arguments_size % 4 != 0)
         return;
     known->arguments_size = model.arguments != NULL ? element->arguments_size : 0;
     if (!kind->needs_visit) {
-        known->role = kind->is_solid ? SITE_OF_DATA : SITE_OF_LEAVES;
+        known->role = kind->is_solid ? LEADS_TO_DATA : LEADS_TO_LEAVES;
         known->most_count = (LONG_EXTENT_BYTES - 1) / larger(element->size, 1);
     } else {
-        known->role = kind->is_solid ? SITE_OF_TABLES : SITE_OF_OBJECTS;
+        known->role = kind->is_solid ? LEADS_TO_TABLES : LEADS_TO_OBJECTS;
         known->most_count = kind->is_solid ? 64 : kind->size < LONG_EXTENT_BYTES;
     }
 }
 
-static NOT_INLINE void follow_new_site(marker *self, const void *slot, int64_t first, int64_t count,
+static NOT_INLINE void follow_uncached(marker *self, const void *slot, int64_t first, int64_t count,
                                        const cudagen_type *element, const void *arguments)
 {
-    if (may_use_sites(self) && element->size > 0)
-        learn_site(self, site_for(self, element), element, arguments, 0);
+    if (may_use_caches(self) && element->size > 0)
+        fill_cache(self, cache_for(self, element), element, arguments, 0);
     cudagen_follow_in_general(self, slot, first, count, element, arguments);
 }
 
@@ -167,22 +170,23 @@ static ALWAYS_INLINE void walk_at_once(marker *self, const task *objects, size_t
 {
     const char *const field = self->walk.field;
     const cudagen_direction direction = self->walk.direction;
-    const route way = self->way;
+    const direction_mask directions = self->directions;
     const task *const table = self->table;
     __builtin_prefetch((const void *)(objects->host + LOOKAHEAD_BYTES));
     self->depth++;
     walk_objects(self, objects, count);
     self->depth--;
     cudagen_enter(&self->walk, field, direction);
-    self->way = way;
+    self->directions = directions;
     self->table = table;
 }
 
-/* Sets bits in one word of the shadow, and returns those that were new. */
-static ALWAYS_INLINE uint64_t claim_bits(marker *self, site *known, uintptr_t bit, uint64_t bits)
+/* Sets bits in one word of the mark set, and returns those that were new. */
+static ALWAYS_INLINE uint64_t claim_bits(marker *self, follow_cache *known, uintptr_t bit,
+                                         uint64_t bits)
 {
     if (bit / 64 != known->word)
-        cudagen_move_site(self, known, bit << known->grain);
+        cudagen_move_follow_cache(self, known, bit << known->grain);
     const uint64_t fresh =
         bits & ~(__atomic_load_n(known->written, __ATOMIC_RELAXED) | known->bits);
     known->bits |= fresh;
@@ -190,7 +194,7 @@ static ALWAYS_INLINE uint64_t claim_bits(marker *self, site *known, uintptr_t bi
 }
 
 /* A short table lies in one word or two. */
-static ALWAYS_INLINE bool claim_slots(marker *self, site *known, const task *table)
+static ALWAYS_INLINE bool claim_slots(marker *self, follow_cache *known, const task *table)
 {
     const uintptr_t bit = table->host >> known->grain;
     const size_t count = table->bytes >> known->grain, first = smaller(count, 64 - bit % 64);
@@ -200,8 +204,9 @@ static ALWAYS_INLINE bool claim_slots(marker *self, site *known, const task *tab
     return fresh != 0;
 }
 
-static NOT_INLINE void follow_table(marker *self, const void *slot, site *known, int64_t count,
-                                    const cudagen_type *element, const void *arguments)
+static NOT_INLINE void follow_table(marker *self, const void *slot, follow_cache *known,
+                                    int64_t count, const cudagen_type *element,
+                                    const void *arguments)
 {
     if (UNLIKELY(!has_arguments(known, arguments))) {
         cudagen_follow_in_general(self, slot, 0, count, element, arguments);
@@ -211,10 +216,10 @@ static NOT_INLINE void follow_table(marker *self, const void *slot, site *known,
     const task table = {known->kind, known->arguments, host, (size_t)count * element->size, 0};
     const bool is_at_hand = is_near(host, known->last_target) && may_walk_at_once(self);
     known->last_target = host;
-    if (known->kind->is_assumed) {
+    if (known->kind->is_speculated) {
         add_elements(self, known, host, (size_t)count);
         if (known->arguments_size == 0)
-            known->role = SITE_OF_DATA;
+            known->role = LEADS_TO_DATA;
     } else if (!is_at_hand) {
         add_solid(self, &table, true);
     } else if (claim_slots(self, known, &table)) {
@@ -222,14 +227,15 @@ static NOT_INLINE void follow_table(marker *self, const void *slot, site *known,
     }
 }
 
-static NOT_INLINE void follow_nearby_object(marker *self, site *known, uintptr_t host)
+static NOT_INLINE void follow_nearby_object(marker *self, follow_cache *known, uintptr_t host)
 {
     const uintptr_t bit = host >> known->grain;
     if (claim_bits(self, known, bit, UINT64_C(1) << bit % 64) != 0)
         walk_at_once(self, &(task){known->kind, known->arguments, host, known->kind->size, 0}, 1);
 }
 
-static ALWAYS_INLINE void follow_object(marker *self, site *known, uintptr_t slot, uintptr_t host)
+static ALWAYS_INLINE void follow_object(marker *self, follow_cache *known, uintptr_t slot,
+                                        uintptr_t host)
 {
     const bool is_at_hand = is_near(host, slot) || is_near(host, known->last_target);
     known->last_target = host;
@@ -239,15 +245,15 @@ static ALWAYS_INLINE void follow_object(marker *self, site *known, uintptr_t slo
         add_start(self, &(task){.kind = known->kind, .arguments = known->arguments, .host = host});
 }
 
-static NOT_INLINE void follow_one(marker *self, const void *slot, site *known, int64_t count,
-                                  const cudagen_type *element, const void *arguments)
+static NOT_INLINE void follow_one(marker *self, const void *slot, follow_cache *known,
+                                  int64_t count, const cudagen_type *element, const void *arguments)
 {
     const uintptr_t host = load_pointer((uintptr_t)slot);
-    const element_test *const bulk = known->kind->bulk;
+    const element_test *const largest_array = known->kind->largest_array;
     __builtin_prefetch((const void *)host);
     if (UNLIKELY(!has_arguments(known, arguments)))
         cudagen_follow_in_general(self, slot, 0, count, element, arguments);
-    else if (bulk == NULL || !is_element(bulk, host))
+    else if (largest_array == NULL || !is_element(largest_array, host))
         follow_object(self, known, (uintptr_t)slot, host);
 }
 
@@ -256,37 +262,38 @@ void cudagen_follow(cudagen_walk *walk, const void *slot, int64_t first, int64_t
                     const cudagen_type *element, const void *arguments)
 {
     marker *const self = marker_of(walk);
-    site *const known = site_for(self, element);
-    if (UNLIKELY(!is_site_of(self, known, element)))
-        follow_new_site(self, slot, first, count, element, arguments);
+    follow_cache *const known = cache_for(self, element);
+    if (UNLIKELY(!is_cache_of(self, known, element)))
+        follow_uncached(self, slot, first, count, element, arguments);
     else if (UNLIKELY(first != 0 || (uint64_t)count - 1 >= known->most_count ||
                       !is_plain_address(known, load_pointer((uintptr_t)slot))))
         cudagen_follow_in_general(self, slot, first, count, element, arguments);
-    else if (known->role == SITE_OF_DATA)
+    else if (known->role == LEADS_TO_DATA)
         add_elements(self, known, load_pointer((uintptr_t)slot), (size_t)count);
-    else if (known->role == SITE_OF_OBJECTS)
+    else if (known->role == LEADS_TO_OBJECTS)
         follow_one(self, slot, known, count, element, arguments);
-    else if (known->role == SITE_OF_LEAVES)
+    else if (known->role == LEADS_TO_LEAVES)
         add_leaves(self, known, load_pointer((uintptr_t)slot), (size_t)count);
     else
         follow_table(self, slot, known, count, element, arguments);
 }
 
-static NOT_INLINE void follow_each_left(marker *self, site *known, const char *slots, size_t count,
-                                        const cudagen_type *element, const void *arguments)
+static NOT_INLINE void follow_each_left(marker *self, follow_cache *known, const char *slots,
+                                        size_t count, const cudagen_type *element,
+                                        const void *arguments)
 {
-    if (may_use_sites(self) && !is_site_of(self, known, element))
-        learn_site(self, known, element, arguments, 0);
-    const bool is_plain_case = is_site_of(self, known, element) && known->most_count > 0 &&
-                               known->role == SITE_OF_OBJECTS && has_arguments(known, arguments);
-    const mark_class *const kind = is_plain_case ? known->kind : NULL;
-    const element_test *const bulk = is_plain_case ? kind->bulk : NULL;
+    if (may_use_caches(self) && !is_cache_of(self, known, element))
+        fill_cache(self, known, element, arguments, 0);
+    const bool is_plain_case = is_cache_of(self, known, element) && known->most_count > 0 &&
+                               known->role == LEADS_TO_OBJECTS && has_arguments(known, arguments);
+    const object_kind *const kind = is_plain_case ? known->kind : NULL;
+    const element_test *const largest_array = is_plain_case ? kind->largest_array : NULL;
     for (const char *slot = slots; slot < slots + count * POINTER_BYTES; slot += POINTER_BYTES) {
         const uintptr_t host = load_pointer((uintptr_t)slot);
-        if (host == 0 || (bulk != NULL && is_element(bulk, host)))
+        if (host == 0 || (largest_array != NULL && is_element(largest_array, host)))
             continue;
-        /* An object that was walked at once may have given the site to another type. There is no
-         * prefetch, since many of these lead to objects that have been walked already. */
+        /* An object that was walked at once may have given the follow cache to another type. There
+         * is no prefetch, since many of these lead to objects that have been walked already. */
         if (LIKELY(is_plain_case && known->kind == kind && is_plain_address(known, host)))
             follow_object(self, known, (uintptr_t)slot, host);
         else
@@ -294,33 +301,34 @@ static NOT_INLINE void follow_each_left(marker *self, site *known, const char *s
     }
 }
 
-/* The largest array of the class, whose elements need no marks, or NULL. */
-static NOT_INLINE const element_test *bulk_without_site(marker *self, const cudagen_type *element,
-                                                        const void *arguments)
+/* The largest array of the kind, whose elements need no marks, or NULL. */
+static NOT_INLINE const element_test *largest_array_of(marker *self, const cudagen_type *element,
+                                                       const void *arguments)
 {
     if (self->listener != NULL)
         return NULL;
     task model = {0};
     classify(self, &model, element, arguments, 0);
-    return model.kind->size == element->size ? model.kind->bulk : NULL;
+    return model.kind->size == element->size ? model.kind->largest_array : NULL;
 }
 
 void cudagen_follow_each(cudagen_walk *walk, const void *slots, size_t count,
                          const cudagen_type *element, const void *arguments)
 {
     marker *const self = marker_of(walk);
-    site *const known = site_for(self, element);
-    const bool is_known = is_site_of(self, known, element) && known->role == SITE_OF_OBJECTS &&
+    follow_cache *const known = cache_for(self, element);
+    const bool is_known = is_cache_of(self, known, element) && known->role == LEADS_TO_OBJECTS &&
                           has_arguments(known, arguments);
-    const element_test *const bulk =
-        LIKELY(is_known) ? known->kind->bulk : bulk_without_site(self, element, arguments);
-    const size_t done =
-        bulk != NULL ? self->vector->skip_elements((uintptr_t)slots, count, bulk) : 0;
+    const element_test *const largest_array =
+        LIKELY(is_known) ? known->kind->largest_array : largest_array_of(self, element, arguments);
+    const size_t done = largest_array != NULL
+                            ? self->simd->skip_elements((uintptr_t)slots, count, largest_array)
+                            : 0;
     /* Only a table's own walker follows several of its objects in one call. */
     if (is_known && self->table != NULL && self->table->host == (uintptr_t)slots && count > 1 &&
         self->table->bytes == count * POINTER_BYTES && !self->table->kind->mixes_arguments)
         cudagen_weigh_table(self, known->kind, done == count);
-    if (done < count || UNLIKELY(known->key == 0 && may_use_sites(self)))
+    if (done < count || UNLIKELY(known->key == 0 && may_use_caches(self)))
         follow_each_left(self, known, (const char *)slots + done * POINTER_BYTES, count - done,
                          element, arguments);
 }
@@ -331,21 +339,21 @@ void cudagen_follow_until(cudagen_walk *walk, const void *slot, const cudagen_te
 {
     marker *const self = marker_of(walk);
     const cudagen_type *const text = &cudagen_string.reads;
-    site *const known = site_for(self, text);
+    follow_cache *const known = cache_for(self, text);
     const uintptr_t host = load_pointer((uintptr_t)slot), region = host >> REGION_BITS;
-    if (end == &cudagen_string && is_site_of(self, known, text)) {
+    if (end == &cudagen_string && is_cache_of(self, known, text)) {
         const uintptr_t later = (uintptr_t)slot + LOOKAHEAD_SLOTS * POINTER_BYTES;
         if (self->table != NULL && later - self->table->host < self->table->bytes)
             __builtin_prefetch((const void *)load_pointer(later));
-        if (LIKELY(host >= 4096 && self->readable_regions[region % CACHED_SHEETS] == region + 1)) {
+        if (LIKELY(host >= 4096 && self->readable_regions[region % CACHED_BITMAPS] == region + 1)) {
             const size_t length = strnlen((const char *)host, known->most_count);
             if (LIKELY(length < known->most_count)) {
                 add_elements(self, known, host, length + 1);
                 return;
             }
         }
-    } else if (end == &cudagen_string && may_use_sites(self)) {
-        learn_site(self, known, text, NULL, planes_of_text(self));
+    } else if (end == &cudagen_string && may_use_caches(self)) {
+        fill_cache(self, known, text, NULL, flags_of_text(self));
     }
     cudagen_follow_until_in_general(self, slot, end, end_arguments, element, arguments);
 }

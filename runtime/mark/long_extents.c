@@ -42,7 +42,7 @@ static bool offer_part(void *job, range part)
     return pushed;
 }
 
-static void count_repeat_visit(marker *self, const mark_class *kind)
+static void count_repeat_visit(marker *self, const object_kind *kind)
 {
     marking *const shared = self->shared;
     shared->first_visits += self->uncounted_first_visits;
@@ -57,7 +57,7 @@ static void count_repeat_visit(marker *self, const mark_class *kind)
 /* Passes on the objects that no earlier claim had, and tells whether there were any. */
 static bool claim_objects(marker *self, const task *objects, bool (*on_new)(void *job, range part))
 {
-    const mark_class *const kind = objects->kind;
+    const object_kind *const kind = objects->kind;
     const interval_key key = {kind, objects->host % kind->size, objects->arguments,
                               kind->mixes_arguments ? kind->key.type->arguments_size : 0};
     const range wanted = {objects->host, objects->host + objects->bytes};
@@ -74,10 +74,10 @@ void cudagen_repeat_visit(marker *self, const task *objects)
     claim_objects(self, objects, queue_part);
 }
 
-static void note_bulk(marker *self, const task *objects)
+static void note_largest_array(marker *self, const task *objects)
 {
-    mark_class *const kind = objects->kind;
-    const element_test *const known = kind->bulk;
+    object_kind *const kind = objects->kind;
+    const element_test *const known = kind->largest_array;
     const size_t count = objects->bytes / kind->size;
     if (kind->mixes_arguments || (known != NULL && known->count >= count))
         return;
@@ -85,7 +85,7 @@ static void note_bulk(marker *self, const task *objects)
     cudagen_need_memory(self, noted != NULL);
     const uintptr_t pointer = objects->host + objects->shift - self->walk.image + self->walk.device;
     *noted = test_for_elements(pointer, count, kind->size);
-    kind->bulk = noted;
+    kind->largest_array = noted;
 
     /* Pointer tables and plain arrays are large, but few pointers lead into them. */
     range *const likely = &self->shared->marks->likely_targets;
@@ -95,9 +95,9 @@ static void note_bulk(marker *self, const task *objects)
     spin_release(&self->shared->lock);
 }
 
-bool cudagen_reach_long_extent(marker *self, const task *objects)
+bool cudagen_mark_long_extent(marker *self, const task *objects)
 {
-    const mark_class *const kind = objects->kind;
+    const object_kind *const kind = objects->kind;
     task *const recent = &self->extents[scramble(objects->host + kind->id) >> 60];
     if (recent->host == objects->host && recent->kind == kind && recent->bytes >= objects->bytes &&
         recent->arguments == objects->arguments)
@@ -112,14 +112,14 @@ bool cudagen_reach_long_extent(marker *self, const task *objects)
         if (is_plain)
             cudagen_mark_piece(self, objects);
         else
-            note_bulk(self, objects);
+            note_largest_array(self, objects);
         return is_plain;
     }
     if (objects->bytes >= LARGE_BYTES)
         cudagen_check_mapped(self, objects);
     if (claim_objects(self, objects, offer_part)) {
         cudagen_check_not_poisoned(self, objects);
-        note_bulk(self, objects);
+        note_largest_array(self, objects);
     }
     return true;
 }

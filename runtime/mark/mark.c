@@ -1,8 +1,8 @@
 #include "mark/pending.h"
 
+#include "base/workers.h"
 #include "mark/speculation.h"
 #include "marks/segments.h"
-#include "base/workers.h"
 
 #include <stdlib.h>
 
@@ -28,7 +28,7 @@ void cudagen_abandon_for_memory(marker *self)
     longjmp(self->escape, 1);
 }
 
-static const char *name_of_class(const mark_class *kind)
+static const char *name_of_kind(const object_kind *kind)
 {
     return kind->key.type != NULL    ? kind->key.type->name
            : kind->key.shape != NULL ? kind->key.shape->type->name
@@ -40,18 +40,18 @@ static void mark_segment(marker *self, const segment *part, uintptr_t object, ui
     const uintptr_t host = object + part->begin;
     const size_t bytes = part->end - part->begin;
     if (part->elements == NULL) {
-        cudagen_reach_bytes(self, host, bytes, part->planes);
+        cudagen_mark_bytes(self, host, bytes, part->flags);
         return;
     }
-    mark_class *const kind = cudagen_class_of_elements(self->shared->request->classes, part, host);
+    object_kind *const kind = cudagen_kind_of_elements(self->shared->request->kinds, part, host);
     cudagen_need_memory(self, kind != NULL);
-    cudagen_reach(self, &(task){kind, NULL, host, bytes, shift});
+    cudagen_mark_objects(self, &(task){kind, NULL, host, bytes, shift});
 }
 
 static void mark_in_parts(marker *self, const task *objects)
 {
-    const mark_class *const kind = objects->kind;
-    self->walk.field = name_of_class(kind);
+    const object_kind *const kind = objects->kind;
+    self->walk.field = name_of_kind(kind);
     for (uintptr_t at = objects->host; at < objects->host + objects->bytes; at += kind->size)
         for (const segment *each = kind->segments; each < kind->segments + kind->n_segments; each++)
             mark_segment(self, each, at, objects->shift);
@@ -59,7 +59,7 @@ static void mark_in_parts(marker *self, const task *objects)
 
 static ALWAYS_INLINE void visit_objects(marker *self, const task *objects)
 {
-    const mark_class *const kind = objects->kind;
+    const object_kind *const kind = objects->kind;
     if (UNLIKELY(kind->size > PAGE_BYTES)) {
         mark_in_parts(self, objects);
         if (kind->key.type == NULL || kind->key.type->walker == NULL)
@@ -95,13 +95,13 @@ static void visit_block(marker *self)
     for (; done < count && self->n_walked < self->walk_limit; done++) {
         if (done + PREFETCH_TASKS < count)
             prefetch_objects(&block[done + PREFETCH_TASKS]);
-        if (!block[done].kind->is_assumed)
+        if (!block[done].kind->is_speculated)
             visit_objects(self, &block[done]);
     }
     for (; done < count; done++)
         queue_task(self, block[done]);
     if (self->stack.count < BLOCK_TASKS)
-        cudagen_settle(self);
+        cudagen_flush(self);
 }
 
 static bool move_tasks(task_stack *to, task_stack *from, size_t first, size_t count)
@@ -153,14 +153,14 @@ static task cut_piece(task_stack *arrays, size_t threads, bool alone)
 
 static void take_bite(marker *self)
 {
-    const mark_class *const kind = self->piece.kind;
+    const object_kind *const kind = self->piece.kind;
     const task bite =
         cut_from(&self->piece, kind->needs_visit ? BITE_OBJECTS * kind->size : SIZE_MAX);
-    self->walk.field = name_of_class(kind);
+    self->walk.field = name_of_kind(kind);
     cudagen_mark_piece(self, &bite);
     if (kind->needs_visit)
         visit_objects(self, &bite);
-    mark_class *const listed = kind->targets;
+    object_kind *const listed = kind->targets;
     if (listed != NULL && !listed->is_listed)
         listed->is_listed = true;
 }
@@ -224,10 +224,10 @@ static void work_through(marker *self)
         } else if (self->piece.bytes > 0) {
             take_bite(self);
         } else if (self->n_visits > 0) {
-            cudagen_settle(self);
+            cudagen_flush(self);
         } else if (self->n_marks > 0 || self->has_open_words) {
-            cudagen_close_sites(self);
-            cudagen_settle(self);
+            cudagen_close_follow_caches(self);
+            cudagen_flush(self);
         } else if (!take_work(self, true) && !await_work(self)) {
             return;
         }
@@ -243,10 +243,10 @@ static marker *new_marker(marking *shared)
     const walk_request *const request = shared->request;
     self->temporary = temporary;
     self->shared = shared;
-    self->vector = shared->call->vector;
+    self->simd = shared->call->simd;
     self->stays_inline = request->stays_inline;
     self->linked = request->linked;
-    self->inspected_from = cudagen_inspected_from(request->wire);
+    self->inspected_from = cudagen_inspected_from(request->search);
     if (request->image != NULL) {
         self->walk.image = (uintptr_t)request->image;
         self->walk.image_size = request->placed->image_size;
@@ -283,7 +283,7 @@ static void start_walk(marker *self)
             objects.shift =
                 self->walk.image + offset_of_host(request->placed, seed->host) - seed->host;
         self->walk.field = seed->kind->key.type->name;
-        cudagen_reach(self, &objects);
+        cudagen_mark_objects(self, &objects);
     }
     work_through(self);
 }
@@ -295,7 +295,7 @@ static int compare_scratch(const void *left, const void *right)
 }
 
 /* An object may have been walked more than once. Its block is then the largest asked for. */
-static bool list_scratch(shadow *marks, marker *const *markers, size_t n_markers)
+static bool list_scratch(mark_set *marks, marker *const *markers, size_t n_markers)
 {
     size_t count = 0;
     for (size_t i = 0; i < n_markers; i++)
@@ -329,7 +329,7 @@ static bool list_scratch(shadow *marks, marker *const *markers, size_t n_markers
 /* Returns whether there are marks to hand over. */
 static bool end_walk(marking *shared)
 {
-    shadow *const marks = shared->marks;
+    mark_set *const marks = shared->marks;
     for (size_t i = 0; i < shared->call->threads; i++) {
         marker *const each = shared->markers[i];
         if (each != NULL) {
@@ -343,7 +343,7 @@ static bool end_walk(marking *shared)
     failure *const first = &shared->call->failure;
     const bool is_wanted = !has_failed(first) || first->status == CUDAGEN_ERROR_DEVICE_DATA;
     const bool sealed = is_wanted && list_scratch(marks, shared->markers, shared->call->threads) &&
-                        cudagen_seal_shadow(marks) && cudagen_index_assumptions(marks);
+                        cudagen_seal_mark_set(marks) && cudagen_index_speculations(marks);
     if (is_wanted && !sealed)
         cudagen_fail_for_memory(first);
     for (size_t i = 0; i < shared->call->threads; i++) {
@@ -357,27 +357,27 @@ static bool end_walk(marking *shared)
     free(shared->offered.tasks);
     free(shared->arrays.tasks);
     cudagen_release_intervals(&shared->intervals);
-    cudagen_forget_walk(shared->request->classes);
+    cudagen_forget_walk(shared->request->kinds);
     return sealed;
 }
 
-static shadow *walk_once(context *call, const walk_request *request)
+static mark_set *walk_once(context *call, const walk_request *request)
 {
     marker *markers[MOST_THREADS];
     memset(markers, 0, call->threads * sizeof *markers);
     marking shared = {.call = call,
                       .request = request,
-                      .marks = cudagen_new_shadow(),
+                      .marks = cudagen_new_mark_set(),
                       .intervals = EMPTY_INTERVAL_SET,
                       .markers = markers,
                       .busy = 1};
     if (shared.marks == NULL || (markers[0] = new_marker(&shared)) == NULL) {
-        cudagen_free_shadow(shared.marks);
+        cudagen_free_mark_set(shared.marks);
         cudagen_fail_for_memory(&call->failure);
         return NULL;
     }
 
-    /* A small structure then needs only the shadow's first chunk. */
+    /* A small structure then needs only the mark set's first chunk. */
     cudagen_adopt_arena(&markers[0]->kept, &shared.marks->memory);
     markers[0]->alone = true;
     start_walk(markers[0]);
@@ -388,30 +388,30 @@ static shadow *walk_once(context *call, const walk_request *request)
 
     if (end_walk(&shared))
         return shared.marks;
-    cudagen_free_shadow(shared.marks);
+    cudagen_free_mark_set(shared.marks);
     return NULL;
 }
 
-shadow *cudagen_mark(context *call, const walk_request *request)
+mark_set *cudagen_mark(context *call, const walk_request *request)
 {
-    shadow *const marks = walk_once(call, request);
-    if (marks == NULL || request->takes_assumptions || cudagen_confirm_assumptions(call, marks))
+    mark_set *const marks = walk_once(call, request);
+    if (marks == NULL || request->leaves_speculations || cudagen_confirm_speculations(call, marks))
         return marks;
-    cudagen_free_shadow(marks);
-    request->classes->has_strays = true;
+    cudagen_free_mark_set(marks);
+    request->kinds->has_missed = true;
     return walk_once(call, request);
 }
 
-bool cudagen_blame(context *call, walk_request request, tripwire wire)
+bool cudagen_locate_field(context *call, walk_request request, field_search search)
 {
     /* One thread, so that the same field is named each time. */
-    context quiet = {.threads = 1, .vector = call->vector};
-    request.wire = &wire;
-    cudagen_free_shadow(cudagen_mark(&quiet, &request));
-    if (quiet.failure.status != wire.status)
+    context quiet = {.threads = 1, .simd = call->simd};
+    request.search = &search;
+    cudagen_free_mark_set(cudagen_mark(&quiet, &request));
+    if (quiet.failure.status != search.status)
         quiet.failure.status = CUDAGEN_OK;
-    cudagen_fail(&quiet.failure, wire.status, "a field %s (at host address %p)", wire.complaint,
-                 (void *)wire.address);
+    cudagen_fail(&quiet.failure, search.status, "a field %s (at host address %p)", search.complaint,
+                 (void *)search.address);
     call->failure.status = CUDAGEN_OK;
     return cudagen_fail(&call->failure, quiet.failure.status, "%s", quiet.failure.message);
 }

@@ -12,18 +12,18 @@ typedef struct roots {
     const void *arguments;
 } roots;
 
-/* Stops a walk at the first field that puts `address` in a plane, to name it in an error. */
-typedef struct tripwire {
+/* Stops a walk at the first field that puts `address` in a flag, to name it in an error. */
+typedef struct field_search {
     uintptr_t address;
-    plane which;
+    byte_flag which;
     cudagen_status status;
     /* Follows the field's name. */
     const char *complaint;
-} tripwire;
+} field_search;
 
 typedef struct walk_request {
     roots start;
-    class_table *classes;
+    kind_table *kinds;
     /*
      * Both NULL to walk the host. Otherwise the walk is over `image`, fetched from the device, and
      * checks each pointer against `placed`. Its marks are still at host addresses.
@@ -35,19 +35,19 @@ typedef struct walk_request {
     /* Whether to follow no pointer, and so to mark only the seeds and their members. */
     bool stays_inline;
     /* If this is set, the walk lists the objects that it meets and these marks lack. */
-    const shadow *linked;
-    const tripwire *wire;
-    /* Whether the caller will check the marks' assumptions. See assume.h. */
-    bool takes_assumptions;
+    const mark_set *linked;
+    const field_search *search;
+    /* Whether the caller will check the marks' speculations. See assume.h. */
+    bool leaves_speculations;
 } walk_request;
 
 /*
  * Sealed marks, or NULL. After bad data in an image the call has failed, but there are still
  * marks, as far as the walk came.
  */
-shadow *cudagen_mark(context *call, const walk_request *request);
+mark_set *cudagen_mark(context *call, const walk_request *request);
 
 /* Fails the call with the wire's complaint, or with an error that the walk meets before it. */
-bool cudagen_blame(context *call, walk_request request, tripwire wire);
+bool cudagen_locate_field(context *call, walk_request request, field_search search);
 
 #endif

@@ -7,14 +7,14 @@
 #define CUDAGEN_MARK_MARKER_H
 
 #include "base/intervals.h"
-#include "mark/mark.h"
 #include "image/simd.h"
+#include "mark/mark.h"
 
 #include <setjmp.h>
 
-/* Adjacent objects of one class. */
+/* Adjacent objects of one kind. */
 typedef struct task {
-    mark_class *kind;
+    object_kind *kind;
     const void *arguments;
     uintptr_t host;
     size_t bytes;
@@ -37,11 +37,11 @@ static inline bool push_task(task_stack *stack, task pushed)
     return true;
 }
 
-/* Bits for the word of the shadow whose bit 0 stands for `base`. */
+/* Bits for the word of the mark set whose bit 0 stands for `base`. */
 typedef struct pending_bits {
     uintptr_t base;
     uint64_t bits;
-    mark_class *kind;
+    object_kind *kind;
     const char *field;
 } pending_bits;
 
@@ -61,7 +61,7 @@ typedef struct scratch_note {
 typedef struct marking {
     context *call;
     const walk_request *request;
-    shadow *marks;
+    mark_set *marks;
     interval_set intervals;
     struct marker **markers;
     atomic_size_t first_visits, repeat_visits;
@@ -76,17 +76,17 @@ typedef struct marking {
 
 enum {
     PENDING_BATCH = 128,
-    CACHED_SITES = 64,
-    CACHED_CLASSES = 128,
-    CACHED_SHEETS = 256,
+    FOLLOW_CACHES = 64,
+    CACHED_KINDS = 128,
+    CACHED_BITMAPS = 256,
     CACHED_EXTENTS = 16
 };
 
-typedef struct cached_class {
+typedef struct cached_kind {
     const cudagen_type *type;
     uint64_t use;
-    mark_class *kind;
-} cached_class;
+    object_kind *kind;
+} cached_kind;
 
 /* Elements that a walker has found, of which there is at least one. */
 typedef struct reference {
@@ -101,44 +101,51 @@ typedef struct reference {
     bool is_member;
 } reference;
 
-/* What follow.c knows about references to a type, under one route and attribute. */
-typedef struct site {
+/* What follow.c knows about references to a type, under one direction mask and attribute. */
+typedef struct follow_cache {
     /* Those three, or 0. */
     _Alignas(64) uintptr_t key;
     /* The plain case has from 1 to this many elements, at an address without these bits. */
     size_t most_count;
     uintptr_t bad_bits;
-    enum { SITE_OF_OTHERS, SITE_OF_DATA, SITE_OF_LEAVES, SITE_OF_OBJECTS, SITE_OF_TABLES } role;
+    enum {
+        LEADS_TO_OTHERS,
+        LEADS_TO_DATA,
+        LEADS_TO_LEAVES,
+        LEADS_TO_OBJECTS,
+        LEADS_TO_TABLES
+    } role;
     unsigned grain;
     size_t element_grains;
-    /* Bits that are not pending yet, for the shadow's word number `word`. */
+    /* Bits that are not pending yet, for the mark set's word number `word`. */
     uintptr_t word;
     uint64_t bits;
     const char *field;
 
-    mark_class *kind;
+    object_kind *kind;
     /* The plain case has these arguments, too. */
     const void *arguments;
     size_t arguments_size;
-    /* While what is near is walked at once: the shadow's word itself. */
+    /* While what is near is walked at once: the mark set's word itself. */
     uint64_t *written;
     uintptr_t last_target;
-} site;
+} follow_cache;
 
-typedef struct cached_sheet {
+typedef struct cached_bitmap {
     uintptr_t tag;
-    sheet *found;
-} cached_sheet;
+    region_bitmap *found;
+} cached_bitmap;
 
 typedef struct marker {
     /* First, so that a walker's cudagen_walk is its marker. */
     cudagen_walk walk;
     marking *shared;
-    const vector_steps *vector;
+    const simd_steps *simd;
     /* If this is set, the host's references go to it, and nothing is marked or queued. */
     void (*listener)(struct marker *self, const reference *heard);
-    /* The route to the objects being walked, and the objects themselves if they are a table. */
-    route way;
+    /* The direction mask to the objects being walked, and the objects themselves if they are a
+     * table. */
+    direction_mask directions;
     const task *table;
     /* Their task's. */
     uintptr_t shift;
@@ -154,11 +161,11 @@ typedef struct marker {
     task_stack stack;
     /* What is left of this marker's part of a large array. */
     task piece;
-    /* For the shadow, and for the length of the walk. */
+    /* For the mark set, and for the length of the walk. */
     arena kept, temporary;
     scratch_note *scratch;
     /* The request's, and the first and last of the objects found to be missing from them. */
-    const shadow *linked;
+    const mark_set *linked;
     object_list *unlinked, *last_unlinked;
     const void *last_arguments;
     size_t last_arguments_size;
@@ -167,11 +174,11 @@ typedef struct marker {
     pending_bits marks[PENDING_BATCH];
     pending_visit visits[PENDING_BATCH];
 
-    site sites[CACHED_SITES];
-    cached_class classes[CACHED_CLASSES];
-    cached_sheet sheets[CACHED_SHEETS];
+    follow_cache follow_caches[FOLLOW_CACHES];
+    cached_kind kinds[CACHED_KINDS];
+    cached_bitmap bitmaps[CACHED_BITMAPS];
     task extents[CACHED_EXTENTS];
-    uintptr_t readable_regions[CACHED_SHEETS];
+    uintptr_t readable_regions[CACHED_BITMAPS];
     jmp_buf escape;
 } marker;
 
@@ -204,13 +211,13 @@ static inline void cudagen_need_memory(marker *self, bool allocated)
 
 /* follow.c */
 
-/* Makes the sites' bits pending. */
-void cudagen_close_sites(marker *self);
+/* Makes the follow caches' bits pending. */
+void cudagen_close_follow_caches(marker *self);
 
 /* assume.c */
 
 /* Told of the table being walked, each pointer of which leads to one of the `targets`. */
-void cudagen_weigh_table(marker *self, mark_class *targets, bool all_in_bulk);
+void cudagen_weigh_table(marker *self, object_kind *targets, bool all_in_largest_array);
 
 /* walk.c: cudagen_follow and cudagen_follow_until, for every case. */
 
@@ -229,12 +236,12 @@ void cudagen_note_unlinked(marker *self, const task *objects);
 
 extern const cudagen_type cudagen_bytes;
 
-size_t cudagen_inspected_from(const tripwire *wire);
-mark_class *cudagen_look_up_class(marker *self, cached_class *entry, const cudagen_type *type,
-                                  route way, plane_set planes, uintptr_t address);
+size_t cudagen_inspected_from(const field_search *search);
+object_kind *cudagen_look_up_kind(marker *self, cached_kind *entry, const cudagen_type *type,
+                                  direction_mask directions, flag_set flags, uintptr_t address);
 
 /* For a variant that mixes arguments, the marker's `last_arguments` are then a lasting copy. */
-mark_class *cudagen_choose_variant(marker *self, mark_class *base, const void *arguments);
+object_kind *cudagen_choose_variant(marker *self, object_kind *base, const void *arguments);
 
 /* Runs the checks that need a whole extent. Returns true if it has dealt with the extent too. */
 bool cudagen_inspect_extent(marker *self, const task *objects);
@@ -246,15 +253,15 @@ void cudagen_check_not_poisoned(marker *self, const task *objects);
 void cudagen_check_readable(marker *self, uintptr_t host, size_t bytes);
 
 /* `reach`, not inline. */
-void cudagen_reach(marker *self, const task *objects);
+void cudagen_mark_objects(marker *self, const task *objects);
 
-/* Puts bytes in planes. With a start plane, they are pointers. */
-void cudagen_reach_bytes(marker *self, uintptr_t host, size_t bytes, plane_set planes);
+/* Puts bytes in flags. With a start flag, they are pointers. */
+void cudagen_mark_bytes(marker *self, uintptr_t host, size_t bytes, flag_set flags);
 
 /* extents.c */
 
 /* Returns false if the caller has still to mark the objects. */
-bool cudagen_reach_long_extent(marker *self, const task *objects);
+bool cudagen_mark_long_extent(marker *self, const task *objects);
 
 /* Queues those of the objects that have not been walked with these arguments. */
 void cudagen_repeat_visit(marker *self, const task *objects);
@@ -267,11 +274,11 @@ void cudagen_mark_piece(marker *self, const task *piece);
 /* Whether the first of the objects has its bit, not counting bits that are pending. */
 bool cudagen_starts_marked(marker *self, const task *objects);
 
-/* Writes the site's bits at once, and moves it to the word that holds `host`. */
-void cudagen_move_site(marker *self, site *known, uintptr_t host);
+/* Writes the follow cache's bits at once, and moves it to the word that holds `host`. */
+void cudagen_move_follow_cache(marker *self, follow_cache *known, uintptr_t host);
 
 /* Writes the pending bits, and queues the objects that they show to be new. */
-void cudagen_settle(marker *self);
-void cudagen_settle_marks(marker *self);
+void cudagen_flush(marker *self);
+void cudagen_flush_marks(marker *self);
 
 #endif

@@ -11,20 +11,22 @@ enum {
     MOST_TASK_BYTES = 8192
 };
 
-static ALWAYS_INLINE uint64_t use_of_class(route way, plane_set planes, uintptr_t address)
+static ALWAYS_INLINE uint64_t use_of_kind(direction_mask directions, flag_set flags,
+                                          uintptr_t address)
 {
-    return (uint64_t)planes << 5 | way << 3 | address % POINTER_BYTES;
+    return (uint64_t)flags << 5 | directions << 3 | address % POINTER_BYTES;
 }
 
-/* As cudagen_class_of. */
-static ALWAYS_INLINE mark_class *class_for(marker *self, const cudagen_type *type, route way,
-                                           plane_set planes, uintptr_t address)
+/* As cudagen_kind_of. */
+static ALWAYS_INLINE object_kind *kind_for(marker *self, const cudagen_type *type,
+                                           direction_mask directions, flag_set flags,
+                                           uintptr_t address)
 {
-    const uint64_t use = use_of_class(way, planes, address);
-    cached_class *const entry = &self->classes[scramble((uintptr_t)type + (use << 8)) >> 57];
+    const uint64_t use = use_of_kind(directions, flags, address);
+    cached_kind *const entry = &self->kinds[scramble((uintptr_t)type + (use << 8)) >> 57];
     if (LIKELY(entry->type == type && entry->use == use))
         return entry->kind;
-    return cudagen_look_up_class(self, entry, type, way, planes, address);
+    return cudagen_look_up_kind(self, entry, type, directions, flags, address);
 }
 
 static ALWAYS_INLINE bool same_arguments(const void *a, const void *b, size_t bytes)
@@ -34,11 +36,11 @@ static ALWAYS_INLINE bool same_arguments(const void *a, const void *b, size_t by
     return bytes == 8 ? memcmp(a, b, 8) == 0 : memcmp(a, b, bytes) == 0;
 }
 
-/* Gives `objects` the class and the lasting arguments that stand for `arguments`. */
+/* Gives `objects` the kind and the lasting arguments that stand for `arguments`. */
 static ALWAYS_INLINE void bind_arguments(marker *self, task *objects, const void *arguments,
                                          size_t bytes)
 {
-    mark_class *const first = objects->kind->next_variant;
+    object_kind *const first = objects->kind->next_variant;
     if (LIKELY(first != NULL && same_arguments(first->arguments, arguments, bytes))) {
         objects->kind = first;
         objects->arguments = first->arguments;
@@ -49,30 +51,30 @@ static ALWAYS_INLINE void bind_arguments(marker *self, task *objects, const void
     }
 }
 
-static ALWAYS_INLINE route route_here(const marker *self)
+static ALWAYS_INLINE direction_mask directions_here(const marker *self)
 {
-    return extend_route(self->way, self->walk.direction);
+    return extend_directions(self->directions, self->walk.direction);
 }
 
 static ALWAYS_INLINE void classify(marker *self, task *objects, const cudagen_type *element,
-                                   const void *arguments, plane_set planes)
+                                   const void *arguments, flag_set flags)
 {
-    objects->kind = class_for(self, element, route_here(self), planes, objects->host);
+    objects->kind = kind_for(self, element, directions_here(self), flags, objects->host);
     if (arguments != NULL && element->arguments_size != 0 && element->walker != NULL)
         bind_arguments(self, objects, arguments, element->arguments_size);
 }
 
-static inline plane_set planes_of_text(const marker *self)
+static inline flag_set flags_of_text(const marker *self)
 {
-    return cudagen_planes_of_role(CUDAGEN_DATA, route_here(self)) | TEXT_PLANES;
+    return cudagen_flags_of_role(CUDAGEN_DATA, directions_here(self)) | TEXT_FLAGS;
 }
 
 static ALWAYS_INLINE void walk_objects(marker *self, const task *objects, size_t count)
 {
-    const mark_class *const kind = objects->kind;
+    const object_kind *const kind = objects->kind;
     if (UNLIKELY(self->linked != NULL))
         cudagen_note_unlinked(self, objects);
-    self->way = kind->key.way;
+    self->directions = kind->key.directions;
     self->table = kind->is_solid ? objects : NULL;
     self->shift = objects->shift;
     self->n_walked += count;
@@ -97,25 +99,25 @@ static ALWAYS_INLINE void queue_task(marker *self, task found)
     }
 }
 
-/* Notes `bits` for the word of the shadow that holds `address`. */
+/* Notes `bits` for the word of the mark set that holds `address`. */
 static ALWAYS_INLINE void add_pending(marker *self, const task *objects, uintptr_t address,
                                       uint64_t bits, bool visit)
 {
-    mark_class *const kind = objects->kind;
+    object_kind *const kind = objects->kind;
     const uintptr_t base = address & kind->word_mask;
     if (visit) {
         self->visits[self->n_visits] = (pending_visit){
             {base, bits, kind, self->walk.field}, objects->arguments, objects->shift};
         if (UNLIKELY(++self->n_visits == PENDING_BATCH))
-            cudagen_settle(self);
+            cudagen_flush(self);
         return;
     }
     self->marks[self->n_marks] = (pending_bits){base, bits, kind, self->walk.field};
     if (UNLIKELY(++self->n_marks == PENDING_BATCH))
-        cudagen_settle(self);
+        cudagen_flush(self);
 }
 
-/* For a solid class, which has a bit for every grain. */
+/* For a solid kind, which has a bit for every grain. */
 static ALWAYS_INLINE void add_solid(marker *self, const task *objects, bool visit)
 {
     const unsigned grain = objects->kind->key.grain;
@@ -137,7 +139,7 @@ static ALWAYS_INLINE void add_start(marker *self, const task *object)
 }
 
 /* The bits of the objects from `*at` to `end` that start in one word. Steps `*at` past those. */
-static ALWAYS_INLINE uint64_t take_starts(const mark_class *kind, uintptr_t *at, uintptr_t end)
+static ALWAYS_INLINE uint64_t take_starts(const object_kind *kind, uintptr_t *at, uintptr_t end)
 {
     const unsigned grain = kind->key.grain;
     const uintptr_t last = smaller(end - 1, *at | ~kind->word_mask);
@@ -157,9 +159,9 @@ static ALWAYS_INLINE void add_starts(marker *self, const task *objects, bool vis
 }
 
 /* Marks the objects, and sees to it that those which are new get walked. */
-static ALWAYS_INLINE void reach(marker *self, task objects)
+static ALWAYS_INLINE void mark_objects(marker *self, task objects)
 {
-    const mark_class *const kind = objects.kind;
+    const object_kind *const kind = objects.kind;
     if (UNLIKELY(objects.bytes >= self->inspected_from)) {
         const task inspected = objects;
         if (cudagen_inspect_extent(self, &inspected))

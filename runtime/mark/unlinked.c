@@ -1,6 +1,6 @@
 /*
  * Finds the objects that a kernel has unlinked. The host still has them, so a walk of the host
- * meets each with its class and arguments, and checks it against the marks of the device's image.
+ * meets each with its kind and arguments, and checks it against the marks of the device's image.
  */
 #include "mark/pending.h"
 
@@ -10,29 +10,28 @@
  * Some field must have lost its way back; others may still have pointers to them. An object whose
  * pointers or counts are now plain data has become one of another type, and is not unlinked.
  */
-static bool is_unlinked(const shadow *linked, const mark_class *kind, uintptr_t host)
+static bool is_unlinked(const mark_set *linked, const object_kind *kind, uintptr_t host)
 {
     if (cudagen_is_marked(linked, kind, host))
         return false;
     bool has_lost_field = false;
     for (const segment *each = kind->segments; each < kind->segments + kind->n_segments; each++) {
         const uintptr_t begin = host + each->begin, end = host + each->end;
-        for (uintptr_t at = begin; each->planes & IN_PLANE(SHAPE) && at < end;
-             at += POINTER_BYTES) {
-            if (cudagen_is_in_plane(linked, at, PLANE_BACK) &&
-                !cudagen_is_in_plane(linked, at, PLANE_SHAPE))
+        for (uintptr_t at = begin; each->flags & FLAG(SHAPE) && at < end; at += POINTER_BYTES) {
+            if (cudagen_has_flag(linked, at, FLAG_BACK) &&
+                !cudagen_has_flag(linked, at, FLAG_SHAPE))
                 return false;
         }
-        if (each->planes & IN_PLANE(BACK) && each->elements == NULL && !has_lost_field)
-            has_lost_field = !cudagen_is_in_plane(linked, begin, PLANE_BACK) ||
-                             !cudagen_is_in_plane(linked, end - 1, PLANE_BACK);
+        if (each->flags & FLAG(BACK) && each->elements == NULL && !has_lost_field)
+            has_lost_field = !cudagen_has_flag(linked, begin, FLAG_BACK) ||
+                             !cudagen_has_flag(linked, end - 1, FLAG_BACK);
     }
     return has_lost_field;
 }
 
 static void list_object(marker *self, const task *objects, uintptr_t host)
 {
-    mark_class *const kind = objects->kind;
+    object_kind *const kind = objects->kind;
     const size_t bytes = kind->mixes_arguments ? kind->key.type->arguments_size : 0;
     object_list *const latest = self->unlinked;
     if (host != objects->host && latest != NULL && latest->kind == kind &&
@@ -40,7 +39,7 @@ static void list_object(marker *self, const task *objects, uintptr_t host)
         latest->bytes += kind->size;
         return;
     }
-    /* The arguments of a class that mixes them last only as long as the walk. */
+    /* The arguments of a kind that mixes them last only as long as the walk. */
     object_list *const added = cudagen_allocate(&self->kept, sizeof *added + bytes);
     cudagen_need_memory(self, added != NULL);
     *added = (object_list){
@@ -53,7 +52,7 @@ static void list_object(marker *self, const task *objects, uintptr_t host)
 
 void cudagen_note_unlinked(marker *self, const task *objects)
 {
-    const mark_class *const kind = objects->kind;
+    const object_kind *const kind = objects->kind;
     /* Its extents came from its owner, and may no longer hold. Its pointers return one by one. */
     if (kind->key.type->traits & CUDAGEN_IS_PART_OF_FIELD)
         return;

@@ -6,7 +6,7 @@ enum { PAGES_TO_SEARCH = 64 };
 
 typedef struct page_search {
     const context *call;
-    const shadow *marks;
+    const mark_set *marks;
     uintptr_t (*find)(const void *job, const marked_page *page);
     const void *job;
     atomic_uintptr_t lowest;
@@ -26,7 +26,7 @@ static void search_page(void *job, size_t index)
         continue;
 }
 
-uintptr_t cudagen_search_pages(const context *call, const shadow *marks,
+uintptr_t cudagen_search_pages(const context *call, const mark_set *marks,
                                uintptr_t (*find)(const void *job, const marked_page *page),
                                const void *job)
 {
@@ -37,8 +37,8 @@ uintptr_t cudagen_search_pages(const context *call, const shadow *marks,
 
 typedef struct other_marks {
     const context *call;
-    const shadow *marks;
-    plane which;
+    const mark_set *marks;
+    byte_flag which;
 } other_marks;
 
 static uintptr_t find_other_bits(const void *job, const marked_page *page)
@@ -61,22 +61,22 @@ static uintptr_t find_excess(const void *job, const marked_page *page)
     return first_address_in(&excess, page->address);
 }
 
-uintptr_t cudagen_first_excess(const context *call, const shadow *marks, const shadow *bound,
-                               plane which)
+uintptr_t cudagen_first_excess(const context *call, const mark_set *marks, const mark_set *bound,
+                               byte_flag which)
 {
     return cudagen_search_pages(call, marks, find_excess, &(other_marks){call, bound, which});
 }
 
-likeness cudagen_compare_reach(const context *call, const shadow *a, const shadow *b)
+likeness cudagen_compare_marks(const context *call, const mark_set *a, const mark_set *b)
 {
     if (a->n_pages == b->n_pages &&
         memcmp(a->pages, b->pages, a->n_pages * sizeof *a->pages) == 0 &&
-        cudagen_search_pages(call, a, find_other_bits, &(other_marks){call, b, N_PLANES}) == 0)
+        cudagen_search_pages(call, a, find_other_bits, &(other_marks){call, b, N_FLAGS}) == 0)
         return SAME_MARKS;
-    /* Other classes may still add up to the same planes. */
-    for (plane each = 0; each < N_PLANES; each++)
+    /* Other kinds may still add up to the same flags. */
+    for (byte_flag each = 0; each < N_FLAGS; each++)
         if (cudagen_first_excess(call, a, b, each) != 0 ||
             cudagen_first_excess(call, b, a, each) != 0)
-            return OTHER_PLANES;
-    return SAME_PLANES;
+            return OTHER_FLAGS;
+    return SAME_FLAGS;
 }

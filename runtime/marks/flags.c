@@ -5,9 +5,9 @@
 /* Objects of up to this many grains are drawn for all starts at once, others one by one. */
 enum { MOST_GRAINS_TO_SPREAD = 16 };
 
-const shadow_region *cudagen_region_at(const shadow *marks, uintptr_t address)
+const marked_region *cudagen_region_at(const mark_set *marks, uintptr_t address)
 {
-    static const shadow_region unmarked;
+    static const marked_region unmarked;
     const uintptr_t number = address >> REGION_BITS;
     size_t low = 0, high = marks->n_regions;
     while (low < high) {
@@ -21,13 +21,13 @@ const shadow_region *cudagen_region_at(const shadow *marks, uintptr_t address)
                                                                           : &unmarked;
 }
 
-/* One class's starts in a page, and in the page before if objects can cross. Either may be NULL. */
+/* One kind's starts in a page, and in the page before if objects can cross. Either may be NULL. */
 typedef struct layer {
-    const mark_class *kind;
+    const object_kind *kind;
     const uint64_t *starts, *earlier;
 } layer;
 
-static layer layer_of(const sheet *marks, uintptr_t address)
+static layer layer_of(const region_bitmap *marks, uintptr_t address)
 {
     const size_t index = page_in_region(address);
     layer found = {marks->kind, marks->pages[index], NULL};
@@ -40,32 +40,32 @@ static layer layer_of(const sheet *marks, uintptr_t address)
     return found;
 }
 
-marked_page cudagen_marked_page(const context *call, const shadow *marks, uintptr_t address)
+marked_page cudagen_marked_page(const context *call, const mark_set *marks, uintptr_t address)
 {
     marked_page page = {
-        .address = address, .region = cudagen_region_at(marks, address), .vector = call->vector};
-    for (size_t i = 0; i < page.region->n_sheets; i++) {
-        const layer each = layer_of(page.region->sheets[i], address);
+        .address = address, .region = cudagen_region_at(marks, address), .simd = call->simd};
+    for (size_t i = 0; i < page.region->n_bitmaps; i++) {
+        const layer each = layer_of(page.region->bitmaps[i], address);
         if (each.starts == NULL && each.earlier == NULL)
             continue;
-        page.some |= each.kind->pattern_planes;
+        page.some |= each.kind->pattern_flags;
         page.may_keep_bytes |= each.kind->has_kept_bytes;
         page.returns_data |= each.kind->returns_data;
         page.has_anchors |= each.kind->key.anchor_alignment != 0;
         if (each.starts == cudagen_full_page)
-            page.all |= each.kind->uniform_planes;
+            page.all |= each.kind->uniform_flags;
     }
     return page;
 }
 
 /* Cuts the pattern into digits of one grain. All digits of one value are drawn together. */
-static void spread_layer(byte_mask *mask, const vector_steps *vector, layer drawn, uint64_t pattern)
+static void spread_layer(byte_mask *mask, const simd_steps *simd, layer drawn, uint64_t pattern)
 {
     const unsigned grain = drawn.kind->key.grain, width = 1u << grain;
     const uint64_t digit_mask = low_bits(width);
     if (pattern <= digit_mask) {
         if (drawn.starts != NULL)
-            vector->expand(mask, drawn.starts, grain, (unsigned)pattern);
+            simd->expand(mask, drawn.starts, grain, (unsigned)pattern);
         return;
     }
 
@@ -88,13 +88,13 @@ static void spread_layer(byte_mask *mask, const vector_steps *vector, layer draw
                 shifts |= UINT64_C(1) << shift;
             }
         }
-        vector->spread(spread, starts, n_words, shifts);
-        vector->expand(mask, spread, grain, (unsigned)digit);
+        simd->spread(spread, starts, n_words, shifts);
+        simd->expand(mask, spread, grain, (unsigned)digit);
     }
 }
 
 /* Draws the objects that start from word `first` on, in a page `pages_back` before the mask's. */
-static void stamp_objects(byte_mask *mask, const mark_class *kind, const uint64_t *pattern,
+static void stamp_objects(byte_mask *mask, const object_kind *kind, const uint64_t *pattern,
                           const uint64_t *starts, size_t first, size_t pages_back)
 {
     const size_t pattern_words = round_up(kind->size, 64) / 64;
@@ -114,20 +114,20 @@ static void stamp_objects(byte_mask *mask, const mark_class *kind, const uint64_
     }
 }
 
-void cudagen_render_onto(byte_mask *mask, const marked_page *page, plane which)
+void cudagen_render_onto(byte_mask *mask, const marked_page *page, byte_flag which)
 {
     if (page->all & 1u << which) {
         memset(mask, 0xff, sizeof *mask);
         return;
     }
-    for (size_t i = 0; page->some & 1u << which && i < page->region->n_sheets; i++) {
-        const layer each = layer_of(page->region->sheets[i], page->address);
-        const mark_class *const kind = each.kind;
+    for (size_t i = 0; page->some & 1u << which && i < page->region->n_bitmaps; i++) {
+        const layer each = layer_of(page->region->bitmaps[i], page->address);
+        const object_kind *const kind = each.kind;
         const uint64_t *const pattern = kind->patterns[which];
         if (pattern == NULL || (each.starts == NULL && each.earlier == NULL))
             continue;
         if (kind->size <= 64 && kind->size >> kind->key.grain <= MOST_GRAINS_TO_SPREAD) {
-            spread_layer(mask, page->vector, each, *pattern);
+            spread_layer(mask, page->simd, each, *pattern);
             continue;
         }
         if (each.earlier != NULL)
@@ -138,14 +138,14 @@ void cudagen_render_onto(byte_mask *mask, const marked_page *page, plane which)
     }
 }
 
-void cudagen_render(byte_mask *mask, const marked_page *page, plane which)
+void cudagen_render(byte_mask *mask, const marked_page *page, byte_flag which)
 {
     memset(mask, 0, sizeof *mask);
     cudagen_render_onto(mask, page, which);
 }
 
 /* Whether an object that starts in `starts` has `pattern` at `position`, counted from that page. */
-static bool pattern_covers(const mark_class *kind, const uint64_t *pattern, const uint64_t *starts,
+static bool pattern_covers(const object_kind *kind, const uint64_t *pattern, const uint64_t *starts,
                            size_t position)
 {
     const unsigned grain = kind->key.grain;
@@ -160,15 +160,15 @@ static bool pattern_covers(const mark_class *kind, const uint64_t *pattern, cons
     return false;
 }
 
-bool cudagen_is_in_plane(const shadow *marks, uintptr_t address, plane which)
+bool cudagen_has_flag(const mark_set *marks, uintptr_t address, byte_flag which)
 {
-    const shadow_region *const region = cudagen_region_at(marks, address);
+    const marked_region *const region = cudagen_region_at(marks, address);
     const size_t position = address % PAGE_BYTES;
-    for (size_t i = 0; i < region->n_sheets; i++) {
-        const uint64_t *const pattern = region->sheets[i]->kind->patterns[which];
+    for (size_t i = 0; i < region->n_bitmaps; i++) {
+        const uint64_t *const pattern = region->bitmaps[i]->kind->patterns[which];
         if (pattern == NULL)
             continue;
-        const layer each = layer_of(region->sheets[i], address);
+        const layer each = layer_of(region->bitmaps[i], address);
         if (pattern_covers(each.kind, pattern, each.starts, position) ||
             pattern_covers(each.kind, pattern, each.earlier, position + PAGE_BYTES))
             return true;
@@ -176,21 +176,21 @@ bool cudagen_is_in_plane(const shadow *marks, uintptr_t address, plane which)
     return false;
 }
 
-bool cudagen_is_marked(const shadow *marks, const mark_class *kind, uintptr_t address)
+bool cudagen_is_marked(const mark_set *marks, const object_kind *kind, uintptr_t address)
 {
-    const shadow_region *const region = cudagen_region_at(marks, address);
-    for (size_t i = 0; i < region->n_sheets; i++) {
-        const uint64_t *const starts = region->sheets[i]->pages[page_in_region(address)];
-        if (region->sheets[i]->kind == kind)
+    const marked_region *const region = cudagen_region_at(marks, address);
+    for (size_t i = 0; i < region->n_bitmaps; i++) {
+        const uint64_t *const starts = region->bitmaps[i]->pages[page_in_region(address)];
+        if (region->bitmaps[i]->kind == kind)
             return starts != NULL && test_bit(starts, address % PAGE_BYTES >> kind->key.grain);
     }
     return false;
 }
 
-size_t cudagen_pointer_overhang(const shadow *marks, uintptr_t address)
+size_t cudagen_pointer_overhang(const mark_set *marks, uintptr_t address)
 {
     for (size_t before = 1; before < POINTER_BYTES; before++)
-        if (cudagen_is_in_plane(marks, address - before, PLANE_POINTER))
+        if (cudagen_has_flag(marks, address - before, FLAG_POINTER))
             return POINTER_BYTES - before;
     return 0;
 }
@@ -198,8 +198,8 @@ size_t cudagen_pointer_overhang(const shadow *marks, uintptr_t address)
 void cudagen_list_anchors(uint8_t alignments[PAGE_BYTES / GRANULE], const marked_page *page)
 {
     memset(alignments, 0, PAGE_BYTES / GRANULE);
-    for (size_t i = 0; i < page->region->n_sheets; i++) {
-        const layer each = layer_of(page->region->sheets[i], page->address);
+    for (size_t i = 0; i < page->region->n_bitmaps; i++) {
+        const layer each = layer_of(page->region->bitmaps[i], page->address);
         if (each.kind->key.anchor_alignment == 0 || each.starts == NULL)
             continue;
         const unsigned alignment = lowest_bit(each.kind->key.anchor_alignment);
@@ -211,11 +211,12 @@ void cudagen_list_anchors(uint8_t alignments[PAGE_BYTES / GRANULE], const marked
 
 bool cudagen_same_marks(const marked_page *a, const marked_page *b)
 {
-    if (a->region->n_sheets != b->region->n_sheets)
+    if (a->region->n_bitmaps != b->region->n_bitmaps)
         return false;
     const size_t index = page_in_region(a->address);
-    for (size_t i = 0; i < a->region->n_sheets; i++) {
-        const sheet *const left = a->region->sheets[i], *const right = b->region->sheets[i];
+    for (size_t i = 0; i < a->region->n_bitmaps; i++) {
+        const region_bitmap *const left = a->region->bitmaps[i], *const right =
+                                                                     b->region->bitmaps[i];
         const uint64_t *const these = left->pages[index], *const those = right->pages[index];
         if (left->kind != right->kind)
             return false;

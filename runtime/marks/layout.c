@@ -18,7 +18,7 @@ size_t cudagen_first_page_from(const layout *placed, uintptr_t address)
     return count_below(placed->addresses, placed->n_pages, sizeof(uintptr_t), page_of(address));
 }
 
-size_t cudagen_first_scratch_from(const shadow *marks, uintptr_t slot)
+size_t cudagen_first_scratch_from(const mark_set *marks, uintptr_t slot)
 {
     if (marks->n_scratch == 0)
         return 0;

@@ -34,7 +34,7 @@ typedef struct directory_entry {
 typedef struct layout {
     arena memory;
     /* The marks that were placed, with their scratch blocks. */
-    const shadow *marks;
+    const mark_set *marks;
     /* The pages that have room, in order. One more offset closes the last. */
     size_t n_pages;
     uintptr_t *addresses;
@@ -147,6 +147,6 @@ static inline uintptr_t pointer_for_host(const layout *placed, uintptr_t device)
 size_t cudagen_first_page_from(const layout *placed, uintptr_t address);
 
 /* The index of the first scratch block whose pointer lies at or after `slot`. */
-size_t cudagen_first_scratch_from(const shadow *marks, uintptr_t slot);
+size_t cudagen_first_scratch_from(const mark_set *marks, uintptr_t slot);
 
 #endif

@@ -6,16 +6,16 @@
 uint64_t cudagen_full_page[PAGE_WORDS] = {TIMES_4(TIMES_4(TIMES_4(TIMES_4(UINT64_MAX))))};
 _Static_assert(PAGE_WORDS == 4 * 4 * 4 * 4, "cudagen_full_page must be full");
 
-shadow *cudagen_new_shadow(void)
+mark_set *cudagen_new_mark_set(void)
 {
     arena memory = LASTING_ARENA;
-    shadow *const marks = cudagen_allocate(&memory, sizeof *marks);
+    mark_set *const marks = cudagen_allocate(&memory, sizeof *marks);
     if (marks != NULL)
         marks->memory = memory;
     return marks;
 }
 
-void cudagen_free_shadow(shadow *marks)
+void cudagen_free_mark_set(mark_set *marks)
 {
     if (marks == NULL)
         return;
@@ -23,19 +23,20 @@ void cudagen_free_shadow(shadow *marks)
     cudagen_release_arena(&memory);
 }
 
-sheet *cudagen_sheet_for(shadow *marks, arena *memory, mark_class *kind, uintptr_t region)
+region_bitmap *cudagen_bitmap_for(mark_set *marks, arena *memory, object_kind *kind,
+                                  uintptr_t region)
 {
-    _Atomic(sheet *) *link = &marks->trie;
-    sheet *mine = NULL;
+    _Atomic(region_bitmap *) *link = &marks->trie;
+    region_bitmap *mine = NULL;
     for (uint64_t path = scramble(region ^ kind->id << 42);; path <<= 2) {
-        sheet *found = *link;
+        region_bitmap *found = *link;
         if (found == NULL) {
             if (mine == NULL && (mine = cudagen_allocate(memory, sizeof *mine)) == NULL)
                 return NULL;
             mine->region = region;
             mine->kind = kind;
             if (atomic_compare_exchange_strong(link, &found, mine)) {
-                marks->n_sheets++;
+                marks->n_bitmaps++;
                 found = mine;
             }
         }
@@ -45,7 +46,7 @@ sheet *cudagen_sheet_for(shadow *marks, arena *memory, mark_class *kind, uintptr
     }
 }
 
-uint64_t *cudagen_add_page(_Atomic(uint64_t *) *link, arena *memory, const mark_class *kind)
+uint64_t *cudagen_add_page(_Atomic(uint64_t *) *link, arena *memory, const object_kind *kind)
 {
     uint64_t *const mine = cudagen_allocate(memory, words_in_page(kind) * sizeof *mine);
     uint64_t *other = NULL;
@@ -54,38 +55,40 @@ uint64_t *cudagen_add_page(_Atomic(uint64_t *) *link, arena *memory, const mark_
     return other;
 }
 
-static sheet **list_sheets(sheet *trie, sheet **list)
+static region_bitmap **list_bitmaps(region_bitmap *trie, region_bitmap **list)
 {
     if (trie == NULL)
         return list;
     *list++ = trie;
     for (size_t i = 0; i < 4; i++)
-        list = list_sheets(trie->children[i], list);
+        list = list_bitmaps(trie->children[i], list);
     return list;
 }
 
-static int compare_sheets(const void *left, const void *right)
+static int compare_bitmaps(const void *left, const void *right)
 {
-    const sheet *const a = *(sheet *const *)left, *const b = *(sheet *const *)right;
+    const region_bitmap *const a = *(region_bitmap *const *)left, *const b = *(
+                                                                      region_bitmap *const *)right;
     return a->region != b->region ? compare_numbers(a->region, b->region)
                                   : compare_numbers(a->kind->id, b->kind->id);
 }
 
-/* Gives each sheet whose last page is marked a successor, at the end of `sheets` if it is new. */
-static bool link_neighbours(shadow *marks, sheet **sheets)
+/* Gives each region bitmap whose last page is marked a successor, at the end of `region bitmaps` if
+ * it is new. */
+static bool link_neighbours(mark_set *marks, region_bitmap **bitmaps)
 {
-    const size_t marked = marks->n_sheets;
+    const size_t marked = marks->n_bitmaps;
     for (size_t i = 0; i < marked; i++) {
-        if (sheets[i]->pages[REGION_PAGES - 1] == NULL)
+        if (bitmaps[i]->pages[REGION_PAGES - 1] == NULL)
             continue;
-        const size_t known = marks->n_sheets;
-        sheet *const next =
-            cudagen_sheet_for(marks, &marks->memory, sheets[i]->kind, sheets[i]->region + 1);
+        const size_t known = marks->n_bitmaps;
+        region_bitmap *const next =
+            cudagen_bitmap_for(marks, &marks->memory, bitmaps[i]->kind, bitmaps[i]->region + 1);
         if (next == NULL)
             return false;
-        next->before = sheets[i];
-        if (marks->n_sheets > known)
-            sheets[known] = next;
+        next->before = bitmaps[i];
+        if (marks->n_bitmaps > known)
+            bitmaps[known] = next;
     }
     return true;
 }
@@ -94,11 +97,11 @@ typedef struct page_set {
     uint64_t words[REGION_PAGES / 64];
 } page_set;
 
-static page_set pages_in_use(const shadow_region *region)
+static page_set pages_in_use(const marked_region *region)
 {
     page_set used = {{0}};
-    for (size_t i = 0; i < region->n_sheets; i++) {
-        const sheet *const each = region->sheets[i];
+    for (size_t i = 0; i < region->n_bitmaps; i++) {
+        const region_bitmap *const each = region->bitmaps[i];
         uint64_t carry = each->before != NULL;
         for (size_t word = 0; word < REGION_PAGES / 64; word++) {
             uint64_t marked = 0;
@@ -111,7 +114,7 @@ static page_set pages_in_use(const shadow_region *region)
     return used;
 }
 
-static bool list_pages(shadow *marks)
+static bool list_pages(mark_set *marks)
 {
     page_set *const used = cudagen_allocate(&marks->memory, marks->n_regions * sizeof *used);
     if (used == NULL)
@@ -133,23 +136,23 @@ static bool list_pages(shadow *marks)
     return true;
 }
 
-bool cudagen_seal_shadow(shadow *marks)
+bool cudagen_seal_mark_set(mark_set *marks)
 {
-    const size_t most = 2 * marks->n_sheets;
-    sheet **const sheets = cudagen_allocate(&marks->memory, most * sizeof *sheets);
-    shadow_region *const regions = cudagen_allocate(&marks->memory, most * sizeof *regions);
-    if (sheets == NULL || regions == NULL)
+    const size_t most = 2 * marks->n_bitmaps;
+    region_bitmap **const bitmaps = cudagen_allocate(&marks->memory, most * sizeof *bitmaps);
+    marked_region *const regions = cudagen_allocate(&marks->memory, most * sizeof *regions);
+    if (bitmaps == NULL || regions == NULL)
         return false;
-    list_sheets(marks->trie, sheets);
-    if (!link_neighbours(marks, sheets))
+    list_bitmaps(marks->trie, bitmaps);
+    if (!link_neighbours(marks, bitmaps))
         return false;
-    qsort(sheets, marks->n_sheets, sizeof *sheets, compare_sheets);
+    qsort(bitmaps, marks->n_bitmaps, sizeof *bitmaps, compare_bitmaps);
 
-    for (size_t i = 0; i < marks->n_sheets; i++) {
-        if (i == 0 || sheets[i]->region != sheets[i - 1]->region)
+    for (size_t i = 0; i < marks->n_bitmaps; i++) {
+        if (i == 0 || bitmaps[i]->region != bitmaps[i - 1]->region)
             regions[marks->n_regions++] =
-                (shadow_region){sheets[i]->region, (const sheet *const *)&sheets[i], 0};
-        regions[marks->n_regions - 1].n_sheets++;
+                (marked_region){bitmaps[i]->region, (const region_bitmap *const *)&bitmaps[i], 0};
+        regions[marks->n_regions - 1].n_bitmaps++;
     }
     marks->regions = regions;
     return list_pages(marks);

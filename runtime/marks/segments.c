@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 typedef struct segment_list {
-    class_table *table;
+    kind_table *table;
     segment *items;
     size_t count, capacity;
     bool has_failed;
@@ -12,7 +12,7 @@ typedef struct segment_list {
 /* Extends `last` by `next`, if they touch and mean the same. */
 static bool absorb_segment(segment *last, const segment *next)
 {
-    if (last->planes != next->planes || last->elements != NULL || next->elements != NULL ||
+    if (last->flags != next->flags || last->elements != NULL || next->elements != NULL ||
         next->begin < last->begin || next->begin > last->end)
         return false;
     last->end = larger(last->end, next->end);
@@ -50,16 +50,16 @@ static const segment *keep_segments(segment_list *list)
     return kept;
 }
 
-static void add_outline(segment_list *list, const outline *shape, size_t offset, plane_set planes)
+static void add_outline(segment_list *list, const outline *shape, size_t offset, flag_set flags)
 {
     for (const segment *each = shape->segments; each < shape->segments + shape->n_segments; each++)
         add_segment(list,
-                    (segment){offset + each->begin, offset + each->end, planes, each->elements});
+                    (segment){offset + each->begin, offset + each->end, flags, each->elements});
 }
 
 /* C has no offsetof for bit-fields. They lie in those bytes that can make one of them nonzero. */
 static void add_bit_fields(segment_list *list, const cudagen_type *type, const cudagen_span *span,
-                           plane_set planes)
+                           flag_set flags)
 {
     /* With a flexible array member, a bit-field's word may reach beyond `size`. */
     uint8_t *const block = calloc(1, type->size + 2 * type->alignment);
@@ -71,28 +71,28 @@ static void add_bit_fields(segment_list *list, const cudagen_type *type, const c
     for (size_t at = span->offset; at < smaller(span->offset + span->size, type->size); at++) {
         object[at] = UINT8_MAX;
         if (span->probe(object))
-            add_segment(list, (segment){at, at + 1, planes, NULL});
+            add_segment(list, (segment){at, at + 1, flags, NULL});
         object[at] = 0;
     }
     free(block);
 }
 
 static void add_span(segment_list *list, const cudagen_type *type, const cudagen_span *span,
-                     plane_set planes)
+                     flag_set flags)
 {
     const size_t end = span->offset + span->size;
     const outline *const element =
         span->element != NULL ? cudagen_outline_of(list->table, span->element) : NULL;
     list->has_failed |= span->element != NULL && element == NULL;
     if (span->probe != NULL)
-        add_bit_fields(list, type, span, planes);
+        add_bit_fields(list, type, span, flags);
     else if (element == NULL || !element->has_padding)
-        add_segment(list, (segment){span->offset, end, planes, NULL});
+        add_segment(list, (segment){span->offset, end, flags, NULL});
     else if (span->size > PAGE_BYTES)
-        add_segment(list, (segment){span->offset, end, planes, element});
+        add_segment(list, (segment){span->offset, end, flags, element});
     else
         for (size_t at = span->offset; at < end; at += span->element->size)
-            add_outline(list, element, at, planes);
+            add_outline(list, element, at, flags);
 }
 
 static int compare_segments(const void *left, const void *right)
@@ -113,7 +113,7 @@ static void join_segments(segment_list *list)
     list->count = last + 1;
 }
 
-static bool draw_outline(class_table *table, outline *shape)
+static bool draw_outline(kind_table *table, outline *shape)
 {
     const cudagen_type *const type = shape->type;
     segment_list list = {.table = table};
@@ -132,7 +132,7 @@ static bool draw_outline(class_table *table, outline *shape)
     return true;
 }
 
-const outline *cudagen_outline_of(class_table *table, const cudagen_type *type)
+const outline *cudagen_outline_of(kind_table *table, const cudagen_type *type)
 {
     outline **const bucket = &table->outlines[scramble((uintptr_t)type) >> 60];
     for (const outline *known = *bucket; known != NULL; known = known->next)
@@ -164,53 +164,54 @@ bool cudagen_is_padding(const outline *shape, size_t offset)
     return true;
 }
 
-static void add_roles(segment_list *list, const outline *shape, route way)
+static void add_roles(segment_list *list, const outline *shape, direction_mask directions)
 {
     const cudagen_type *const type = shape->type;
     for (const cudagen_span *span = type->spans; span < type->spans + type->n_spans; span++) {
         /* A pointer's attribute is about what it leads to. The link goes with its owner. */
-        const plane_set planes =
-            planes_in_table(list->table, span->role,
-                            span->role == CUDAGEN_DATA ? extend_route(way, span->direction) : way);
+        const flag_set flags = flags_in_table(list->table, span->role,
+                                              span->role == CUDAGEN_DATA
+                                                  ? extend_directions(directions, span->direction)
+                                                  : directions);
         /* A bit-field's span holds the padding around it too. */
         if (span->role == CUDAGEN_COUNT && shape->has_padding) {
             for (size_t at = span->offset; at < span->offset + span->size; at++)
                 if (!cudagen_is_padding(shape, at))
-                    add_segment(list, (segment){at, at + 1, planes, NULL});
+                    add_segment(list, (segment){at, at + 1, flags, NULL});
         } else if (span->role != CUDAGEN_EMBEDDED) {
-            add_span(list, type, span, planes);
+            add_span(list, type, span, flags);
         }
     }
 }
 
-bool cudagen_cut_into_segments(class_table *table, mark_class *kind)
+bool cudagen_cut_into_segments(kind_table *table, object_kind *kind)
 {
     const outline *const shape = kind->key.shape;
     segment_list list = {.table = table};
     if (shape == NULL) {
-        add_segment(&list, (segment){0, kind->size, kind->key.planes, NULL});
+        add_segment(&list, (segment){0, kind->size, kind->key.flags, NULL});
     } else {
         const bool hides_rest = shape->type->traits & CUDAGEN_HAS_UNLISTED_FIELDS;
         add_segment(&list,
                     (segment){0, kind->size,
-                              hides_rest && kind->key.planes == 0 ? OBJECT_PLANES : PADDING_PLANES,
+                              hides_rest && kind->key.flags == 0 ? OBJECT_FLAGS : PADDING_FLAGS,
                               NULL});
-        if (kind->key.planes != 0)
-            add_outline(&list, shape, 0, kind->key.planes);
+        if (kind->key.flags != 0)
+            add_outline(&list, shape, 0, kind->key.flags);
         else
-            add_roles(&list, shape, kind->key.way);
+            add_roles(&list, shape, kind->key.directions);
     }
     kind->segments = keep_segments(&list);
     kind->n_segments = list.count;
     return kind->segments != NULL;
 }
 
-plane_set cudagen_planes_at(const mark_class *kind, size_t offset)
+flag_set cudagen_flags_at(const object_kind *kind, size_t offset)
 {
-    plane_set planes = 0;
+    flag_set flags = 0;
     for (const segment *each = kind->segments; each < kind->segments + kind->n_segments; each++)
         if (segment_holds(each, offset))
-            planes |= (offset - each->begin) % POINTER_BYTES ? each->planes & ~START_PLANES
-                                                             : each->planes;
-    return planes;
+            flags |=
+                (offset - each->begin) % POINTER_BYTES ? each->flags & ~START_FLAGS : each->flags;
+    return flags;
 }

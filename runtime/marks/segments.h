@@ -7,7 +7,7 @@
 /* The bytes of a type that are not padding. */
 typedef struct outline {
     const cudagen_type *type;
-    /* Their planes mean nothing. */
+    /* Their flags mean nothing. */
     const segment *segments;
     size_t n_segments;
     bool has_padding;
@@ -17,11 +17,11 @@ typedef struct outline {
 } outline;
 
 /* For a type with spans, with the table's lock held. NULL if memory runs out. */
-const outline *cudagen_outline_of(class_table *table, const cudagen_type *type);
+const outline *cudagen_outline_of(kind_table *table, const cudagen_type *type);
 
 bool cudagen_is_padding(const outline *shape, size_t offset);
 
-/* Gives a class its segments, from its key. The table's lock is held. */
-bool cudagen_cut_into_segments(class_table *table, mark_class *kind);
+/* Gives a kind its segments, from its key. The table's lock is held. */
+bool cudagen_cut_into_segments(kind_table *table, object_kind *kind);
 
 #endif

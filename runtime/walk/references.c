@@ -28,10 +28,10 @@ void cudagen_refuse(cudagen_walk *walk, const char *format, ...)
                      "%s, on the device: %s", walk->field, reason);
         /* The marks so far may show an earlier cause. */
         for (size_t i = 0; i < self->n_visits; i++) {
-            cudagen_settle_marks(self);
+            cudagen_flush_marks(self);
             self->marks[self->n_marks++] = self->visits[i].marked;
         }
-        cudagen_settle_marks(self);
+        cudagen_flush_marks(self);
     }
     longjmp(self->escape, 1);
 }
@@ -131,21 +131,21 @@ static void anchor_objects(marker *self, const task *objects, size_t alignment)
     if (host % GRANULE != 0 || alignment > PAGE_BYTES)
         cudagen_refuse(&self->walk, "the objects at %p cannot get their alignment of %zu",
                        (void *)host, alignment);
-    mark_class *const kind = cudagen_anchor_class(self->shared->request->classes, alignment);
+    object_kind *const kind = cudagen_anchor_kind(self->shared->request->kinds, alignment);
     cudagen_need_memory(self, kind != NULL);
-    cudagen_reach(self, &(task){.kind = kind, .host = host, .bytes = 1});
+    cudagen_mark_objects(self, &(task){.kind = kind, .host = host, .bytes = 1});
 }
 
 static ALWAYS_INLINE void reach_elements(marker *self, task objects, const cudagen_type *element,
-                                         const void *arguments, plane_set planes)
+                                         const void *arguments, flag_set flags)
 {
     if (UNLIKELY(element->alignment > GRANULE))
         anchor_objects(self, &objects, element->alignment);
     if (UNLIKELY(element->traits & CUDAGEN_HAS_FLEXIBLE_MEMBER) && objects.bytes > element->size)
         cudagen_refuse(&self->walk, "%s ends in a flexible array, so it cannot be an array itself",
                        element->name);
-    classify(self, &objects, element, arguments, planes);
-    reach(self, objects);
+    classify(self, &objects, element, arguments, flags);
+    mark_objects(self, objects);
 }
 
 /* A kernel would fault on it. Alignments beyond malloc's are the layout's to make good. */
@@ -183,7 +183,7 @@ static void reach_nothing(marker *self, const void *slot)
         return;
     if (self->walk.image != 0 && !can_return(layout_of(self), pointer))
         refuse_outsider(self, pointer);
-    cudagen_reach_bytes(self, host_of_slot(self, slot), POINTER_BYTES, IN_PLANE(IDLE));
+    cudagen_mark_bytes(self, host_of_slot(self, slot), POINTER_BYTES, FLAG(IDLE));
 }
 
 /* A [first:count] pointer needs a place at its distance from the elements. */
@@ -196,8 +196,8 @@ static void reach_bias(marker *self, uintptr_t pointer, uintptr_t begin, size_t 
     const size_t distance = pointer < begin ? begin - pointer : pointer + 1 - (begin + bytes);
     if (distance > UINT64_C(1) << 40)
         cudagen_refuse(&self->walk, "the first element is %zu bytes from the pointer", distance);
-    cudagen_reach_bytes(self, pointer < begin ? whole.host : whole.host + bytes, distance,
-                        IN_PLANE(ROOM));
+    cudagen_mark_bytes(self, pointer < begin ? whole.host : whole.host + bytes, distance,
+                       FLAG(ROOM));
 }
 
 /* Finds the `bytes` that a pointer leads to. Returns false if there are none. */
@@ -230,15 +230,15 @@ static void reach_used(marker *self, const void *slot, task all, int64_t capacit
         return;
     if (element->alignment > GRANULE)
         anchor_objects(self, &all, element->alignment);
-    const plane_set returnable = route_here(self) & ROUTE_NOT_RETURNED ? 0 : IN_PLANE(RETURNABLE);
-    cudagen_reach_bytes(self, all.host + used_bytes, all.bytes - used_bytes,
-                        OBJECT_PLANES | IN_PLANE(SPARE) | returnable);
+    const flag_set returnable = directions_here(self) & NOT_RETURNED ? 0 : FLAG(RETURNABLE);
+    cudagen_mark_bytes(self, all.host + used_bytes, all.bytes - used_bytes,
+                       OBJECT_FLAGS | FLAG(SPARE) | returnable);
     all.bytes = used_bytes;
     if (used_bytes > 0)
         reach_any_elements(self, all, element, arguments);
 }
 
-static uint64_t *start_seeing(marker *self, mark_class *kind)
+static uint64_t *start_seeing(marker *self, object_kind *kind)
 {
     spin_acquire(&self->shared->lock);
     if (kind->seen == NULL)
@@ -257,11 +257,11 @@ static bool leads_to_known(marker *self, uintptr_t pointer, const cudagen_type *
         return false;
     task model = {.host = pointer};
     classify(self, &model, element, arguments, 0);
-    /* Plain types of all sizes share a class. */
+    /* Plain types of all sizes share a kind. */
     if (model.kind->size != element->size || model.kind->mixes_arguments)
         return false;
-    const element_test *const bulk = model.kind->bulk;
-    if (bulk != NULL && is_element(bulk, pointer))
+    const element_test *const largest_array = model.kind->largest_array;
+    if (largest_array != NULL && is_element(largest_array, pointer))
         return true;
 
     uint64_t *seen = model.kind->seen;
@@ -364,7 +364,7 @@ void cudagen_follow_until_in_general(marker *self, const void *slot, const cudag
         cudagen_follow_in_general(self, slot, 0, (int64_t)(target.bytes / element->size), element,
                                   arguments);
     } else if (end == &cudagen_string) {
-        reach_elements(self, target, &cudagen_bytes, NULL, planes_of_text(self));
+        reach_elements(self, target, &cudagen_bytes, NULL, flags_of_text(self));
     } else {
         reach_any_elements(self, target, element, arguments);
         reach_any_elements(self, target, &end->reads, NULL);
@@ -411,8 +411,8 @@ void cudagen_activate(cudagen_walk *walk, const void *slot)
 {
     marker *const self = marker_of(walk);
     if (self->listener == NULL)
-        cudagen_reach_bytes(self, host_of_slot(self, slot), POINTER_BYTES,
-                            cudagen_planes_of_role(CUDAGEN_POINTERS, route_here(self)));
+        cudagen_mark_bytes(self, host_of_slot(self, slot), POINTER_BYTES,
+                           cudagen_flags_of_role(CUDAGEN_POINTERS, directions_here(self)));
 }
 
 void cudagen_scratch(cudagen_walk *walk, const void *slot, int64_t count,
@@ -446,7 +446,7 @@ const void *cudagen_read(cudagen_walk *walk, const void *pointer, int64_t index,
         locate(self, address, (uintptr_t)pointer - address);
     cudagen_check_readable(self, read.host, size);
     if (LIKELY(self->listener == NULL))
-        cudagen_reach_bytes(self, read.host, size,
-                            cudagen_planes_of_role(CUDAGEN_COUNT, self->way));
+        cudagen_mark_bytes(self, read.host, size,
+                           cudagen_flags_of_role(CUDAGEN_COUNT, self->directions));
     return (const void *)(read.host + read.shift - offset);
 }

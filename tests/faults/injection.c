@@ -144,17 +144,17 @@ int __wrap_pthread_join(pthread_t thread, void **result)
 
 /* The device */
 
-static bool is_granted(device_visit *visit, request made)
+static bool is_granted(device_scope *scope, request made)
 {
     return !must_fail(made) ||
-           cudagen_fail(visit->failure,
+           cudagen_fail(scope->failure,
                         made == DEVICE_MEMORY ? CUDAGEN_ERROR_NO_MEMORY : CUDAGEN_ERROR_DEVICE,
                         "an injected fault");
 }
 
-static bool allocate(device_visit *visit, uintptr_t *block, size_t bytes)
+static bool allocate(device_scope *scope, uintptr_t *block, size_t bytes)
 {
-    return is_granted(visit, DEVICE_MEMORY) && real_device->allocate(visit, block, bytes);
+    return is_granted(scope, DEVICE_MEMORY) && real_device->allocate(scope, block, bytes);
 }
 
 static void pin(void *memory, size_t bytes)
@@ -169,48 +169,48 @@ static void unpin(void *memory)
     real_device->unpin(memory);
 }
 
-static bool upload(device_visit *visit, device_queue *queue, uintptr_t to, const void *from,
+static bool upload(device_scope *scope, device_queue *queue, uintptr_t to, const void *from,
                    size_t bytes)
 {
-    return is_granted(visit, DEVICE_COPY) && real_device->upload(visit, queue, to, from, bytes);
+    return is_granted(scope, DEVICE_COPY) && real_device->upload(scope, queue, to, from, bytes);
 }
 
-static bool download(device_visit *visit, device_queue *queue, void *to, uintptr_t from,
+static bool download(device_scope *scope, device_queue *queue, void *to, uintptr_t from,
                      size_t bytes)
 {
-    return is_granted(visit, DEVICE_COPY) && real_device->download(visit, queue, to, from, bytes);
+    return is_granted(scope, DEVICE_COPY) && real_device->download(scope, queue, to, from, bytes);
 }
 
-static bool zero(device_visit *visit, device_queue *queue, uintptr_t to, size_t bytes)
+static bool zero(device_scope *scope, device_queue *queue, uintptr_t to, size_t bytes)
 {
-    return is_granted(visit, DEVICE_COPY) && real_device->zero(visit, queue, to, bytes);
+    return is_granted(scope, DEVICE_COPY) && real_device->zero(scope, queue, to, bytes);
 }
 
-static bool open_queue(device_visit *visit, device_queue **queue)
+static bool open_queue(device_scope *scope, device_queue **queue)
 {
-    return is_granted(visit, DEVICE_WAIT) && real_device->open_queue(visit, queue);
+    return is_granted(scope, DEVICE_WAIT) && real_device->open_queue(scope, queue);
 }
 
-static bool synchronize(device_visit *visit)
+static bool synchronize(device_scope *scope)
 {
-    return real_device->synchronize(visit) && is_granted(visit, DEVICE_WAIT);
+    return real_device->synchronize(scope) && is_granted(scope, DEVICE_WAIT);
 }
 
-static bool record(device_visit *visit, device_queue *queue, size_t slot)
+static bool record(device_scope *scope, device_queue *queue, size_t buffer)
 {
-    return is_granted(visit, DEVICE_WAIT) && real_device->record(visit, queue, slot);
+    return is_granted(scope, DEVICE_WAIT) && real_device->record(scope, queue, buffer);
 }
 
 /* How often a copy is asked about depends on timing, so only the last time counts. */
-static bool query(device_visit *visit, device_queue *queue, size_t slot, bool *done)
+static bool query(device_scope *scope, device_queue *queue, size_t buffer, bool *done)
 {
-    return real_device->query(visit, queue, slot, done) &&
-           (!*done || is_granted(visit, DEVICE_WAIT));
+    return real_device->query(scope, queue, buffer, done) &&
+           (!*done || is_granted(scope, DEVICE_WAIT));
 }
 
-static bool drain(device_visit *visit, device_queue *queue)
+static bool drain(device_scope *scope, device_queue *queue)
 {
-    return real_device->drain(visit, queue) && is_granted(visit, DEVICE_WAIT);
+    return real_device->drain(scope, queue) && is_granted(scope, DEVICE_WAIT);
 }
 
 void install_failing_device(void)

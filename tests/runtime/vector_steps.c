@@ -36,7 +36,7 @@ static void random_mask(byte_mask *mask, uint64_t *seed)
     }
 }
 
-static void test_translation(const vector_steps *steps, sample *out, const byte_mask *room,
+static void test_translation(const simd_steps *steps, sample *out, const byte_mask *room,
                              uint64_t *seed)
 {
     const uintptr_t host = (uintptr_t)out->host;
@@ -77,7 +77,7 @@ static void test_translation(const vector_steps *steps, sample *out, const byte_
     assert_false(out->results[3] & OUTCOME_CHANGED);
 }
 
-static void test_scatter(const vector_steps *steps, sample *out, const byte_mask *written)
+static void test_scatter(const simd_steps *steps, sample *out, const byte_mask *written)
 {
     const page_pair pair = {(uintptr_t)out->host, out->cells, out->image};
     out->results[4] = steps->same_zeros(pair, written);
@@ -85,7 +85,7 @@ static void test_scatter(const vector_steps *steps, sample *out, const byte_mask
     assert_true(steps->same_zeros(pair, written));
 }
 
-static void run_steps(const vector_steps *steps, sample *out, uint64_t seed, unsigned last_step)
+static void run_steps(const simd_steps *steps, sample *out, uint64_t seed, unsigned last_step)
 {
     byte_mask room, written, read;
     random_mask(&room, &seed);
@@ -119,9 +119,9 @@ static void steps_agree(void **state)
 {
     static sample expected, actual;
     for (unsigned round = 0; round < ROUNDS; round++) {
-        run_steps(cudagen_choose_vector_steps("portable"), &actual, round, round % 4);
+        run_steps(cudagen_choose_simd_steps("portable"), &actual, round, round % 4);
         expected = actual;
-        run_steps(cudagen_choose_vector_steps(*state), &actual, round, round % 4);
+        run_steps(cudagen_choose_simd_steps(*state), &actual, round, round % 4);
         assert_memory_equal(&actual, &expected, offsetof(sample, results) + sizeof actual.results);
     }
 }
@@ -138,7 +138,7 @@ static void elements_are_told_from_other_addresses(void **state)
                        : i % 4 == 3 ? 0
                                     : 4800 + 24 * (i * 33 % 132 % 100);
         assert_int_equal(
-            cudagen_choose_vector_steps(*state)->skip_elements((uintptr_t)slots, 21, &test), stop);
+            cudagen_choose_simd_steps(*state)->skip_elements((uintptr_t)slots, 21, &test), stop);
     }
 }
 
@@ -157,8 +157,8 @@ static void other_addresses_are_listed(void **state)
             if (test_bit(slots.words, i) && page[i] != 0 && (step % 3 != 0 || step >= 300))
                 expected[count++] = page[i];
         }
-        assert_int_equal(cudagen_choose_vector_steps(*state)->list_others(others, (uintptr_t)page,
-                                                                          slots.words, &test),
+        assert_int_equal(cudagen_choose_simd_steps(*state)->list_others(others, (uintptr_t)page,
+                                                                        slots.words, &test),
                          count);
         assert_memory_equal(others, expected, count * sizeof *others);
     }
