@@ -6,21 +6,27 @@ foreach name : [
   template_files += files('../templates' / name + '.in')
 endforeach
 templates = custom_target(input: template_files, output: 'templates.c', capture: true,
-  command: [find_program('embed.sh', native: true), '@INPUT@'])
+  command: [find_program('text/embed.sh', native: true), '@INPUT@'])
 
 # All but the command line. A dictionary, because a cross build compiles it for both machines.
 compiler_parts = {
   'sources': idl_sources + [templates] + files(
-    'accessors.c', 'columns.c',
-    'assertions.c', 'depfile.c', 'descriptors.c', 'dot.c', 'explain.c', 'expressions.c', 'frame.c',
-    'generate.c', 'interface.c', 'layout.c', 'output.c', 'parts.c', 'places.c', 'spans.c', 'template.c',
-    'types.c', 'walkers.c', 'wrap.c',
-    'fingerprint.c', 'names.c',
+    'text/line_breaks.c', 'text/template.c',
+    'emit/assertions.c', 'emit/definitions.c', 'emit/layouts.c', 'emit/names.c', 'emit/offsets.c',
+    'emit/types.c',
+    'walkers/descriptors.c', 'walkers/expressions.c', 'walkers/frame.c', 'walkers/places.c',
+    'walkers/spans.c', 'walkers/walkers.c',
+    'columns/accessors.c', 'columns/schema.c',
+    'files/generate.c', 'files/interface.c',
+    'report/dot.c', 'report/explain.c',
   ),
   'include_directories': [idl_include, include_directories('.')],
   'c_args': ['-D_GNU_SOURCE', '-DCUDAGEN_VERSION="@0@"'.format(meson.project_version())],
 }
-command_sources = files('main.c', 'options.c', 'runtime_files.c') + [embedded_runtime]
+command_sources = [embedded_runtime] + files(
+  'command/depfile.c', 'command/main.c', 'command/options.c', 'command/output.c',
+  'command/runtime_files.c',
+)
 
 # For tests and fuzzers too.
 compiler_dep = declare_dependency(

@@ -4,17 +4,23 @@ if import('fs').is_dir('generated')
   idl_include = include_directories('.', 'generated')
 else
   syntax_sources = [
-    custom_target(input: 'parser.y', output: ['parser.c', 'parser.h'],
+    custom_target(input: 'syntax/parser.y', output: ['parser.c', 'parser.h'],
       command: [find_program('bison', native: true), '-Wall', '--defines=@OUTPUT1@', '-o', '@OUTPUT0@', '@INPUT@']),
-    custom_target(input: 'lexer.l', output: 'lexer.c',
+    custom_target(input: 'syntax/lexer.l', output: 'lexer.c',
       command: [find_program('flex', native: true), '-o', '@OUTPUT@', '@INPUT@']),
   ]
   idl_include = include_directories('.')
 endif
 
 idl_sources = syntax_sources + files(
-  'arena.c', 'arithmetic.c', 'ast.c', 'attributes.c', 'builtins.c', 'checks.c', 'columns.c', 'comments.c',
-  'compile.c', 'cycles.c', 'declarations.c', 'diagnostics.c', 'expressions.c', 'extents.c', 'fields.c',
-  'conversions.c', 'promotions.c', 'indices.c', 'inputs.c', 'literals.c', 'model.c', 'names.c', 'shapes.c', 'slips.c', 'source.c', 'spelling.c',
-  'suggestions.c', 'text.c', 'types.c',
+  'base/arena.c', 'base/diagnostics.c', 'base/source.c', 'base/text.c',
+  'syntax/ast.c', 'syntax/comments.c', 'syntax/mistakes.c',
+  'model/model.c', 'model/spelling.c',
+  'names/builtins.c', 'names/names.c', 'names/suggestions.c',
+  'values/arithmetic.c', 'values/conversions.c', 'values/literals.c', 'values/promotions.c',
+  'resolve/attributes.c', 'resolve/declarations.c', 'resolve/expressions.c', 'resolve/fields.c',
+  'resolve/indices.c', 'resolve/types.c',
+  'shapes/checks.c', 'shapes/columns.c', 'shapes/cycles.c', 'shapes/extents.c', 'shapes/inputs.c',
+  'shapes/shapes.c',
+  'driver/compile.c',
 )

@@ -1,6 +1,6 @@
 /* libFuzzer's entry: all that the command does with a file, but for writing the output. */
-#include "compile.h"
-#include "generate.h"
+#include "driver/compile.h"
+#include "files/generate.h"
 
 #include <stdint.h>
 #include <stdlib.h>

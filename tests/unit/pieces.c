@@ -1,5 +1,5 @@
 /* The compiler's small, self-contained pieces. */
-#include "emit.h"
+#include "emit/emit.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

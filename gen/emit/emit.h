@@ -1,0 +1,149 @@
+/*
+ * What the emitters share. C and C++ come from the same emitters: each thing that is generated for
+ * a record is a "part" of it, which in C is a name at file scope and in C++ a static member of
+ * cudagen::description<T>, the class that CUDAGEN_FRIEND lets in.
+ */
+#ifndef GEN_EMIT_H
+#define GEN_EMIT_H
+
+#include "model/model.h"
+#include "model/spelling.h"
+#include "text/template.h"
+
+/* The names of generated parameters and variables, chosen not to hide any of the user's. */
+typedef struct locals {
+    const char *walk, *objects, *count, *closure, *arguments, *self, *i, *first;
+    const char *view, *object, *probe;
+} locals;
+
+typedef struct generator {
+    arena *memory;
+    const program *program;
+    const unit *unit;
+    bool is_cpp;
+    locals names;
+    const hole *name_holes;
+
+    /* The record being generated, its type, and the declarations of its parts. */
+    const record *record;
+    const char *type;
+    strings parts;
+
+    /* The sections of the output files. */
+    strings definitions, descriptions, interface, messages;
+    strings header_globals, source_globals;
+    bool with_mpi;
+} generator;
+
+#define FORMAT(g, ...) format((g)->memory, __VA_ARGS__)
+#define ADD(g, list, ...) add_text((g)->memory, &(list), __VA_ARGS__)
+
+/* parts.c */
+
+/* EXPAND(g, "walker", {"body", body}). The locals are holes in every template. */
+#define EXPAND(g, name, ...) expand(g, name, (const hole[]){__VA_ARGS__, {NULL, NULL}})
+const char *expand(const generator *g, const char *name, const hole *holes);
+
+void choose_locals(generator *g);
+const char *local_name(const generator *g, const char *wanted);
+
+/* "vertex.successors", for messages. */
+const char *field_title(const generator *g, const field *member);
+
+/* A part's own name, and a stem for more parts that no others of the current record have. */
+const char *part_name(const generator *g, const record *owner, const char *part);
+const char *new_stem(const generator *g, const char *wanted);
+
+/* How code anywhere refers to a part of `instance`, a record's type, or to its arguments' type. */
+const char *part_of(const generator *g, const type *instance, const char *part);
+const char *arguments_type(const generator *g, const type *instance);
+
+/* "int N", and "template <int N>\n" or nothing, for the current record. */
+const char *template_parameters(const generator *g);
+const char *template_prefix(const generator *g);
+
+typedef enum visibility {
+    IN_SOURCE,
+    EXPORTED,
+    WITH_LAYOUT, /* exported, and declared by the macro of the record's layout */
+    IN_HEADER
+} visibility;
+
+/* `declarator` starts with the part's name. Returns the definition's place in g->definitions. */
+size_t define_object(generator *g, visibility where, const char *type_name, const char *declarator,
+                     const char *value);
+const char *object_definition(const generator *g, visibility where, const char *type_name,
+                              const char *declarator, const char *value);
+
+/* `result` is what stands before the name, with its last space. */
+void define_function(generator *g, visibility where, const char *result, const char *name,
+                     const char *parameters, const char *body);
+void define_struct(generator *g, visibility where, const char *name, strings members);
+
+/* Lines between braces: `head {` ... `}tail;`, and a function. */
+const char *braced(const generator *g, const char *head, strings lines, const char *tail);
+const char *function_text(const generator *g, const char *head, const char *parameters,
+                          const char *body);
+
+/* names.c */
+
+typedef enum call_family { TRANSFERS, COLUMN_CALLS, MESSAGES } call_family;
+
+/* "T_to_device and the other transfers", for a comment that a search for the name finds. */
+const char *describe_family(const generator *g, call_family family);
+const char *view_name(const generator *g, const record *root);
+const char *row_function_name(arena *memory, const record *owner, const field *member);
+
+/* fingerprint.c */
+
+/* The macro that gives each file its own layout of the current record. */
+void emit_layout(generator *g);
+
+/* How a descriptor or a schema refers to that. */
+const char *own_layout(const generator *g);
+
+/* layout.c: offsets and sizes, as constant expressions for the C compiler. */
+
+const char *spell_instance(const generator *g, const type *t);
+const char *size_of(const generator *g, const type *t);
+const char *alignment_of(const generator *g, const type *t);
+
+/* A bit-field's bytes are all those between its addressable neighbours. */
+const char *field_begin(const generator *g, const char *owner, const field *member);
+const char *field_end(const generator *g, const char *owner, const field *member);
+const char *field_size(const generator *g, const char *owner, const field *member);
+
+/* types.c */
+
+const char *emit_types(generator *g);
+const char *emit_comment(const generator *g, const char *text);
+
+/* assertions.c */
+
+void emit_extern_checks(generator *g, const declaration *declared);
+
+/* Returns whether the current record got a function of checks. */
+bool emit_record_checks(generator *g);
+
+/* descriptors.c */
+
+void emit_descriptor(generator *g, bool has_checks);
+
+/* interface.c */
+
+void emit_interface(generator *g);
+
+/* columns.c, for a record that is marked @columns */
+
+const char *emit_view(generator *g, const record *root);
+void emit_schema(generator *g);
+
+/* wrap.c */
+
+/* `items` between braces, with as many on a line as fit. */
+const char *initializer_list(arena *memory, strings items);
+
+/* Breaks long lines of generated code between arguments and operands, and ends the last line. */
+const char *wrap_lines(arena *memory, const char *text);
+
+#endif

@@ -1,0 +1,175 @@
+/*
+ * Writes a record's layout: a hash of its description, and a list of what only the C compiler knows
+ * about it. Two files, or two MPI ranks, must agree on both to share objects of the type. The hash
+ * comes from the model, so comments, spacing, typedefs and the output's language do not count.
+ */
+#include "emit/emit.h"
+
+#include <inttypes.h>
+
+typedef struct taker {
+    generator *g;
+    uint64_t hash;
+    /* Macros of cudagen_layout.h. */
+    strings measures;
+} taker;
+
+static void note_byte(taker *t, uint8_t byte)
+{
+    t->hash = (t->hash ^ byte) * 0x100000001b3U; /* FNV-1a */
+}
+
+static void note_word(taker *t, const char *word)
+{
+    word = word != NULL ? word : "";
+    do
+        note_byte(t, (uint8_t)*word);
+    while (*word++ != '\0');
+}
+
+static void note_integer(taker *t, int64_t value)
+{
+    for (int shift = 0; shift < 64; shift += 8)
+        note_byte(t, (uint8_t)((uint64_t)value >> shift));
+}
+
+static void measure(taker *t, const char *macro, const char *subject)
+{
+    const char *text = FORMAT(t->g, "CUDAGEN_%s(%s)", macro, subject);
+    if (dictionary_add(t->g->memory, &t->g->record->body, text, t) == NULL)
+        APPEND(t->g->memory, t->measures, text);
+}
+
+static void note_expression(taker *t, const expression *e)
+{
+    note_integer(t, e != NULL ? (int)e->kind : -1);
+    if (e == NULL)
+        return;
+    note_integer(t, e->integer);
+    note_integer(t, e->op);
+    if (e->kind == EXPRESSION_FLOATING)
+        note_word(t, FORMAT(t->g, "%a", e->floating));
+    note_word(t, e->variable != NULL ? e->variable->name : NULL);
+    note_word(t, e->field != NULL ? e->field->name : NULL);
+    if (e->kind == EXPRESSION_SYMBOL)
+        note_word(t, e->symbol->name);
+    if (e->kind == EXPRESSION_SIZEOF || (e->kind == EXPRESSION_SYMBOL && e->is_constant))
+        measure(t, "VALUE", e->symbol != NULL ? e->symbol->name : size_of(t->g, e->subject));
+    note_expression(t, e->condition);
+    note_expression(t, e->left);
+    note_expression(t, e->right);
+}
+
+static void note_expressions(taker *t, expressions list)
+{
+    note_integer(t, (int64_t)list.count);
+    for (size_t i = 0; i < list.count; i++)
+        note_expression(t, list.items[i]);
+}
+
+/* Whether C has seen the layout function of `r`, or is about to. */
+static bool is_declared(generator *g, const record *r)
+{
+    return dictionary_add(g->memory, &g->interface, r->declaration->name, g) != NULL;
+}
+
+static void note_reached(taker *t, const type *instance)
+{
+    generator *g = t->g;
+    const record *reached = record_of(instance);
+    const char *name = spell_instance(g, instance);
+    if (equal(name, g->type))
+        return;
+    if (!g->is_cpp && reached->declaration->place.file == g->unit->file && !is_declared(g, reached))
+        ADD(g, g->interface, "CUDAGEN_DECLARE_LAYOUT(%s)", reached->short_name);
+    measure(t, g->is_cpp ? "REACHES_CLASS" : "REACHES", g->is_cpp ? name : reached->short_name);
+}
+
+static void note_type(taker *t, const type *written)
+{
+    const type *noted = underlying(written);
+    note_integer(t, noted->kind);
+    note_expression(t, noted->length);
+    if (noted->inner != NULL)
+        note_type(t, noted->inner);
+    if (noted->kind != TYPE_NAMED)
+        return;
+    const declaration *named = noted->named;
+    note_word(t, named->name);
+    note_expressions(t, noted->template_arguments);
+    if (named->kind == DECLARED_SCALAR || named->kind == DECLARED_ENUM)
+        measure(t, "SIZE", spell_instance(t->g, noted));
+    if (named->record != NULL)
+        note_reached(t, noted);
+    for (size_t i = 0; i < named->enumerators.count; i++) {
+        note_word(t, named->enumerators.items[i]->name);
+        note_expression(t, named->enumerators.items[i]->value);
+    }
+}
+
+static void note_fields(taker *t, const group *fields);
+
+static void note_shape(taker *t, const shape *s)
+{
+    note_integer(t, s != NULL ? (int)s->kind : -1);
+    if (s == NULL || s->kind == SHAPE_HOST)
+        return;
+    if (s->kind == SHAPE_GROUP)
+        note_fields(t, s->type->group);
+    else if (s->type != NULL)
+        note_type(t, s->type);
+    note_word(t, s->index != NULL ? s->index->name : NULL);
+    note_expressions(t, s->inputs);
+    const expression *const extents[] = {s->first, s->count, s->used, s->until, s->condition};
+    for (size_t i = 0; i < LENGTH(extents); i++)
+        note_expression(t, extents[i]);
+    note_shape(t, s->inner);
+    note_shape(t, s->otherwise);
+}
+
+static void note_fields(taker *t, const group *fields)
+{
+    const generator *g = t->g;
+    note_integer(t, fields->is_union);
+    note_integer(t, (int64_t)fields->fields.count);
+    for (size_t i = 0; i < fields->fields.count; i++) {
+        const field *member = fields->fields.items[i];
+        note_word(t, member->name);
+        note_integer(t, member->direction);
+        note_integer(t, member->treatment);
+        note_expression(t, member->width);
+        if (member->name != NULL && member->width == NULL)
+            measure(t, is_flexible(member) ? "FLEXIBLE" : "OFFSET", field_path(g->memory, member));
+        note_shape(t, member->shape);
+    }
+}
+
+void emit_layout(generator *g)
+{
+    const record *r = g->record;
+    taker t = {g, .hash = 0xcbf29ce484222325U};
+    (void)is_declared(g, r);
+    for (size_t i = 0; i < r->template_parameters.count; i++)
+        measure(&t, "VALUE", r->template_parameters.items[i]->name);
+    for (size_t i = 0; i < r->parameters.count; i++) {
+        note_word(&t, r->parameters.items[i]->name);
+        note_type(&t, r->parameters.items[i]->type);
+    }
+    note_integer(&t, r->hides_rest);
+    note_fields(&t, &r->body);
+    if (r->columns != NULL)
+        measure(&t, "VIEW", view_name(g, r));
+
+    const char *rest =
+        FORMAT(g, "0x%016" PRIx64 "U, %s", t.hash, join(g->memory, t.measures, ", "));
+    if (g->is_cpp)
+        ADD(g, g->parts, "CUDAGEN_CLASS_LAYOUT(%s, (%s), %s)", r->short_name, g->type, rest);
+    else
+        ADD(g, g->interface, "CUDAGEN_LAYOUT(%s, %s, %s)", r->short_name, g->type, rest);
+}
+
+const char *own_layout(const generator *g)
+{
+    return g->is_cpp ? FORMAT(g, "cudagen_layout_of<%s>", g->type)
+                     : part_name(g, g->record, "layout");
+}

@@ -1,0 +1,193 @@
+/* The files around what the emitters write. */
+#include "files/generate.h"
+
+#include "emit/emit.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+/* The number of the cudagen_interface header that the output is written for. */
+#define INTERFACE_NUMBER "2"
+
+static const char *header_name(const generator *g, const unit *of)
+{
+    return FORMAT(g, "%s_cudagen.%s", path_stem(g->memory, of->file->path),
+                  g->is_cpp ? "hpp" : "h");
+}
+
+static uint32_t hash_text(uint32_t hash, const char *text)
+{
+    do
+        hash = (hash ^ (unsigned char)*text) * 16777619U; /* FNV-1a */
+    while (*text++ != '\0');
+    return hash;
+}
+
+/* Files of one name in different folders declare different things, so those are hashed too. */
+static const char *guard_name(const generator *g)
+{
+    const char *file = header_name(g, g->unit);
+    uint32_t hash = hash_text(2166136261U, file);
+    for (size_t i = 0; i < g->unit->declarations.count; i++)
+        if (g->unit->declarations.items[i]->name != NULL)
+            hash = hash_text(hash, g->unit->declarations.items[i]->name);
+    char *guard = FORMAT(g, "CUDAGEN_%s_%08" PRIX32,
+                         as_identifier(g->memory, path_stem(g->memory, g->unit->file->path)), hash);
+    for (char *at = guard; *at != '\0'; at++)
+        *at = (char)toupper((unsigned char)*at);
+    return guard;
+}
+
+static const char *banner(const generator *g)
+{
+    const char *name = base_name(g->unit->file->path);
+    name = span_text(g->memory, (span){&(source){.text = name}, 0, strlen(name)});
+    return emit_comment(g,
+                        FORMAT(g, "%sfrom %s. Do not edit.", &GENERATED_MARK[strlen("/* ")], name));
+}
+
+static bool has_columns(const declaration *declared)
+{
+    return declared->record != NULL && declared->record->columns != NULL;
+}
+
+/* The headers of CUDA's own types. */
+static strings cuda_includes(const generator *g)
+{
+    static const char *const headers[] = {[HEADER_VECTORS] = "vector_types.h",
+                                          [HEADER_COMPLEX] = "cuComplex.h",
+                                          [HEADER_HALF] = "cuda_fp16.h",
+                                          [HEADER_BFLOAT] = "cuda_bf16.h"};
+    strings lines = {0}, stand_ins = {0};
+    for (size_t i = 0; i < g->unit->builtins.count; i++) {
+        const declaration *used = g->unit->builtins.items[i];
+        if (used->builtin.header != HEADER_BOOL)
+            add_once(g->memory, &lines, FORMAT(g, "#include <%s>", headers[used->builtin.header]));
+        if (used->builtin.c_stand_in != NULL)
+            ADD(g, stand_ins, "typedef %s %s;", used->builtin.c_stand_in, used->name);
+    }
+    if (g->is_cpp || lines.count == 0)
+        return lines;
+
+    strings for_c = {0};
+    ADD(g, for_c, "#ifdef __cplusplus\nextern \"C++\" {\n#endif\n%s\n#ifdef __cplusplus\n}",
+        join(g->memory, lines, "\n"));
+    if (stand_ins.count > 0)
+        ADD(g, for_c, "#else /* CUDA defines these in C++ only. C gets their bits. */\n%s",
+            join(g->memory, stand_ins, "\n"));
+    ADD(g, for_c, "#endif");
+    return for_c;
+}
+
+static const char *all_includes(const generator *g)
+{
+    strings lines = cuda_includes(g);
+    for (size_t i = 0; i < g->unit->includes.count; i++)
+        ADD(g, lines, "#include %s", g->unit->includes.items[i]);
+    for (size_t i = 0; i < g->unit->imports.count; i++)
+        ADD(g, lines, "#include \"%s\"", header_name(g, g->unit->imports.items[i]));
+    const char *text = join(g->memory, lines, "\n");
+    return g->is_cpp && lines.count > 0 ? FORMAT(g, "extern \"C++\" {\n%s\n}", text) : text;
+}
+
+static void emit_record(generator *g, const record *r)
+{
+    g->record = r;
+    g->type = spell_record(g->program, r);
+    g->parts = (strings){0};
+    emit_descriptor(g, emit_record_checks(g));
+    if (r->columns != NULL)
+        emit_schema(g);
+    emit_interface(g);
+    if (g->is_cpp)
+        APPEND(g->memory, g->descriptions,
+               braced(g,
+                      FORMAT(g, "template <%s> struct cudagen::description<%s>",
+                             template_parameters(g), g->type),
+                      g->parts, ""));
+}
+
+/* A definition of one line, such as a plain descriptor, needs no blank line after it. */
+static const char *all_definitions(const generator *g)
+{
+    strings spaced = {0};
+    for (size_t i = 0; i < g->definitions.count; i++) {
+        const char *text = g->definitions.items[i];
+        const bool is_last = i + 1 == g->definitions.count;
+        ADD(g, spaced, "%s%s", text, is_last || strchr(text, '\n') == NULL ? "" : "\n");
+    }
+    return join(g->memory, spaced, "\n");
+}
+
+static const char *mpi_header_name(const generator *g, const unit *of)
+{
+    return FORMAT(g, "%s_cudagen_mpi.%s", path_stem(g->memory, of->file->path),
+                  g->is_cpp ? "hpp" : "h");
+}
+
+static output_file mpi_header(const generator *g)
+{
+    arena *memory = g->memory;
+    strings includes = {0};
+    ADD(g, includes, "#include \"%s\"", header_name(g, g->unit));
+    for (size_t i = 0; i < g->unit->imports.count; i++)
+        ADD(g, includes, "#include \"%s\"", mpi_header_name(g, g->unit->imports.items[i]));
+    const char *text = EXPAND(g, "mpi.h", {"banner", banner(g)}, {"guard", guard_name(g)},
+                              {"includes", join(memory, includes, "\n")},
+                              {"messages", join(memory, g->messages, "\n")});
+    return (output_file){mpi_header_name(g, g->unit), wrap_lines(memory, text)};
+}
+
+static output_files generate_files(const program *whole, bool with_mpi)
+{
+    arena *memory = whole->memory;
+    generator *g = NEW(memory, generator, memory, whole, LAST(whole->units),
+                       .is_cpp = whole->language == LANGUAGE_CPP, .with_mpi = with_mpi);
+    choose_locals(g);
+    strings types = {0};
+    const char *own_types = emit_types(g);
+    if (*own_types != '\0')
+        APPEND(memory, types, own_types);
+    for (size_t i = 0; i < g->unit->declarations.count; i++) {
+        const declaration *declared = g->unit->declarations.items[i];
+        if (has_columns(declared))
+            APPEND(memory, types, emit_view(g, declared->record));
+        if (declared->kind == DECLARED_RECORD)
+            emit_record(g, declared->record);
+        else if (declared->is_extern)
+            emit_extern_checks(g, declared);
+    }
+
+    const char *header_file = header_name(g, g->unit);
+    const hole first_line = {"banner", banner(g)}, guard = {"guard", guard_name(g)};
+    const hole definitions = {"definitions", all_definitions(g)};
+    const char *header_text =
+        EXPAND(g, g->is_cpp ? "header.hpp" : "header.h", first_line, guard, definitions,
+               {"types", join(memory, types, "\n\n")}, {"includes", all_includes(g)},
+               {"number", INTERFACE_NUMBER}, {"globals", join(memory, g->header_globals, "\n")},
+               {"descriptions", join(memory, g->descriptions, "\n\n")},
+               {"interface", join(memory, g->interface, "\n")});
+
+    output_files files = {0};
+    APPEND(memory, files, {header_file, wrap_lines(memory, header_text)});
+    if (!g->is_cpp)
+        APPEND(memory, files,
+               {FORMAT(g, "%s_cudagen.c", path_stem(memory, g->unit->file->path)),
+                wrap_lines(memory, EXPAND(g, "source.c", first_line, guard, definitions,
+                                          {"header", header_file},
+                                          {"globals", join(memory, g->source_globals, "\n")}))});
+    if (with_mpi)
+        APPEND(memory, files, mpi_header(g));
+    return files;
+}
+
+output_files generate(const program *whole)
+{
+    return generate_files(whole, false);
+}
+
+output_files generate_with_mpi(const program *whole)
+{
+    return generate_files(whole, true);
+}

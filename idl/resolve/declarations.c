@@ -1,0 +1,215 @@
+/* A file's declarations, each resolved when it is first needed, which is also the order C needs. */
+#include "names/names.h"
+
+#include "base/bounds.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+static const expression *name_for(lowering *l, const symbol *constant, const expression *value)
+{
+    if (value == NULL || value->kind != EXPRESSION_INTEGER) {
+        expression *unknown = NEW(l->memory, expression, EXPRESSION_SYMBOL, VALUE_SIGNED,
+                                  .is_constant = true, .symbol = &constant->declared);
+        if (constant->declared.is_extern)
+            APPEND(l->memory, unknown->c_type.unknown, &constant->declared);
+        return unknown;
+    }
+    /* It has the type that the generated header gives it. */
+    expression *named = arena_copy(l->memory, value, sizeof *value);
+    named->symbol = &constant->declared;
+    if (value->c_type.rank != RANK_UNSIGNED || value->integer <= INT32_MAX)
+        named->c_type = (c_type){.rank = value->value == VALUE_UNSIGNED ? RANK_UNSIGNED_LONG
+                                         : value->integer != (int32_t)value->integer ? RANK_LONG
+                                                                                     : RANK_INT};
+    return named;
+}
+
+static bool resolve_constant(lowering *l, symbol *constant)
+{
+    const ast_expression *written = constant->syntax->value;
+    if (written != NULL) {
+        constant->declared.value = (constant->enumeration != NULL ? lower_constant : lower_mask)(
+            &(scope){.l = l}, written, "a constant");
+        if (constant->declared.value == NULL)
+            return false;
+    }
+    constant->meaning = name_for(l, constant, constant->declared.value);
+    return true;
+}
+
+static bool resolve_enum(lowering *l, symbol *enumeration)
+{
+    const expression *next = new_integer(l, 0);
+    for (size_t i = 0; i < enumeration->declared.enumerators.count; i++) {
+        symbol *enumerator = symbol_of(enumeration->declared.enumerators.items[i]);
+        if (!resolve_constant(l, enumerator))
+            return false;
+        if (enumerator->declared.value == NULL)
+            enumerator->meaning = name_for(l, enumerator, next);
+
+        const expression *value = enumerator->meaning;
+        if (value->integer != (int32_t)value->integer || value->value == VALUE_UNSIGNED) {
+            report(l->log, enumerator->declared.place, "the value of '%s' does not fit in an int",
+                   enumerator->declared.name);
+            advise(l->log, "make it a constant of its own, with 'const'");
+            return false;
+        }
+        next = value->kind == EXPRESSION_INTEGER ? new_integer(l, value->integer + 1) : NULL;
+    }
+    return true;
+}
+
+static bool resolve_typedef(lowering *l, symbol *alias)
+{
+    const scope in = {.l = l};
+    const ast_field *written = alias->syntax->declared;
+    const type *base = lower_base_type(&in, written->type, false);
+    levels steps = {0};
+    alias->declared.type = base != NULL ? lower_declarator(&in, written, base, &steps) : NULL;
+    if (alias->declared.type == NULL)
+        return false;
+
+    bool holds_lengths = record_of(base) != NULL && record_of(base)->parameters.count > 0;
+    for (size_t i = 0; i < steps.count; i++)
+        holds_lengths |= steps.items[i].kind != LEVEL_INLINE && steps.items[i].n_extents > 0;
+    if (holds_lengths) {
+        report(l->log, written->name.place, "a typedef cannot hold extents or parameters");
+        advise(l->log, "write them on each field");
+    }
+    return !holds_lengths;
+}
+
+static bool resolve_global(lowering *l, symbol *global)
+{
+    const ast_type *written = global->syntax->declared->type;
+    const type *t = global->declared.type = lower_base_type(&(scope){.l = l}, written, false);
+    if (t != NULL && (value_of(t) == VALUE_NONE || value_of(t) == VALUE_POINTER)) {
+        report(l->log, written->place, "a global must be a number");
+        advise(l->log, "pass a struct as a parameter of the type that needs it");
+        return false;
+    }
+    return t != NULL;
+}
+
+static bool resolve(lowering *l, symbol *needed)
+{
+    switch (needed->declared.kind) {
+    case DECLARED_CONSTANT:
+        return resolve_constant(l, needed);
+    case DECLARED_ENUM:
+        return resolve_enum(l, needed);
+    case DECLARED_TYPEDEF:
+        return resolve_typedef(l, needed);
+    case DECLARED_GLOBAL:
+        return resolve_global(l, needed);
+    case DECLARED_RECORD:
+        return resolve_record(l, needed);
+    default:
+        return true;
+    }
+}
+
+static void report_circle(lowering *l, const symbol *needed, span place)
+{
+    if (needed->declared.kind == DECLARED_RECORD) {
+        report(l->log, place, "'%s' would contain itself", needed->declared.name);
+        advise(l->log, "point at it instead");
+    } else {
+        report(l->log, place, "'%s' is defined in terms of itself", span_text(l->memory, place));
+    }
+}
+
+/* Depth is counted both ways, so that the order of the declarations does not decide. */
+static bool is_too_deep(lowering *l, int depth, span place)
+{
+    if (depth > MAX_TYPE_DEPTH)
+        report(l->log, place, "declarations nest too deeply here; the limit is %d", MAX_TYPE_DEPTH);
+    return depth > MAX_TYPE_DEPTH;
+}
+
+bool require(lowering *l, symbol *needed, span place)
+{
+    if (needed->enumeration != NULL)
+        return needed->meaning != NULL || require(l, needed->enumeration, place);
+    if (needed->progress == RESOLVING) {
+        report_circle(l, needed, place);
+        return false;
+    }
+
+    symbol *asker = l->resolving;
+    if (needed->progress == UNRESOLVED) {
+        needed->progress = RESOLVING;
+        l->resolving = needed;
+        l->depth++;
+        const bool is_whole = !is_too_deep(l, l->depth, place) && resolve(l, needed) &&
+                              !is_too_deep(l, ++needed->depth, needed->declared.place);
+        l->depth--;
+        l->resolving = asker;
+        needed->progress = is_whole ? RESOLVED : BROKEN;
+        APPEND(l->memory, l->unit->declarations, &needed->declared);
+    }
+    if (asker != NULL && needed->progress == RESOLVED)
+        asker->depth = MAX(asker->depth, needed->depth);
+    return needed->progress == RESOLVED;
+}
+
+static void declare_enum(lowering *l, const ast_item *item)
+{
+    symbol *enumeration = declare(l, item, DECLARED_ENUM);
+    enumeration->declared.is_tagged = true;
+    for (size_t i = 0; i < item->enumerators.count; i++) {
+        symbol *enumerator = declare(l, item->enumerators.items[i], DECLARED_CONSTANT);
+        enumerator->enumeration = enumeration;
+        APPEND(l->memory, enumeration->declared.enumerators, &enumerator->declared);
+    }
+}
+
+static void declare_record(lowering *l, const ast_item *item)
+{
+    symbol *owner = declare(l, item, DECLARED_RECORD);
+    const char *last_scope = strrchr(item->name.text, ':');
+    owner->declared.is_tagged = item->tag != TAG_NONE || !item->is_extern;
+    owner->declared.record =
+        NEW(l->memory, record, &owner->declared,
+            .short_name = last_scope != NULL ? last_scope + 1 : item->name.text);
+}
+
+static void declare_item(lowering *l, const ast_item *item)
+{
+    static const declaration_kind kinds[] = {[AST_CONSTANT] = DECLARED_CONSTANT,
+                                             [AST_EXTERN_CONSTANT] = DECLARED_CONSTANT,
+                                             [AST_TYPEDEF] = DECLARED_TYPEDEF,
+                                             [AST_EXTERN_SCALAR] = DECLARED_SCALAR,
+                                             [AST_GLOBAL] = DECLARED_GLOBAL};
+    if (item->kind == AST_ENUM)
+        declare_enum(l, item);
+    else if (item->kind == AST_RECORD)
+        declare_record(l, item);
+    else if (item->kind != AST_INCLUDE && item->kind != AST_IMPORT)
+        declare(l, item, kinds[item->kind])->declared.is_tagged = item->tag != TAG_NONE;
+}
+
+void lower_unit(lowering *l, unit *current, ast_items items)
+{
+    const size_t first = l->symbols.count;
+    l->unit = current;
+    for (size_t i = 0; i < items.count; i++)
+        declare_item(l, items.items[i]);
+    for (size_t i = first; i < l->symbols.count && !l->log->is_full; i++)
+        require(l, l->symbols.items[i], l->symbols.items[i]->declared.place);
+
+    for (size_t i = first; i < l->symbols.count && !l->log->is_full; i++) {
+        symbol *owner = l->symbols.items[i];
+        if (owner->declared.kind == DECLARED_RECORD && owner->declared.record->self != NULL)
+            lower_shapes(l, owner);
+    }
+    pass_inputs(l);
+    check_bare_pointers(l);
+
+    const bool is_whole = l->log->count == 0;
+    for (size_t i = first; i < l->symbols.count && is_whole; i++)
+        if (l->symbols.items[i]->declared.record != NULL &&
+            l->symbols.items[i]->syntax->layout.text != NULL)
+            plan_columns(l, l->symbols.items[i]);
+}
