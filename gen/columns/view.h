@@ -1,9 +1,12 @@
-/* What the two emitters of a view share: columns.c for C, and accessors.c for C++. */
+/* What the files of this folder share. */
 #ifndef GEN_VIEW_H
 #define GEN_VIEW_H
 
-#include "emit/emit.h"
+#include "columns/columns.h"
+#include "emit/names.h"
 #include "model/columns.h"
+
+/* arrays.c */
 
 /* The type of one entry, which is const unless kernels may change it. */
 const type *type_of_values(const generator *g, const column_part *part);
@@ -16,6 +19,8 @@ typedef struct array_levels {
 } array_levels;
 
 array_levels levels_of(const generator *g, const column_part *array, const char *member);
+
+/* accessors.c */
 
 /* What goes into the view's struct, and what follows it. */
 typedef struct accessor_texts {

@@ -3,6 +3,8 @@
 #include "command/output.h"
 #include "command/runtime_files.h"
 #include "driver/compile.h"
+#include "emit/names.h"
+#include "report/report.h"
 
 #include <errno.h>
 #include <stdlib.h>

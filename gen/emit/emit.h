@@ -8,6 +8,7 @@
 
 #include "model/model.h"
 #include "model/spelling.h"
+#include "text/line_breaks.h"
 #include "text/template.h"
 
 /* The names of generated parameters and variables, chosen not to hide any of the user's. */
@@ -38,7 +39,18 @@ typedef struct generator {
 #define FORMAT(g, ...) format((g)->memory, __VA_ARGS__)
 #define ADD(g, list, ...) add_text((g)->memory, &(list), __VA_ARGS__)
 
-/* parts.c */
+/* offsets.c */
+
+const char *spell_instance(const generator *g, const type *t);
+const char *size_of(const generator *g, const type *t);
+const char *alignment_of(const generator *g, const type *t);
+
+/* A bit-field's bytes are all those between its addressable neighbours. */
+const char *field_begin(const generator *g, const char *owner, const field *member);
+const char *field_end(const generator *g, const char *owner, const field *member);
+const char *field_size(const generator *g, const char *owner, const field *member);
+
+/* definitions.c */
 
 /* EXPAND(g, "walker", {"body", body}). The locals are holes in every template. */
 #define EXPAND(g, name, ...) expand(g, name, (const hole[]){__VA_ARGS__, {NULL, NULL}})
@@ -85,33 +97,13 @@ const char *braced(const generator *g, const char *head, strings lines, const ch
 const char *function_text(const generator *g, const char *head, const char *parameters,
                           const char *body);
 
-/* names.c */
-
-typedef enum call_family { TRANSFERS, COLUMN_CALLS, MESSAGES } call_family;
-
-/* "T_to_device and the other transfers", for a comment that a search for the name finds. */
-const char *describe_family(const generator *g, call_family family);
-const char *view_name(const generator *g, const record *root);
-const char *row_function_name(arena *memory, const record *owner, const field *member);
-
-/* fingerprint.c */
+/* layouts.c */
 
 /* The macro that gives each file its own layout of the current record. */
 void emit_layout(generator *g);
 
 /* How a descriptor or a schema refers to that. */
 const char *own_layout(const generator *g);
-
-/* layout.c: offsets and sizes, as constant expressions for the C compiler. */
-
-const char *spell_instance(const generator *g, const type *t);
-const char *size_of(const generator *g, const type *t);
-const char *alignment_of(const generator *g, const type *t);
-
-/* A bit-field's bytes are all those between its addressable neighbours. */
-const char *field_begin(const generator *g, const char *owner, const field *member);
-const char *field_end(const generator *g, const char *owner, const field *member);
-const char *field_size(const generator *g, const char *owner, const field *member);
 
 /* types.c */
 
@@ -124,26 +116,5 @@ void emit_extern_checks(generator *g, const declaration *declared);
 
 /* Returns whether the current record got a function of checks. */
 bool emit_record_checks(generator *g);
-
-/* descriptors.c */
-
-void emit_descriptor(generator *g, bool has_checks);
-
-/* interface.c */
-
-void emit_interface(generator *g);
-
-/* columns.c, for a record that is marked @columns */
-
-const char *emit_view(generator *g, const record *root);
-void emit_schema(generator *g);
-
-/* wrap.c */
-
-/* `items` between braces, with as many on a line as fit. */
-const char *initializer_list(arena *memory, strings items);
-
-/* Breaks long lines of generated code between arguments and operands, and ends the last line. */
-const char *wrap_lines(arena *memory, const char *text);
 
 #endif

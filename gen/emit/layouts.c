@@ -3,7 +3,7 @@
  * about it. Two files, or two MPI ranks, must agree on both to share objects of the type. The hash
  * comes from the model, so comments, spacing, typedefs and the output's language do not count.
  */
-#include "emit/emit.h"
+#include "emit/names.h"
 
 #include <inttypes.h>
 

@@ -2,8 +2,7 @@
  * The names that generated code gives to users, and the check that each is free. The macros in the
  * runtime's headers define the functions; tests/golden/names holds them to this table.
  */
-#include "emit/emit.h"
-#include "files/generate.h"
+#include "emit/names.h"
 #include "model/columns.h"
 
 enum { MOST_CALLS = 5 };

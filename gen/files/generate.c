@@ -1,7 +1,9 @@
 /* The files around what the emitters write. */
 #include "files/generate.h"
 
-#include "emit/emit.h"
+#include "columns/columns.h"
+#include "files/interface.h"
+#include "walkers/descriptors.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -1,4 +1,7 @@
 /* What users call: a record's row functions, and the macros that define its other calls. */
+#include "files/interface.h"
+
+#include "emit/names.h"
 #include "walkers/frame.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 /* --dot: a box for each record, and an arrow from each field to the records that it leads to. */
-#include "files/generate.h"
+#include "report/report.h"
 
 #include "model/spelling.h"
 

@@ -1,5 +1,5 @@
 /* --explain: each field's shape, in words. */
-#include "files/generate.h"
+#include "report/report.h"
 
 #include "model/spelling.h"
 

@@ -1,5 +1,5 @@
 /* Templates and emitters write each statement on one line. This fits them to a page. */
-#include "emit/emit.h"
+#include "text/line_breaks.h"
 
 #include <string.h>
 

@@ -1,4 +1,6 @@
 /* Descriptors: a record's, and the anonymous ones for what its pointers and arrays hold. */
+#include "walkers/descriptors.h"
+
 #include "walkers/frame.h"
 
 /* A descriptor for elements that several fields have in common names this many of those fields. */

@@ -5,13 +5,8 @@
 static PRINTF(3, 0) void say_list(frame *f, const char *suffix, const char *pattern,
                                   va_list arguments)
 {
-    arena *memory = f->g->memory;
-    const char *statement = format_list(memory, pattern, arguments);
-    for (int i = 0; i < f->depth; i++)
-        arena_add_text(memory, "    ", 4);
-    arena_add_text(memory, statement, strlen(statement));
-    arena_add_text(memory, suffix, strlen(suffix));
-    APPEND(memory, f->lines, arena_finish_text(memory));
+    const char *statement = format_list(f->g->memory, pattern, arguments);
+    ADD(f->g, f->lines, "%*s%s%s", 4 * f->depth, "", statement, suffix);
 }
 
 void say(frame *f, const char *pattern, ...)
@@ -137,69 +132,14 @@ const char *input_dimensions(const generator *g, const input *needed)
     return join(g->memory, dimensions, "");
 }
 
-/* Arguments are compared as bytes. Only an extern scalar can leave padding among them. */
-static void clear_padding(frame *f, const char *address)
-{
-    say(f, "memset(%s, 0, sizeof *%s);", address, address);
-}
-
-void fill_inputs(frame *f, const record *used, const expressions *values, const char *address)
-{
-    generator *g = f->g;
-    const char *target =
-        *address == '&' ? FORMAT(g, "%s.", address + 1) : FORMAT(g, "%s->", address);
-    bool may_have_padding = false;
-    for (size_t i = 0; i < used->inputs.count; i++)
-        may_have_padding |= used->inputs.items[i]->place->value == VALUE_FOREIGN;
-    if (may_have_padding)
-        clear_padding(f, address);
-
-    for (size_t i = 0; i < used->inputs.count; i++) {
-        const input *needed = used->inputs.items[i];
-        const char *member = FORMAT(g, "%s%s", target, needed->name);
-        for (size_t j = 0; j < needed->indices.count; j++) {
-            const char *length = FORMAT(g, "(int64_t)(sizeof %s / sizeof %s[0])", member, member);
-            member = FORMAT(g, "%s[%s]", member, open_loop(f, needed->indices.items[j], length));
-        }
-        say(f, "%s = %s;", member, value(f, values != NULL ? values->items[i] : needed->place));
-        for (size_t j = 0; j < needed->indices.count; j++)
-            close_block(f);
-    }
-}
-
-const char *fill_closure(frame *f, const frame *inner, const char *type_name)
-{
-    if (inner->captures.count == 0)
-        return "NULL";
-    const char *name = new_local(f, "next"), *address = FORMAT(f->g, "&%s", name);
-    say(f, "%s %s;", type_name, name);
-    if (inner->may_have_padding)
-        clear_padding(f, address);
-    for (size_t i = 0; i < inner->captures.count; i++) {
-        const capture *c = &inner->captures.items[i];
-        if (c->is_array)
-            say(f, "memcpy(%s.%s, %s, sizeof %s);", name, c->name, c->value, c->value);
-        else
-            say(f, "%s.%s = %s;", name, c->name, c->value);
-    }
-    return address;
-}
-
-static const type *made_const(const generator *g, const type *t)
-{
-    type *copy = arena_copy(g->memory, t, sizeof *t);
-    if (t->kind == TYPE_ARRAY)
-        copy->inner = made_const(g, t->inner);
-    else
-        copy->qualifiers = QUALIFIER_CONST;
-    return copy;
-}
-
 const char *const_pointer(const generator *g, const type *t, const char *name)
 {
     if (t->kind == TYPE_NAMED)
         return FORMAT(g, "const %s *%s", spell_instance(g, t), name);
-    return spell_declaration(g->program, &(type){TYPE_POINTER, .inner = made_const(g, t)}, name);
+    type target = *t;
+    target.qualifiers = 0;
+    return spell_declaration(g->program,
+                             &(type){TYPE_POINTER, .inner = made_const(g->memory, &target)}, name);
 }
 
 /* C takes an array of const for an array that is not const, and -Wcast-qual would object. */

@@ -67,13 +67,6 @@ const char *add_capture(frame *f, const char *name, const char *type_name, const
 const char *storage_type(const generator *g, const expression *e);
 const char *input_dimensions(const generator *g, const input *needed);
 
-/* Sets the inputs of `used` at `address`: to `values`, or without those from its own parameters. */
-void fill_inputs(frame *f, const record *used, const expressions *values, const char *address);
-
-/* Declares and fills the closure of `inner`, whose type is named `type_name`; returns its address.
- */
-const char *fill_closure(frame *f, const frame *inner, const char *type_name);
-
 /* "(const T *)" and "const T *name", for a pointer to const that comes from a void pointer. */
 const char *const_cast_to(const generator *g, const type *t);
 const char *const_pointer(const generator *g, const type *t, const char *name);
@@ -95,6 +88,15 @@ bool can_fail(const expression *e);
 
 const char *place_value(frame *f, const expression *place);
 const char *place_address(frame *f, const expression *place);
+
+/* arguments.c */
+
+/* Sets the inputs of `used` at `address`: to `values`, or without those from its own parameters. */
+void fill_inputs(frame *f, const record *used, const expressions *values, const char *address);
+
+/* Declares and fills the closure of `inner`, whose type is named `type_name`; returns its address.
+ */
+const char *fill_closure(frame *f, const frame *inner, const char *type_name);
 
 /* walkers.c */
 

@@ -2,7 +2,7 @@
 #include "driver/compile.h"
 
 #include "base/bounds.h"
-#include "names/names.h"
+#include "driver/lower.h"
 #include "syntax/syntax.h"
 
 #include <string.h>

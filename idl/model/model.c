@@ -132,3 +132,28 @@ const shape *row_major_block(const field *member)
         s = s->inner;
     return s != NULL && s->factors.count > 0 ? s : NULL;
 }
+
+value_kind value_of(const type *t)
+{
+    t = underlying(t);
+    if (t->kind != TYPE_NAMED)
+        return t->kind == TYPE_POINTER ? VALUE_POINTER : VALUE_NONE;
+    if (t->named->kind == DECLARED_SCALAR)
+        return t->named->is_raw ? VALUE_NONE : VALUE_FOREIGN;
+    return t->named->kind == DECLARED_ENUM ? VALUE_SIGNED : t->named->builtin.value;
+}
+
+bool has_pointer(const type *t)
+{
+    return innermost_element(t)->kind == TYPE_POINTER;
+}
+
+const type *made_const(arena *memory, const type *t)
+{
+    type *copy = arena_copy(memory, t, sizeof *t);
+    if (t->kind == TYPE_ARRAY)
+        copy->inner = made_const(memory, t->inner);
+    else
+        copy->qualifiers |= QUALIFIER_CONST;
+    return copy;
+}

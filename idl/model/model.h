@@ -305,6 +305,12 @@ const type *underlying(const type *t);
 /* The record that `t` is, or NULL. */
 const record *record_of(const type *t);
 
+value_kind value_of(const type *t);
+bool has_pointer(const type *t);
+
+/* `t` with const added, which for an array goes to its elements. */
+const type *made_const(arena *memory, const type *t);
+
 const builtin *builtin_of(const type *t);
 const type *innermost_element(const type *t);
 bool is_builtin(const type *t, const char *name);

@@ -1,4 +1,4 @@
-/* Which names may be declared, and what a name means where it is used. */
+/* Declares and finds the names at file scope, and refuses those that C, C++ or CUDA reserve. */
 #include "names/names.h"
 
 #include <string.h>
@@ -92,23 +92,6 @@ bool check_name(lowering *l, ast_name name, name_role role, bool is_extern)
     return true;
 }
 
-symbol *symbol_of(const declaration *declared)
-{
-    return (symbol *)(uintptr_t)declared;
-}
-
-draft *draft_of(const field *member)
-{
-    return (draft *)(uintptr_t)member;
-}
-
-void report_duplicate(lowering *l, ast_name name, span earlier)
-{
-    report(l->log, name.place, "'%s' is already declared, %s", name.text,
-           describe_place(l->log, earlier, name.place));
-    advise(l->log, "rename or remove one of them");
-}
-
 /* Two files may each say what the user's own code declares. */
 static bool may_repeat(const lowering *l, const symbol *earlier, const symbol *later)
 {
@@ -142,55 +125,4 @@ symbol *find_symbol(lowering *l, const char *name)
 {
     symbol *found = dictionary_find(l->memory, &l->globals, name);
     return found != NULL ? found : find_builtin(l, name);
-}
-
-/* The members of an anonymous union are named as if they stood beside it. */
-static const group *naming_group(const group *fields)
-{
-    while (fields->holder != NULL && fields->holder->name == NULL)
-        fields = fields->holder->parent;
-    return fields;
-}
-
-bool add_field_name(lowering *l, field *member)
-{
-    const field *earlier =
-        dictionary_add(l->memory, &naming_group(member->parent)->fields, member->name, member);
-    if (earlier != NULL)
-        report_duplicate(l, (ast_name){member->name, member->place}, earlier->place);
-    return earlier == NULL;
-}
-
-const field *find_member(const lowering *l, const group *fields, const char *name)
-{
-    return dictionary_find(l->memory, &naming_group(fields)->fields, name);
-}
-
-const field *find_field(const scope *in, const char *name)
-{
-    for (const group *fields = in->group; fields != NULL;
-         fields = fields->holder != NULL ? fields->holder->parent : NULL) {
-        const field *found = find_member(in->l, fields, name);
-        if (found != NULL)
-            return found;
-    }
-    return NULL;
-}
-
-static const variable *find_among(variables list, const char *name)
-{
-    for (size_t i = 0; i < list.count; i++)
-        if (equal(list.items[i]->name, name))
-            return list.items[i];
-    return NULL;
-}
-
-const variable *find_variable(const scope *in, const char *name)
-{
-    const variable *found = find_among(in->indices, name);
-    if (found != NULL || in->owner == NULL)
-        return found;
-    found = find_among(in->owner->declared.record->parameters, name);
-    return found != NULL ? found
-                         : find_among(in->owner->declared.record->template_parameters, name);
 }

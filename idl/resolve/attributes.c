@@ -1,5 +1,5 @@
-/* Which attributes a field has, and whether they agree. What they apply to is left to shapes.c. */
-#include "names/names.h"
+/* Which attributes a field has, and whether they agree. What they apply to is left to shapes/. */
+#include "resolve/resolve.h"
 
 #include <stddef.h>
 

@@ -1,50 +1,7 @@
-/* Expressions: what their names mean, and what they may read. Operators are in arithmetic.c. */
-#include "names/names.h"
+/* Expressions: what their names mean, and what they may read. Operators are in values/. */
+#include "resolve/resolve.h"
 
 #include "base/bounds.h"
-
-static const expression *new_place(lowering *l, expression place)
-{
-    place.value = value_of(place.type);
-    place.c_type = promoted_type(l, place.type, place.field != NULL ? place.field->width : NULL);
-    if (place.value == VALUE_UNSIGNED && place.c_type.rank < RANK_LONG)
-        place.value = VALUE_SIGNED; /* a narrow bit-field */
-    place.is_raw |= place.left != NULL && place.left->is_raw;
-    return arena_copy(l->memory, &place, sizeof place);
-}
-
-const expression *new_variable(lowering *l, const variable *v)
-{
-    const bool is_constant = v->kind == VARIABLE_TEMPLATE_PARAMETER;
-    if (is_constant || v->kind == VARIABLE_INDEX)
-        return NEW(l->memory, expression, EXPRESSION_VARIABLE, VALUE_SIGNED,
-                   .is_constant = is_constant, .variable = v,
-                   .c_type = is_constant ? promoted_type(l, v->type, NULL) : (c_type){RANK_INT});
-    return new_place(l, (expression){EXPRESSION_VARIABLE, .type = v->type, .variable = v});
-}
-
-const expression *new_member(lowering *l, const expression *whole, const field *member)
-{
-    const expression *instance = whole;
-    while (instance->type->kind == TYPE_GROUP)
-        instance = instance->left;
-    return new_place(
-        l, (expression){EXPRESSION_MEMBER,
-                        .type = instantiate(l, member->type, underlying(instance->type)),
-                        .is_raw = member->treatment == TREAT_RAW, .field = member, .left = whole});
-}
-
-const expression *new_element(lowering *l, const expression *array, const expression *index)
-{
-    return new_place(l, (expression){EXPRESSION_ELEMENT, .type = underlying(array->type)->inner,
-                                     .left = array, .right = index});
-}
-
-const expression *new_target(lowering *l, const expression *pointer, const expression *index)
-{
-    return new_place(l, (expression){EXPRESSION_TARGET, .type = underlying(pointer->type)->inner,
-                                     .left = pointer, .right = index});
-}
 
 static bool is_in_parameter(const expression *place)
 {
@@ -178,8 +135,7 @@ static const expression *lower_name(const scope *in, ast_name name)
         return NULL;
     if (named->declared.kind == DECLARED_CONSTANT)
         return named->meaning;
-    return new_place(l, (expression){EXPRESSION_SYMBOL, .type = named->declared.type,
-                                     .symbol = &named->declared});
+    return new_global(l, &named->declared);
 }
 
 static bool is_of_kind(const expression *e, type_kind kind)
@@ -307,6 +263,41 @@ static const expression *refuse_call(lowering *l, const ast_expression *call)
     return NULL;
 }
 
+static const expression *subtract_pointers(const scope *in, const expression *left,
+                                           const expression *right, operand_places at)
+{
+    lowering *l = in->l;
+    const span whole = span_between(at.left, at.right);
+    const type *a = left->type != NULL ? underlying(left->type)->inner : NULL;
+    const type *b = right->type != NULL ? underlying(right->type)->inner : NULL;
+    if (a == NULL || b == NULL || underlying(a)->kind != underlying(b)->kind ||
+        underlying(a)->named != underlying(b)->named) {
+        report(l->log, whole, "only pointers to the same type can be subtracted");
+        return NULL;
+    }
+    if (is_builtin(a, "void"))
+        a = named_type(l, find_builtin(l, "char"));
+    left = require_complete(l, a, whole) ? as_pointer(in, left, at.left) : NULL;
+    right = left != NULL ? as_pointer(in, right, at.right) : NULL;
+    if (right == NULL)
+        return NULL;
+    return new_node(l, (expression){EXPRESSION_DIFFERENCE, VALUE_SIGNED, .subject = a, .left = left,
+                                    .right = right, .c_type.rank = RANK_LONG});
+}
+
+static const expression *lower_binary(const scope *in, const ast_expression *written)
+{
+    ast_expression *const *operands = written->operands.items;
+    const operand_places at = {operands[0]->place, operands[1]->place};
+    const expression *left = lower_expression(in, operands[0]);
+    const expression *right = left != NULL ? lower_expression(in, operands[1]) : NULL;
+    if (right == NULL)
+        return NULL;
+    if (written->op == OP_SUBTRACT && is_address(left) && is_address(right))
+        return subtract_pointers(in, left, right, at);
+    return apply_binary(in, written->op, left, right, at);
+}
+
 const expression *lower_expression(const scope *in, const ast_expression *written)
 {
     ast_expression *const *operands = written->operands.items;
@@ -334,11 +325,7 @@ const expression *lower_expression(const scope *in, const ast_expression *writte
         a = lower_expression(in, operands[0]);
         return a != NULL ? apply_unary(in, written->op, a, operands[0]->place) : NULL;
     case AST_BINARY:
-        a = lower_expression(in, operands[0]);
-        b = a != NULL ? lower_expression(in, operands[1]) : NULL;
-        return b != NULL ? apply_binary(in, written->op, a, b,
-                                        (operand_places){operands[0]->place, operands[1]->place})
-                         : NULL;
+        return lower_binary(in, written);
     case AST_CONDITIONAL:
         a = lower_condition(in, operands[0]);
         b = a != NULL ? lower_expression(in, operands[1]) : NULL;

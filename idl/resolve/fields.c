@@ -1,5 +1,5 @@
 /* A struct's parameters and fields: their names, their C types, and where each may stand. */
-#include "names/names.h"
+#include "resolve/resolve.h"
 
 #include "base/bounds.h"
 

@@ -2,7 +2,7 @@
  * Decides what `name <` means at the start of an extent: a new index, as in `[i < n]`, or a
  * comparison, as in `[n < 0 ? a : b]`. The parser keeps both readings, since it knows no names.
  */
-#include "names/names.h"
+#include "resolve/resolve.h"
 
 static bool mentions(const ast_expression *e, const char *name)
 {

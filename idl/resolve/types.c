@@ -1,31 +1,10 @@
 /* C types: what a type's name means, and which of a declarator's extents are inline arrays. */
-#include "names/names.h"
+#include "resolve/resolve.h"
 
 #include <string.h>
 
 /* Keeps every struct far below the size at which a C compiler gives up. */
 static const int64_t max_inline_elements = INT32_MAX;
-
-value_kind value_of(const type *t)
-{
-    t = underlying(t);
-    if (t->kind != TYPE_NAMED)
-        return t->kind == TYPE_POINTER ? VALUE_POINTER : VALUE_NONE;
-    if (t->named->kind == DECLARED_SCALAR)
-        return t->named->is_raw ? VALUE_NONE : VALUE_FOREIGN;
-    return t->named->kind == DECLARED_ENUM ? VALUE_SIGNED : t->named->builtin.value;
-}
-
-bool has_pointer(const type *t)
-{
-    return innermost_element(t)->kind == TYPE_POINTER;
-}
-
-bool is_string_extent(const ast_extent *extent)
-{
-    return extent->kind == AST_EXTENT_COUNT && extent->value->kind == AST_NAME &&
-           !extent->value->in_parentheses && equal(extent->value->name.text, "string");
-}
 
 bool require_complete(lowering *l, const type *t, span place)
 {
@@ -43,39 +22,6 @@ bool require_complete(lowering *l, const type *t, span place)
     if (record_of(t) == NULL)
         return true;
     return require(l, symbol_of(t->named), place);
-}
-
-/* Templates */
-
-static const expression *instantiate_value(lowering *l, const expression *e, const type *instance)
-{
-    if (e == NULL)
-        return NULL;
-    const variables parameters = instance->named->record->template_parameters;
-    for (size_t i = 0; i < parameters.count; i++)
-        if (e->variable == parameters.items[i])
-            return instance->template_arguments.items[i];
-
-    expression *copy = arena_copy(l->memory, e, sizeof *e);
-    copy->condition = instantiate_value(l, e->condition, instance);
-    copy->left = instantiate_value(l, e->left, instance);
-    copy->right = instantiate_value(l, e->right, instance);
-    copy->subject = instantiate(l, e->subject, instance);
-    return copy;
-}
-
-const type *instantiate(lowering *l, const type *t, const type *instance)
-{
-    if (t == NULL || instance->template_arguments.count == 0)
-        return t;
-    type *copy = arena_copy(l->memory, t, sizeof *t);
-    copy->inner = instantiate(l, t->inner, instance);
-    copy->length = instantiate_value(l, t->length, instance);
-    copy->template_arguments = (expressions){0};
-    for (size_t i = 0; i < t->template_arguments.count; i++)
-        APPEND(l->memory, copy->template_arguments,
-               instantiate_value(l, t->template_arguments.items[i], instance));
-    return copy;
 }
 
 /* Base types */

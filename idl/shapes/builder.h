@@ -3,7 +3,7 @@
 #define IDL_BUILDER_H
 
 #include "base/bounds.h"
-#include "names/names.h"
+#include "shapes/shapes.h"
 
 /* One field on its way to a shape. */
 typedef struct builder {

@@ -1,5 +1,5 @@
 /* Where each attribute may stand, and the rules that keep host pointers out of unions. */
-#include "names/names.h"
+#include "shapes/shapes.h"
 
 #include "model/spelling.h"
 

@@ -6,7 +6,7 @@
 #include "model/columns.h"
 
 #include "base/bounds.h"
-#include "names/names.h"
+#include "shapes/shapes.h"
 
 typedef struct planner {
     lowering *l;

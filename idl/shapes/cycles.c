@@ -3,7 +3,7 @@
  * back. Tarjan's algorithm finds the sets of types that lead to each other; it keeps its own stack,
  * because a chain of types can be as long as the file.
  */
-#include "names/names.h"
+#include "shapes/shapes.h"
 
 #include <sys/param.h>
 

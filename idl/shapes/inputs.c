@@ -3,7 +3,7 @@
  * hands on to a record that does. So nothing else in a struct parameter, such as its padding or
  * its pointers, can make two equal arguments differ.
  */
-#include "names/names.h"
+#include "shapes/shapes.h"
 
 #include "base/bounds.h"
 

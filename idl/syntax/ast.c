@@ -223,3 +223,9 @@ void add_raw_scalars(syntax *s, ast_type *type, ast_fields names, ast_name attri
     for (size_t i = s->items.count - names.count; i < s->items.count; i++)
         s->items.items[i]->is_raw = true;
 }
+
+bool is_string_extent(const ast_extent *extent)
+{
+    return extent->kind == AST_EXTENT_COUNT && extent->value->kind == AST_NAME &&
+           !extent->value->in_parentheses && equal(extent->value->name.text, "string");
+}

@@ -129,4 +129,7 @@ struct ast_item {
     ast_fields template_parameters, parameters, members;
 };
 
+/* Whether the extent is the bare word `string`. */
+bool is_string_extent(const ast_extent *extent);
+
 #endif

@@ -5,9 +5,7 @@
  * exceptions are comparisons, and what cannot overflow and is done to masks and hashes.
  * promotions.c makes the results agree with C's.
  */
-#include "names/names.h"
-
-#include <inttypes.h>
+#include "values/values.h"
 
 const expression *apply_unary(const scope *in, operation op, const expression *operand, span place)
 {
@@ -228,28 +226,6 @@ static const expression *compare(const scope *in, operation op, const expression
 
 /* Arithmetic */
 
-static const expression *subtract_pointers(const scope *in, const expression *left,
-                                           const expression *right, operand_places at)
-{
-    lowering *l = in->l;
-    const span whole = span_between(at.left, at.right);
-    const type *a = left->type != NULL ? underlying(left->type)->inner : NULL;
-    const type *b = right->type != NULL ? underlying(right->type)->inner : NULL;
-    if (a == NULL || b == NULL || underlying(a)->kind != underlying(b)->kind ||
-        underlying(a)->named != underlying(b)->named) {
-        report(l->log, whole, "only pointers to the same type can be subtracted");
-        return NULL;
-    }
-    if (is_builtin(a, "void"))
-        a = named_type(l, find_builtin(l, "char"));
-    left = require_complete(l, a, whole) ? as_pointer(in, left, at.left) : NULL;
-    right = left != NULL ? as_pointer(in, right, at.right) : NULL;
-    if (right == NULL)
-        return NULL;
-    return new_node(l, (expression){EXPRESSION_DIFFERENCE, VALUE_SIGNED, .subject = a, .left = left,
-                                    .right = right, .c_type.rank = RANK_LONG});
-}
-
 /* The result has the type of the left operand alone. */
 static operands shift_operands(const scope *in, operation op, operands both, operand_places at)
 {
@@ -297,8 +273,6 @@ const expression *apply_binary(const scope *in, operation op, const expression *
     lowering *l = in->l;
     if (is_comparison(op))
         return compare(in, op, left, right, at);
-    if (op == OP_SUBTRACT && is_address(left) && is_address(right))
-        return subtract_pointers(in, left, right, at);
 
     const operands both = arithmetic_operands(in, op, pair(in, left, right), at);
     if (both.left == NULL)

@@ -1,5 +1,5 @@
 /* Turns one kind of value into another, such as a pointer into a truth, or says why it cannot. */
-#include "names/names.h"
+#include "values/values.h"
 
 static bool is_array(const expression *e)
 {

@@ -1,17 +1,11 @@
 /* Numbers, characters, and the few names that stand for a value without being declared. */
-#include "names/names.h"
+#include "values/values.h"
 
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-
-const expression *new_integer(lowering *l, int64_t value)
-{
-    return NEW(l->memory, expression, EXPRESSION_INTEGER, VALUE_SIGNED, .is_constant = true,
-               .integer = value);
-}
 
 bool is_literal_name(const char *name)
 {

@@ -1,6 +1,8 @@
 /* libFuzzer's entry: all that the command does with a file, but for writing the output. */
 #include "driver/compile.h"
+#include "emit/names.h"
 #include "files/generate.h"
+#include "report/report.h"
 
 #include <stdint.h>
 #include <stdlib.h>

@@ -1,0 +1,74 @@
+/*
+ * Lowers one file, in four steps:
+ *
+ *   1. Every name is declared (names/).
+ *   2. Each declaration is resolved, after those that it needs. For a struct that means its fields'
+ *      C types and attributes (resolve/, with values/ for the expressions in them).
+ *   3. With every type known, each field gets its shape: what a transfer does with it (shapes/).
+ *   4. What takes the whole file is settled: parameters, pointers without an extent, and columns.
+ */
+#include "driver/lower.h"
+
+#include "shapes/shapes.h"
+
+#include <string.h>
+
+static void declare_enum(lowering *l, const ast_item *item)
+{
+    symbol *enumeration = declare(l, item, DECLARED_ENUM);
+    enumeration->declared.is_tagged = true;
+    for (size_t i = 0; i < item->enumerators.count; i++) {
+        symbol *enumerator = declare(l, item->enumerators.items[i], DECLARED_CONSTANT);
+        enumerator->enumeration = enumeration;
+        APPEND(l->memory, enumeration->declared.enumerators, &enumerator->declared);
+    }
+}
+
+static void declare_record(lowering *l, const ast_item *item)
+{
+    symbol *owner = declare(l, item, DECLARED_RECORD);
+    const char *last_scope = strrchr(item->name.text, ':');
+    owner->declared.is_tagged = item->tag != TAG_NONE || !item->is_extern;
+    owner->declared.record =
+        NEW(l->memory, record, &owner->declared,
+            .short_name = last_scope != NULL ? last_scope + 1 : item->name.text);
+}
+
+static void declare_item(lowering *l, const ast_item *item)
+{
+    static const declaration_kind kinds[] = {[AST_CONSTANT] = DECLARED_CONSTANT,
+                                             [AST_EXTERN_CONSTANT] = DECLARED_CONSTANT,
+                                             [AST_TYPEDEF] = DECLARED_TYPEDEF,
+                                             [AST_EXTERN_SCALAR] = DECLARED_SCALAR,
+                                             [AST_GLOBAL] = DECLARED_GLOBAL};
+    if (item->kind == AST_ENUM)
+        declare_enum(l, item);
+    else if (item->kind == AST_RECORD)
+        declare_record(l, item);
+    else if (item->kind != AST_INCLUDE && item->kind != AST_IMPORT)
+        declare(l, item, kinds[item->kind])->declared.is_tagged = item->tag != TAG_NONE;
+}
+
+void lower_unit(lowering *l, unit *current, ast_items items)
+{
+    const size_t first = l->symbols.count;
+    l->unit = current;
+    for (size_t i = 0; i < items.count; i++)
+        declare_item(l, items.items[i]);
+    for (size_t i = first; i < l->symbols.count && !l->log->is_full; i++)
+        require(l, l->symbols.items[i], l->symbols.items[i]->declared.place);
+
+    for (size_t i = first; i < l->symbols.count && !l->log->is_full; i++) {
+        symbol *owner = l->symbols.items[i];
+        if (owner->declared.kind == DECLARED_RECORD && owner->declared.record->self != NULL)
+            lower_shapes(l, owner);
+    }
+    pass_inputs(l);
+    check_bare_pointers(l);
+
+    const bool is_whole = l->log->count == 0;
+    for (size_t i = first; i < l->symbols.count && is_whole; i++)
+        if (l->symbols.items[i]->declared.record != NULL &&
+            l->symbols.items[i]->syntax->layout.text != NULL)
+            plan_columns(l, l->symbols.items[i]);
+}
