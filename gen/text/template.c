@@ -58,16 +58,16 @@ const char *fill_holes(arena *memory, const char *text, const hole *holes, const
 {
     bool is_filled = true, follows_blank = true;
     for (const char *end; *text != '\0' && is_filled; text = end + (*end == '\n')) {
-        const size_t length_before = memory->text_length;
+        const size_t length_before = arena_text_length(memory);
         end = strchrnul(text, '\n');
         is_filled = add_line(memory, text, end, holes, defaults);
-        if (text == end ? !follows_blank : memory->text_length > length_before) {
+        if (text == end ? !follows_blank : arena_text_length(memory) > length_before) {
             arena_add_text(memory, "\n", 1);
             follows_blank = text == end;
         }
     }
 
-    size_t length = memory->text_length;
+    size_t length = arena_text_length(memory);
     char *filled = arena_finish_text(memory);
     while (length > 0 && filled[length - 1] == '\n')
         filled[--length] = '\0';

@@ -1,20 +1,17 @@
+/* An obstack that is made on first use, and a hash table of names that is released with it. */
 #include "base/arena.h"
 
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/param.h>
 
-/* A small file fits in the first block. A large one spends most of its time on page faults unless
- * the later blocks are huge pages. */
-enum { FIRST_BLOCK_SIZE = 1 << 20, BLOCK_SIZE = 32 << 20, ALIGNMENT = 8 };
+/* The macros of obstack.h hand an int to memcpy. */
+#pragma GCC diagnostic ignored "-Wsign-conversion"
 
-struct arena_block {
-    struct arena_block *previous;
-    size_t size;
-};
+/* A small file fits in one chunk. */
+enum { CHUNK_SIZE = 1 << 20 };
 
 typedef struct dictionary_entry {
     uint64_t hash;
@@ -32,52 +29,43 @@ void *or_out_of_memory(void *allocated)
     return allocated;
 }
 
-void arena_add_block(arena *memory, size_t size)
+static void *allocate_chunk(size_t size)
 {
-    size = MAX(roundup(2 * (memory->text_length + size), (size_t)ALIGNMENT),
-               memory->blocks ? BLOCK_SIZE : FIRST_BLOCK_SIZE);
-    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    struct arena_block *block = or_out_of_memory(pages != MAP_FAILED ? pages : NULL);
-    if (memory->blocks != NULL)
-        madvise(pages, size, MADV_HUGEPAGE);
-    *block = (struct arena_block){memory->blocks, size};
-    if (memory->text_length > 0)
-        memcpy(block + 1, memory->next, memory->text_length);
-    memory->blocks = block;
-    memory->next = (char *)(block + 1);
-    memory->left = size - sizeof *block;
+    return or_out_of_memory(malloc(size));
 }
 
-static char *take(arena *memory, size_t size)
+struct obstack *arena_storage(arena *memory)
 {
-    if (size >= memory->left)
-        arena_add_block(memory, size);
-    memory->next += size;
-    memory->left -= size;
-    return memory->next - size;
+    if (memory->storage.chunk == NULL)
+        obstack_specify_allocation(&memory->storage, CHUNK_SIZE, sizeof(void *), allocate_chunk,
+                                   free);
+    return &memory->storage;
 }
 
 void *arena_allocate(arena *memory, size_t size)
 {
-    if (memory->blocks != NULL) {
-        /* Blocks end on an aligned address, so there is always room for this. */
-        const size_t padding = -(uintptr_t)memory->next % ALIGNMENT;
-        memory->left -= padding;
-        memory->next += padding;
-    }
-    return take(memory, size);
+    return memset(obstack_alloc(arena_storage(memory), (int)size), 0, size);
 }
 
 void *arena_copy(arena *memory, const void *value, size_t size)
 {
-    return memcpy(arena_allocate(memory, size), value, size);
+    return obstack_copy(arena_storage(memory), value, (int)size);
+}
+
+void arena_add_text(arena *memory, const char *text, size_t length)
+{
+    obstack_grow(arena_storage(memory), text, (int)length);
+}
+
+size_t arena_text_length(arena *memory)
+{
+    return obstack_object_size(arena_storage(memory));
 }
 
 char *arena_finish_text(arena *memory)
 {
-    char *text = take(memory, memory->text_length + 1);
-    memory->text_length = 0;
-    return text;
+    obstack_1grow(arena_storage(memory), '\0');
+    return obstack_finish(&memory->storage);
 }
 
 void *arena_make_room(arena *memory, void *items, size_t count, size_t item_size)
@@ -91,11 +79,7 @@ void *arena_make_room(arena *memory, void *items, size_t count, size_t item_size
 
 void arena_release(arena *memory)
 {
-    while (memory->blocks != NULL) {
-        struct arena_block *block = memory->blocks;
-        memory->blocks = block->previous;
-        munmap(block, block->size);
-    }
+    obstack_free(arena_storage(memory), NULL);
     free(memory->entries);
     *memory = (arena){0};
 }

@@ -2,15 +2,13 @@
 #ifndef IDL_ARENA_H
 #define IDL_ARENA_H
 
+#include <obstack.h>
 #include <stddef.h>
 #include <string.h>
 
 /* Starts zeroed. */
 typedef struct arena {
-    struct arena_block *blocks;
-    char *next;
-    size_t left;
-    size_t text_length; /* of the text that is growing at `next` */
+    struct obstack storage;
     struct dictionary_entry *entries;
     size_t n_entries, entry_capacity;
 } arena;
@@ -23,19 +21,12 @@ void *arena_allocate(arena *memory, size_t size) __attribute__((returns_nonnull)
 void *arena_copy(arena *memory, const void *value, size_t size) __attribute__((returns_nonnull));
 void arena_release(arena *memory);
 
-/* Moves on to a block with room for `size` bytes after the growing text, which comes along. */
-void arena_add_block(arena *memory, size_t size);
+/* For the C library's functions on obstacks. */
+struct obstack *arena_storage(arena *memory);
 
 /* A text grows in place until it is finished. Nothing else may be allocated meanwhile. */
-static inline void arena_add_text(arena *memory, const char *text, size_t length)
-{
-    if (memory->text_length + length >= memory->left)
-        arena_add_block(memory, length);
-    if (length > 0)
-        memcpy(memory->next + memory->text_length, text, length);
-    memory->text_length += length;
-}
-
+void arena_add_text(arena *memory, const char *text, size_t length);
+size_t arena_text_length(arena *memory);
 char *arena_finish_text(arena *memory) __attribute__((returns_nonnull));
 
 /* NEW(memory, point, .x = 1) */

@@ -2,42 +2,13 @@
 
 #include <ctype.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
-/*
- * Most of the output is made from patterns with no conversion but %s, which take printf several
- * times as long. Returns false at any other.
- */
-static bool add_strings(arena *memory, const char *pattern, va_list arguments)
-{
-    for (const char *end;; pattern = end + strlen("%s")) {
-        for (end = pattern; *end != '%' && *end != '\0';)
-            end++;
-        arena_add_text(memory, pattern, (size_t)(end - pattern));
-        if (*end == '\0' || end[1] != 's')
-            return *end == '\0';
-        const char *value = va_arg(arguments, const char *);
-        arena_add_text(memory, value, strlen(value));
-    }
-}
-
 char *format_list(arena *memory, const char *pattern, va_list arguments)
 {
-    va_list copy;
-    va_copy(copy, arguments);
-    const bool is_done = add_strings(memory, pattern, copy);
-    va_end(copy);
-    char *text = arena_finish_text(memory);
-    if (is_done)
-        return text;
-
-    char *printed;
-    const int length = vasprintf(&printed, pattern, arguments);
-    text = substring(memory, or_out_of_memory(length >= 0 ? printed : NULL), (size_t)length);
-    free(printed);
-    return text;
+    obstack_vprintf(arena_storage(memory), pattern, arguments);
+    return arena_finish_text(memory);
 }
 
 char *format(arena *memory, const char *pattern, ...)
