@@ -1,6 +1,6 @@
 template_files = []
 foreach name : [
-  'accessors', 'count_flexible_fields.c', 'find', 'header.h', 'header.hpp', 'mpi.h', 'source.c', 'view',
+  'accessors', 'count_flexible_fields.c', 'header.h', 'header.hpp', 'mpi.h', 'source.c', 'view',
   'view_table', 'walker',
 ]
   template_files += files('../templates' / name + '.in')

@@ -107,7 +107,7 @@ static accessor access_part(accessor_set *set, const column_part *part, const ch
         return array_of(set, add_elements(set, part->inner, member), 1,
                         FORMAT(g, "{%s * size_t{%s}, {%s}}", row, name, name));
     default:
-        name = part_name(g, set->root, FORMAT(g, "row%zu", set->n_tables++));
+        name = artifact_name(g, set->root, FORMAT(g, "row%zu", set->n_tables++));
         return (accessor){name, define_row(set, name, (strings){0}, part, member)};
     }
 }

@@ -1,4 +1,4 @@
-/* How a column's values and an array's levels appear in a view, for all that writes of one. */
+/* What the view, its accessors and the schema must agree on: value types and array levels. */
 #include "columns/view.h"
 
 const type *type_of_values(const generator *g, const column_part *part)

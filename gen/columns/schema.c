@@ -17,16 +17,16 @@ typedef struct schema {
 } schema;
 
 /* Where a part lies, on the host and in the view. */
-typedef struct site {
+typedef struct location {
     size_t table;
     /* The table whose rows hold the part's bytes. */
     size_t holder;
     /* From the start of the row; NULL for 0. Fields are measured from the struct `owner`. */
     const char *offset, *owner, *owner_offset;
     const char *member;
-} site;
+} location;
 
-static void add_part(schema *s, const column_part *part, site at);
+static void add_part(schema *s, const column_part *part, location at);
 
 static const char *spell_access(const generator *g, unsigned access)
 {
@@ -43,14 +43,14 @@ static const char *in_view(const generator *g, const char *member, const char *s
     return FORMAT(g, "offsetof(%s, %s%s)", view_name(g, g->record), member, suffix);
 }
 
-static const char *offset_of_field(const generator *g, const field *member, site at)
+static const char *offset_of_field(const generator *g, const field *member, location at)
 {
     const char *offset = field_begin(g, at.owner, member);
     return at.owner_offset != NULL ? FORMAT(g, "%s + %s", at.owner_offset, offset) : offset;
 }
 
 /* The offset and size of the field that is a pointer's whole extent, if there is one. */
-static const char *spell_count(const generator *g, const column_part *part, site at)
+static const char *spell_count(const generator *g, const column_part *part, location at)
 {
     const expression *count = part->shape->count;
     if (part->field == NULL || part->field->shape->kind != SHAPE_POINTER || count == NULL ||
@@ -68,8 +68,8 @@ static const char *spell_count(const generator *g, const column_part *part, site
 }
 
 /* `size` is NULL for a column that the walker fills. */
-static void add_column(schema *s, const column_part *part, const char *kind, site at, size_t target,
-                       const char *size, const char *suffix)
+static void add_column(schema *s, const column_part *part, const char *kind, location at,
+                       size_t target, const char *size, const char *suffix)
 {
     const generator *g = s->g;
     if (part->constant != NULL && !equal(kind, "LENGTHS"))
@@ -80,7 +80,7 @@ static void add_column(schema *s, const column_part *part, const char *kind, sit
         in_view(g, at.member, suffix));
 }
 
-static size_t add_elements(schema *s, const column_part *array, site at)
+static size_t add_elements(schema *s, const column_part *array, location at)
 {
     const generator *g = s->g;
     const bool is_inline = array->kind == PART_INLINE_ARRAY;
@@ -102,7 +102,7 @@ static const column_part *only_links(const column_part *part)
     return part->kind == PART_LINK && !part->is_guarded ? part : NULL;
 }
 
-static void add_array(schema *s, const column_part *array, site at)
+static void add_array(schema *s, const column_part *array, location at)
 {
     const array_levels levels = levels_of(s->g, array, at.member);
     const char *values = FORMAT(s->g, "%s.values", at.member);
@@ -110,12 +110,12 @@ static void add_array(schema *s, const column_part *array, site at)
         const size_t table = add_elements(s, array, at);
         at.member = levels.members.items[i];
         add_column(s, array, i > 0 ? "EVEN_OFFSETS" : "OFFSETS", at, table, NULL, "");
-        at = (site){table, array->is_inside ? at.holder : table, .member = values};
+        at = (location){table, array->is_inside ? at.holder : table, .member = values};
     }
     add_part(s, levels.element, at);
 }
 
-static void add_lengths(schema *s, const column_part *objects, site at)
+static void add_lengths(schema *s, const column_part *objects, location at)
 {
     table_entry *target = &s->tables.items[objects->target->number];
     if (at.table == 0 && target->home == 0 && objects->access == (ACCESS_SENT | ACCESS_RETURNED))
@@ -123,7 +123,7 @@ static void add_lengths(schema *s, const column_part *objects, site at)
     add_column(s, objects, "LENGTHS", at, objects->target->number, NULL, ".lengths");
 }
 
-static void add_members(schema *s, const column_part *whole, site at)
+static void add_members(schema *s, const column_part *whole, location at)
 {
     const generator *g = s->g;
     if (whole->shape->record != NULL) {
@@ -132,14 +132,14 @@ static void add_members(schema *s, const column_part *whole, site at)
     }
     for (size_t i = 0; i < whole->members.count; i++) {
         const field *member = whole->members.items[i]->field;
-        site inner = at;
+        location inner = at;
         inner.offset = offset_of_field(g, member, at);
         inner.member = FORMAT(g, "%s.%s", at.member, member->name);
         add_part(s, whole->members.items[i], inner);
     }
 }
 
-static void add_part(schema *s, const column_part *part, site at)
+static void add_part(schema *s, const column_part *part, location at)
 {
     const column_part *link = only_links(part);
     if (link != NULL) {
@@ -155,7 +155,8 @@ static void add_part(schema *s, const column_part *part, site at)
     } else if (part->kind == PART_STRUCT) {
         add_members(s, part, at);
     } else if (part->kind == PART_INLINE_ARRAY) {
-        add_part(s, part->inner, (site){add_elements(s, part, at), at.holder, .member = at.member});
+        add_part(s, part->inner,
+                 (location){add_elements(s, part, at), at.holder, .member = at.member});
     } else {
         add_array(s, part, at);
     }
@@ -164,7 +165,7 @@ static void add_part(schema *s, const column_part *part, site at)
 static const char *define_list(generator *g, const char *type_name, const char *part,
                                strings entries)
 {
-    const char *name = part_name(g, g->record, part);
+    const char *name = artifact_name(g, g->record, part);
     define_object(g, IN_SOURCE, type_name, FORMAT(g, "%s[%zu]", name, entries.count),
                   FORMAT(g, "{\n    %s}", join(g->memory, entries, ",\n    ")));
     return FORMAT(g, "%s, %zu", name, entries.count);
@@ -178,14 +179,14 @@ void emit_schema(generator *g)
         const object_table *table = plan->tables.items[i];
         APPEND(g->memory, s.tables,
                {table->record->declaration->name, "OBJECTS",
-                FORMAT(g, "&%s, %s", part_of(g, table->record->self->type, "type"),
+                FORMAT(g, "&%s, %s", artifact_of(g, table->record->self->type, "type"),
                        in_view(g, "count.", table->name)),
                 .of_elements = "0, 0, 0, 0"});
     }
     for (size_t i = 0; i < plan->tables.count; i++)
         if (plan->tables.items[i]->body != NULL)
             add_part(&s, plan->tables.items[i]->body,
-                     (site){i, i, .member = plan->tables.items[i]->name});
+                     (location){i, i, .member = plan->tables.items[i]->name});
 
     strings tables = {0};
     for (const table_entry *each = s.tables.items; each < s.tables.items + s.tables.count; each++)
@@ -193,7 +194,7 @@ void emit_schema(generator *g)
             spell_access(g, each->access), each->of_objects, each->home, each->of_elements);
     const char *table_list = define_list(g, "cudagen_table", "schema_tables", tables);
     const char *column_list = define_list(g, "cudagen_column_source", "schema_columns", s.columns);
-    define_object(g, EXPORTED, "cudagen_schema", part_name(g, g->record, "schema"),
+    define_object(g, EXPORTED, "cudagen_schema", artifact_name(g, g->record, "schema"),
                   FORMAT(g, "{\n    sizeof(%s), %s, %zu, %s, %s}", view_name(g, g->record),
                          table_list, plan->tables.count, column_list, own_layout(g)));
     ADD(g, g->interface, "/* The columns that a pull or a push of %s can choose. */\n%s",

@@ -1,4 +1,4 @@
-/* What the files of this folder share. */
+/* What the writers of a view, of its accessors and of its schema share. */
 #ifndef GEN_VIEW_H
 #define GEN_VIEW_H
 

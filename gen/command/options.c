@@ -1,3 +1,4 @@
+/* Reads the command line with getopt_long, and refuses options that do not go together. */
 #include "command/options.h"
 
 #include <getopt.h>

@@ -1,3 +1,4 @@
+/* Writes all outputs or none, by way of temporary files, or compares them with those on disk. */
 #include "command/output.h"
 
 #include <errno.h>

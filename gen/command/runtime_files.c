@@ -1,3 +1,4 @@
+/* Gives each file of the embedded runtime its folder, and a first line that marks it as ours. */
 #include "command/runtime_files.h"
 
 static const char banner[] = GENERATED_MARK "from its runtime (MIT licence). Do not edit. */\n";

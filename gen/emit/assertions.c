@@ -120,7 +120,7 @@ static strings padding_bounds(const generator *g, const group *fields)
     return bounds;
 }
 
-static const char *reaches(const generator *g, const group *fields, const char *offset);
+static const char *ends_at(const generator *g, const group *fields, const char *offset);
 
 /* Whether only padding lies between. If the order is wrong, the difference wraps around. */
 static const char *is_followed_at(const generator *g, const field *member, const char *offset)
@@ -129,7 +129,7 @@ static const char *is_followed_at(const generator *g, const field *member, const
         return FORMAT(g, "%s - %s <= %s", offset, field_begin(g, g->type, member),
                       size_of(g, member->type));
     if (is_anonymous(member))
-        return reaches(g, member->type->group, offset);
+        return ends_at(g, member->type->group, offset);
     strings choices = padding_bounds(g, member->parent);
     for (size_t i = 0; i < choices.count; i++)
         choices.items[i] =
@@ -138,7 +138,7 @@ static const char *is_followed_at(const generator *g, const field *member, const
 }
 
 /* The same for the last member of a struct, or the largest of a union. */
-static const char *reaches(const generator *g, const group *fields, const char *offset)
+static const char *ends_at(const generator *g, const group *fields, const char *offset)
 {
     strings choices = {0};
     for (size_t i = fields->is_union ? 0 : fields->fields.count - 1; i < fields->fields.count; i++)
@@ -170,7 +170,7 @@ static void check_union_size(checker *c, const field *holder)
     ADD(g, as_strict, "%s > sizeof(void *)", alignment);
     check(
         c,
-        FORMAT(g, "(%s) && (%s)", reaches(g, fields, field_end(g, g->type, holder)),
+        FORMAT(g, "(%s) && (%s)", ends_at(g, fields, field_end(g, g->type, holder)),
                join(g->memory, as_strict, " || ")),
         FORMAT(g, "the union %s has a member that the IDL does not list", field_title(g, holder)));
 }
@@ -375,10 +375,10 @@ bool emit_record_checks(generator *g)
         return false;
 
     /* Nothing calls it, so in C++ it can stand in the class. */
-    strings *section = g->is_cpp ? &g->parts : &g->definitions;
+    strings *section = g->is_cpp ? &g->declared : &g->definitions;
     const char *head =
         FORMAT(g, "static %svoid %s", g->is_cpp ? "" : "inline __attribute__((unused)) ",
-               part_name(g, r, "check"));
+               artifact_name(g, r, "check"));
     APPEND(g->memory, *section,
            function_text(g, head, FORMAT(g, "%s *%s", g->type, g->names.self),
                          join(g->memory, c.lines, "\n")));

@@ -1,4 +1,4 @@
-/* Names for what is generated, and where C and C++ each declare and define it. */
+/* Names each thing that is generated, and declares and defines it where C or C++ needs it. */
 #include "emit/emit.h"
 
 #include <stdio.h>
@@ -63,9 +63,9 @@ const char *field_title(const generator *g, const field *member)
     return path != NULL ? FORMAT(g, "%s.%s", owner, path) : owner;
 }
 
-const char *part_name(const generator *g, const record *owner, const char *part)
+const char *artifact_name(const generator *g, const record *owner, const char *artifact)
 {
-    return FORMAT(g, "%s_cudagen_%s", owner->short_name, part);
+    return FORMAT(g, "%s_cudagen_%s", owner->short_name, artifact);
 }
 
 const char *new_stem(const generator *g, const char *wanted)
@@ -77,9 +77,9 @@ const char *new_stem(const generator *g, const char *wanted)
     return stem;
 }
 
-const char *part_of(const generator *g, const type *instance, const char *part)
+const char *artifact_of(const generator *g, const type *instance, const char *artifact)
 {
-    const char *name = part_name(g, record_of(instance), part);
+    const char *name = artifact_name(g, record_of(instance), artifact);
     return g->is_cpp ? FORMAT(g, "cudagen::description<%s>::%s", spell_instance(g, instance), name)
                      : name;
 }
@@ -87,7 +87,7 @@ const char *part_of(const generator *g, const type *instance, const char *part)
 const char *arguments_type(const generator *g, const type *instance)
 {
     const bool may_depend = underlying(instance)->template_arguments.count > 0;
-    return FORMAT(g, "%s%s", may_depend ? "typename " : "", part_of(g, instance, "arguments"));
+    return FORMAT(g, "%s%s", may_depend ? "typename " : "", artifact_of(g, instance, "arguments"));
 }
 
 const char *template_parameters(const generator *g)
@@ -132,7 +132,7 @@ size_t define_object(generator *g, visibility where, const char *type_name, cons
                      const char *value)
 {
     if (where != WITH_LAYOUT && (g->is_cpp || where == EXPORTED))
-        ADD(g, g->parts, "%s const %s %s;", g->is_cpp ? "static" : "CUDAGEN_EXTERN", type_name,
+        ADD(g, g->declared, "%s const %s %s;", g->is_cpp ? "static" : "CUDAGEN_EXTERN", type_name,
             declarator);
     APPEND(g->memory, g->definitions, object_definition(g, where, type_name, declarator, value));
     return g->definitions.count - 1;
@@ -142,15 +142,15 @@ void define_function(generator *g, visibility where, const char *result, const c
                      const char *parameters, const char *body)
 {
     if (g->is_cpp)
-        ADD(g, g->parts, "static %s%s(%s);", result, name, parameters);
+        ADD(g, g->declared, "static %s%s(%s);", result, name, parameters);
     const char *head = FORMAT(g, "%s%s%s", storage(g, where), result, defined_name(g, name));
     const char *text = function_text(g, head, parameters, body);
-    strings *section = where == IN_HEADER && !g->is_cpp ? &g->parts : &g->definitions;
+    strings *section = where == IN_HEADER && !g->is_cpp ? &g->declared : &g->definitions;
     APPEND(g->memory, *section, text);
 }
 
 void define_struct(generator *g, visibility where, const char *name, strings members)
 {
-    strings *section = g->is_cpp || where != IN_SOURCE ? &g->parts : &g->definitions;
+    strings *section = g->is_cpp || where != IN_SOURCE ? &g->declared : &g->definitions;
     ADD(g, *section, "typedef struct {\n    %s;\n} %s;", join(g->memory, members, ";\n    "), name);
 }

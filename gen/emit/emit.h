@@ -1,7 +1,7 @@
 /*
  * What the emitters share. C and C++ come from the same emitters: each thing that is generated for
- * a record is a "part" of it, which in C is a name at file scope and in C++ a static member of
- * cudagen::description<T>, the class that CUDAGEN_FRIEND lets in.
+ * a record is an "artifact" of it, such as its spans or its walker, which in C is a name at file
+ * scope and in C++ a static member of cudagen::description<T>, where CUDAGEN_FRIEND applies.
  */
 #ifndef GEN_EMIT_H
 #define GEN_EMIT_H
@@ -25,10 +25,10 @@ typedef struct generator {
     locals names;
     const hole *name_holes;
 
-    /* The record being generated, its type, and the declarations of its parts. */
+    /* The record being generated, its type, and the declarations of its artifacts. */
     const record *record;
     const char *type;
-    strings parts;
+    strings declared;
 
     /* The sections of the output files. */
     strings definitions, descriptions, interface, messages;
@@ -62,12 +62,13 @@ const char *local_name(const generator *g, const char *wanted);
 /* "vertex.successors", for messages. */
 const char *field_title(const generator *g, const field *member);
 
-/* A part's own name, and a stem for more parts that no others of the current record have. */
-const char *part_name(const generator *g, const record *owner, const char *part);
+/* An artifact's own name, and a stem for more that no others of the current record have. */
+const char *artifact_name(const generator *g, const record *owner, const char *artifact);
 const char *new_stem(const generator *g, const char *wanted);
 
-/* How code anywhere refers to a part of `instance`, a record's type, or to its arguments' type. */
-const char *part_of(const generator *g, const type *instance, const char *part);
+/* How code anywhere refers to an artifact of `instance`, a record's type, or to its arguments'
+ * type. */
+const char *artifact_of(const generator *g, const type *instance, const char *artifact);
 const char *arguments_type(const generator *g, const type *instance);
 
 /* "int N", and "template <int N>\n" or nothing, for the current record. */
@@ -81,7 +82,8 @@ typedef enum visibility {
     IN_HEADER
 } visibility;
 
-/* `declarator` starts with the part's name. Returns the definition's place in g->definitions. */
+/* `declarator` starts with the artifact's name. Returns the definition's place in g->definitions.
+ */
 size_t define_object(generator *g, visibility where, const char *type_name, const char *declarator,
                      const char *value);
 const char *object_definition(const generator *g, visibility where, const char *type_name,

@@ -7,19 +7,19 @@
 
 #include <inttypes.h>
 
-typedef struct taker {
+typedef struct layout_writer {
     generator *g;
     uint64_t hash;
     /* Macros of cudagen_layout.h. */
     strings measures;
-} taker;
+} layout_writer;
 
-static void note_byte(taker *t, uint8_t byte)
+static void note_byte(layout_writer *t, uint8_t byte)
 {
     t->hash = (t->hash ^ byte) * 0x100000001b3U; /* FNV-1a */
 }
 
-static void note_word(taker *t, const char *word)
+static void note_word(layout_writer *t, const char *word)
 {
     word = word != NULL ? word : "";
     do
@@ -27,20 +27,20 @@ static void note_word(taker *t, const char *word)
     while (*word++ != '\0');
 }
 
-static void note_integer(taker *t, int64_t value)
+static void note_integer(layout_writer *t, int64_t value)
 {
     for (int shift = 0; shift < 64; shift += 8)
         note_byte(t, (uint8_t)((uint64_t)value >> shift));
 }
 
-static void measure(taker *t, const char *macro, const char *subject)
+static void measure(layout_writer *t, const char *macro, const char *subject)
 {
     const char *text = FORMAT(t->g, "CUDAGEN_%s(%s)", macro, subject);
     if (dictionary_add(t->g->memory, &t->g->record->body, text, t) == NULL)
         APPEND(t->g->memory, t->measures, text);
 }
 
-static void note_expression(taker *t, const expression *e)
+static void note_expression(layout_writer *t, const expression *e)
 {
     note_integer(t, e != NULL ? (int)e->kind : -1);
     if (e == NULL)
@@ -60,7 +60,7 @@ static void note_expression(taker *t, const expression *e)
     note_expression(t, e->right);
 }
 
-static void note_expressions(taker *t, expressions list)
+static void note_expressions(layout_writer *t, expressions list)
 {
     note_integer(t, (int64_t)list.count);
     for (size_t i = 0; i < list.count; i++)
@@ -73,7 +73,7 @@ static bool is_declared(generator *g, const record *r)
     return dictionary_add(g->memory, &g->interface, r->declaration->name, g) != NULL;
 }
 
-static void note_reached(taker *t, const type *instance)
+static void note_reached(layout_writer *t, const type *instance)
 {
     generator *g = t->g;
     const record *reached = record_of(instance);
@@ -85,7 +85,7 @@ static void note_reached(taker *t, const type *instance)
     measure(t, g->is_cpp ? "REACHES_CLASS" : "REACHES", g->is_cpp ? name : reached->short_name);
 }
 
-static void note_type(taker *t, const type *written)
+static void note_type(layout_writer *t, const type *written)
 {
     const type *noted = underlying(written);
     note_integer(t, noted->kind);
@@ -107,9 +107,9 @@ static void note_type(taker *t, const type *written)
     }
 }
 
-static void note_fields(taker *t, const group *fields);
+static void note_fields(layout_writer *t, const group *fields);
 
-static void note_shape(taker *t, const shape *s)
+static void note_shape(layout_writer *t, const shape *s)
 {
     note_integer(t, s != NULL ? (int)s->kind : -1);
     if (s == NULL || s->kind == SHAPE_HOST)
@@ -127,7 +127,7 @@ static void note_shape(taker *t, const shape *s)
     note_shape(t, s->otherwise);
 }
 
-static void note_fields(taker *t, const group *fields)
+static void note_fields(layout_writer *t, const group *fields)
 {
     const generator *g = t->g;
     note_integer(t, fields->is_union);
@@ -147,7 +147,7 @@ static void note_fields(taker *t, const group *fields)
 void emit_layout(generator *g)
 {
     const record *r = g->record;
-    taker t = {g, .hash = 0xcbf29ce484222325U};
+    layout_writer t = {g, .hash = 0xcbf29ce484222325U};
     (void)is_declared(g, r);
     for (size_t i = 0; i < r->template_parameters.count; i++)
         measure(&t, "VALUE", r->template_parameters.items[i]->name);
@@ -163,7 +163,7 @@ void emit_layout(generator *g)
     const char *rest =
         FORMAT(g, "0x%016" PRIx64 "U, %s", t.hash, join(g->memory, t.measures, ", "));
     if (g->is_cpp)
-        ADD(g, g->parts, "CUDAGEN_CLASS_LAYOUT(%s, (%s), %s)", r->short_name, g->type, rest);
+        ADD(g, g->declared, "CUDAGEN_CLASS_LAYOUT(%s, (%s), %s)", r->short_name, g->type, rest);
     else
         ADD(g, g->interface, "CUDAGEN_LAYOUT(%s, %s, %s)", r->short_name, g->type, rest);
 }
@@ -171,5 +171,5 @@ void emit_layout(generator *g)
 const char *own_layout(const generator *g)
 {
     return g->is_cpp ? FORMAT(g, "cudagen_layout_of<%s>", g->type)
-                     : part_name(g, g->record, "layout");
+                     : artifact_name(g, g->record, "layout");
 }

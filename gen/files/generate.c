@@ -1,4 +1,5 @@
-/* The files around what the emitters write. */
+/* Runs each emitter on each declaration of a file, and fills the files' templates with the results.
+ */
 #include "files/generate.h"
 
 #include "columns/columns.h"
@@ -97,7 +98,7 @@ static void emit_record(generator *g, const record *r)
 {
     g->record = r;
     g->type = spell_record(g->program, r);
-    g->parts = (strings){0};
+    g->declared = (strings){0};
     emit_descriptor(g, emit_record_checks(g));
     if (r->columns != NULL)
         emit_schema(g);
@@ -107,7 +108,7 @@ static void emit_record(generator *g, const record *r)
                braced(g,
                       FORMAT(g, "template <%s> struct cudagen::description<%s>",
                              template_parameters(g), g->type),
-                      g->parts, ""));
+                      g->declared, ""));
 }
 
 /* A definition of one line, such as a plain descriptor, needs no blank line after it. */

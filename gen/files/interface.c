@@ -50,12 +50,13 @@ static const char *emit_binding(generator *g, parameter_lists lists)
     frame f = direct_frame(g);
     fill_inputs(&f, r, NULL, arguments);
     /* It reads a struct parameter as the calling file sees it, so the linker must not merge it. */
-    define_function(g, IN_HEADER, g->is_cpp ? "__attribute__((always_inline)) void " : "void ",
-                    part_name(g, r, "bind"),
-                    FORMAT(g, "%s *%s%s", part_name(g, r, "arguments"), arguments, lists.declared),
-                    frame_text(&f));
+    define_function(
+        g, IN_HEADER, g->is_cpp ? "__attribute__((always_inline)) void " : "void ",
+        artifact_name(g, r, "bind"),
+        FORMAT(g, "%s *%s%s", artifact_name(g, r, "arguments"), arguments, lists.declared),
+        frame_text(&f));
     return FORMAT(g, "%s %s; %s(&%s%s);", arguments_type(g, r->self->type), arguments,
-                  part_of(g, r->self->type, "bind"), arguments, lists.passed);
+                  artifact_of(g, r->self->type, "bind"), arguments, lists.passed);
 }
 
 /* Rows */
@@ -111,7 +112,7 @@ static void emit_row_function(generator *g, const field *member, const shape *bl
     const bool takes_parameters = count_used_parameters(&f) > 0;
     const char *result = row_type(g, pointer, block);
     const bool is_retyped = block->inner->type != pointer->type->inner;
-    say(&f, "return %s%s + %s;", is_retyped ? FORMAT(g, "(%s)", result) : "", place, offset);
+    add_line(&f, "return %s%s + %s;", is_retyped ? FORMAT(g, "(%s)", result) : "", place, offset);
 
     /* A kernel cannot read the host's globals. */
     result = FORMAT(g, "%s%s", f.reads_global ? "" : "CUDAGEN_HOST_DEVICE ", result);
@@ -122,10 +123,11 @@ static void emit_row_function(generator *g, const field *member, const shape *bl
         define_function(g, IN_HEADER, result, name, parameters, frame_text(&f));
         return;
     }
-    const char *part = FORMAT(g, "%s_row", new_stem(g, field_path(g->memory, member)));
-    define_function(g, IN_HEADER, result, part_name(g, r, part), parameters, frame_text(&f));
+    const char *artifact = FORMAT(g, "%s_row", new_stem(g, field_path(g->memory, member)));
+    define_function(g, IN_HEADER, result, artifact_name(g, r, artifact), parameters,
+                    frame_text(&f));
     const char *forward =
-        FORMAT(g, "return %s(%s%s);", part_of(g, r->self->type, part),
+        FORMAT(g, "return %s(%s%s);", artifact_of(g, r->self->type, artifact),
                join(g->memory, signature.passed, ", "), takes_parameters ? lists.passed : "");
     APPEND(g->memory, g->interface,
            function_text(g, FORMAT(g, "%sinline %s%s", template_prefix(g), result, name),
@@ -180,7 +182,7 @@ static const char *define_calls(const generator *g, call_family family, const ch
     const char *comment = emit_comment(g, describe_family(g, family));
     if (family == COLUMN_CALLS)
         return FORMAT(g, "CUDAGEN_COLUMNS_OF(%s, %s) %s", arguments,
-                      part_of(g, r->self->type, "schema"), comment);
+                      artifact_of(g, r->self->type, "schema"), comment);
     const char *macro = family == TRANSFERS ? "CUDAGEN_TRANSFERS" : "CUDAGEN_MESSAGES";
     if (r->parameters.count + r->template_parameters.count > 0)
         return FORMAT(g, "%s_OF(%s) %s", macro, arguments, comment);
@@ -193,8 +195,9 @@ void emit_interface(generator *g)
     const parameter_lists lists = list_parameters(g);
     const char *arguments = macro_arguments(g, lists, emit_binding(g, lists));
     emit_row_functions(g, &g->record->body, lists);
-    if (!g->is_cpp && g->parts.count > 0)
-        ADD(g, g->interface, "CUDAGEN_BEGIN\n%s\nCUDAGEN_END", join(g->memory, g->parts, "\n\n"));
+    if (!g->is_cpp && g->declared.count > 0)
+        ADD(g, g->interface, "CUDAGEN_BEGIN\n%s\nCUDAGEN_END",
+            join(g->memory, g->declared, "\n\n"));
     if (declared->is_extern && declared->comment != NULL)
         APPEND(g->memory, g->interface,
                emit_comment(g, FORMAT(g, "%s: %s", declared->name, declared->comment)));

@@ -1,3 +1,4 @@
+/* Fills a template line by line, so that each value takes the indentation of its hole. */
 #include "text/template.h"
 
 #include <string.h>

@@ -7,7 +7,7 @@
 /* Arguments are compared as bytes. Only an extern scalar can leave padding among them. */
 static void clear_padding(frame *f, const char *address)
 {
-    say(f, "memset(%s, 0, sizeof *%s);", address, address);
+    add_line(f, "memset(%s, 0, sizeof *%s);", address, address);
 }
 
 void fill_inputs(frame *f, const record *used, const expressions *values, const char *address)
@@ -28,7 +28,8 @@ void fill_inputs(frame *f, const record *used, const expressions *values, const 
             const char *length = FORMAT(g, "(int64_t)(sizeof %s / sizeof %s[0])", member, member);
             member = FORMAT(g, "%s[%s]", member, open_loop(f, needed->indices.items[j], length));
         }
-        say(f, "%s = %s;", member, value(f, values != NULL ? values->items[i] : needed->place));
+        add_line(f, "%s = %s;", member,
+                 value(f, values != NULL ? values->items[i] : needed->place));
         for (size_t j = 0; j < needed->indices.count; j++)
             close_block(f);
     }
@@ -39,15 +40,15 @@ const char *fill_closure(frame *f, const frame *inner, const char *type_name)
     if (inner->captures.count == 0)
         return "NULL";
     const char *name = new_local(f, "next"), *address = FORMAT(f->g, "&%s", name);
-    say(f, "%s %s;", type_name, name);
+    add_line(f, "%s %s;", type_name, name);
     if (inner->may_have_padding)
         clear_padding(f, address);
     for (size_t i = 0; i < inner->captures.count; i++) {
         const capture *c = &inner->captures.items[i];
         if (c->is_array)
-            say(f, "memcpy(%s.%s, %s, sizeof %s);", name, c->name, c->value, c->value);
+            add_line(f, "memcpy(%s.%s, %s, sizeof %s);", name, c->name, c->value, c->value);
         else
-            say(f, "%s.%s = %s;", name, c->name, c->value);
+            add_line(f, "%s.%s = %s;", name, c->name, c->value);
     }
     return address;
 }

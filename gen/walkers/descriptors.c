@@ -55,19 +55,21 @@ static const char *initializer(const generator *g, const char *name, const descr
     return initializer_list(g->memory, (strings){items, LENGTH(items)});
 }
 
-/* The name of a part of the current record. The record's own parts have an empty stem. */
-static const char *named(const generator *g, const char *stem, const char *part)
+/* The name of an artifact of the current record. The record's own have an empty stem. */
+static const char *named(const generator *g, const char *stem, const char *artifact)
 {
-    return part_name(g, g->record, FORMAT(g, "%s%s%s", stem, *stem != '\0' ? "_" : "", part));
+    return artifact_name(g, g->record,
+                         FORMAT(g, "%s%s%s", stem, *stem != '\0' ? "_" : "", artifact));
 }
 
-static const char *address_of_part(const generator *g, const char *stem, const char *part)
+static const char *address_of_artifact(const generator *g, const char *stem, const char *artifact)
 {
-    return FORMAT(g, "&%s", part_of(g, g->record->self->type, FORMAT(g, "%s_%s", stem, part)));
+    return FORMAT(g, "&%s",
+                  artifact_of(g, g->record->self->type, FORMAT(g, "%s_%s", stem, artifact)));
 }
 
 /*
- * In C++ only the record that defines a part may use it again: it can depend on a template's
+ * In C++ only the record that defines an artifact may use it again: it can depend on a template's
  * parameters, and the linker may take two records from files that lay them out differently.
  */
 static const void *sharing_scope(const generator *g)
@@ -108,7 +110,7 @@ const char *plain_descriptor(generator *g, const shape *element)
     define_object(g, IN_SOURCE, "cudagen_type", named(g, stem, "type"),
                   has_structs ? initializer(g, "data", &facts)
                               : FORMAT(g, "CUDAGEN_PLAIN(%s)", type_name));
-    address = FORMAT(g, "%s", address_of_part(g, stem, "type"));
+    address = FORMAT(g, "%s", address_of_artifact(g, stem, "type"));
     dictionary_add(g->memory, sharing_scope(g), key, address);
     return address;
 }
@@ -204,7 +206,7 @@ reference elements_descriptor(frame *f, const shape *array, const char *base)
                        loops ? loop_over(g, t, setup, body)
                              : FORMAT(g, "%s%s%s", setup, *setup != '\0' ? "\n" : "", body));
 
-    shared = NEW(g->memory, shared_descriptor, address_of_part(g, stem, "type"),
+    shared = NEW(g->memory, shared_descriptor, address_of_artifact(g, stem, "type"),
                  named(g, stem, "type"), facts, .definer = *g);
     shared->definition = define_object(g, IN_SOURCE, "cudagen_type", shared->name, "");
     add_title(g, shared, field_title(g, f->field));
@@ -225,14 +227,14 @@ reference terminator(frame *f, const shape *array)
     description facts = describe(g, t);
     define_spans(g, stem, single_span(g, whole_span(g, t, "EMBEDDED")), &inner, &facts);
     const char *setup = define_closure(&inner, stem, &facts);
-    const char *find = define_walking(g, "size_t ", named(g, stem, "find"),
-                                      EXPAND(g, "find", {"setup", setup}, {"condition", condition},
-                                             {"declaration", const_pointer(g, t, g->names.self)},
-                                             {"cast", const_cast_to(g, t)}));
+    const char *test = FORMAT(g, "if (%s)\n    return %s;", condition, g->names.i);
+    const char *find =
+        define_walking(g, "size_t ", named(g, stem, "find"),
+                       FORMAT(g, "%s\nreturn %s;", loop_over(g, t, setup, test), g->names.count));
     define_object(
         g, IN_SOURCE, "cudagen_terminator", named(g, stem, "end"),
         FORMAT(g, "{%s,\n    %s}", initializer(g, field_title(g, f->field), &facts), find));
-    return (reference){address_of_part(g, stem, "end"),
+    return (reference){address_of_artifact(g, stem, "end"),
                        fill_closure(f, &inner, named(g, stem, "arguments"))};
 }
 

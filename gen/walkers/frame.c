@@ -1,19 +1,20 @@
+/* Collects the lines of one generated function, with its variables and what it captures. */
 #include "walkers/frame.h"
 
 #include <string.h>
 
-static PRINTF(3, 0) void say_list(frame *f, const char *suffix, const char *pattern,
-                                  va_list arguments)
+static PRINTF(3, 0) void add_line_list(frame *f, const char *suffix, const char *pattern,
+                                       va_list arguments)
 {
     const char *statement = format_list(f->g->memory, pattern, arguments);
     ADD(f->g, f->lines, "%*s%s%s", 4 * f->depth, "", statement, suffix);
 }
 
-void say(frame *f, const char *pattern, ...)
+void add_line(frame *f, const char *pattern, ...)
 {
     va_list arguments;
     va_start(arguments, pattern);
-    say_list(f, "", pattern, arguments);
+    add_line_list(f, "", pattern, arguments);
     va_end(arguments);
 }
 
@@ -21,7 +22,7 @@ void open_block(frame *f, const char *pattern, ...)
 {
     va_list arguments;
     va_start(arguments, pattern);
-    say_list(f, " {", pattern, arguments);
+    add_line_list(f, " {", pattern, arguments);
     va_end(arguments);
     f->depth++;
 }
@@ -42,7 +43,7 @@ void close_block(frame *f)
         starts_with(*opening + indentation, "if (") && (*opening)[strlen(*opening) - 1] == '{')
         *opening = substring(f->g->memory, *opening, strlen(*opening) - strlen(" {"));
     else
-        say(f, "}");
+        add_line(f, "}");
 }
 
 const char *frame_text(const frame *f)

@@ -43,7 +43,7 @@ typedef struct reference {
 
 /* frame.c */
 
-void say(frame *f, const char *pattern, ...) PRINTF(2, 3);
+void add_line(frame *f, const char *pattern, ...) PRINTF(2, 3);
 void open_block(frame *f, const char *pattern, ...) PRINTF(2, 3);
 void open_else(frame *f);
 void close_block(frame *f);
@@ -108,7 +108,7 @@ bool walk_elements(frame *f, const shape *array);
 
 /* spans.c */
 
-const char *spell_direction(direction way);
+const char *spell_direction(direction flow);
 const char *role_of(const shape *s);
 const char *span_of(const generator *g, const char *offset, const char *size, const char *role);
 

@@ -158,7 +158,7 @@ static const char *read_place(frame *f, const expression *place)
     const char *address = call(f, "read", "%s", bytes);
     if (place->field != NULL && place->field->width != NULL) {
         const type *holder = instance_around(place)->type;
-        address = call(f, "read_bit_field", "%s, &%s, %s", bytes, part_of(g, holder, "type"),
+        address = call(f, "read_bit_field", "%s, &%s, %s", bytes, artifact_of(g, holder, "type"),
                        field_begin(g, spell_instance(g, holder), place->field));
     }
     if (place == root)

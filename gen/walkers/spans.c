@@ -6,21 +6,21 @@ typedef struct span_list {
     strings spans;
 } span_list;
 
-const char *spell_direction(direction way)
+const char *spell_direction(direction flow)
 {
-    return way == DIRECTION_IN    ? "CUDAGEN_IN"
-           : way == DIRECTION_OUT ? "CUDAGEN_OUT"
-                                  : "CUDAGEN_INHERIT";
+    return flow == DIRECTION_IN    ? "CUDAGEN_IN"
+           : flow == DIRECTION_OUT ? "CUDAGEN_OUT"
+                                   : "CUDAGEN_INHERIT";
 }
 
 /* `element` and `probe` may be NULL. */
 static const char *span_with(const generator *g, const char *offset, const char *size,
-                             const char *role, direction way, const char *element,
+                             const char *role, direction flow, const char *element,
                              const char *probe)
 {
-    if (element == NULL && probe == NULL && way == DIRECTION_BOTH)
+    if (element == NULL && probe == NULL && flow == DIRECTION_BOTH)
         return FORMAT(g, "CUDAGEN_SPAN(%s, %s, CUDAGEN_%s)", offset, size, role);
-    return FORMAT(g, "{%s, %s, CUDAGEN_%s, %s, %s, %s}", offset, size, role, spell_direction(way),
+    return FORMAT(g, "{%s, %s, CUDAGEN_%s, %s, %s, %s}", offset, size, role, spell_direction(flow),
                   element != NULL ? element : "NULL", probe != NULL ? probe : "NULL");
 }
 
@@ -39,7 +39,7 @@ const char *member_span(const generator *g, const char *macro, const char *owner
 static const char *descriptor_within(const generator *g, const type *t)
 {
     const type *element = innermost_element(t);
-    return record_of(element) != NULL ? FORMAT(g, "&%s", part_of(g, element, "type")) : NULL;
+    return record_of(element) != NULL ? FORMAT(g, "&%s", artifact_of(g, element, "type")) : NULL;
 }
 
 const char *whole_span(const generator *g, const type *t, const char *role)
@@ -73,30 +73,30 @@ static const char *role_of_field(const field *member)
 /* Within a union, a member's own direction is about what it leads to. */
 static direction direction_of_bytes(const field *member)
 {
-    direction way = member->direction;
+    direction flow = member->direction;
     for (const field *holder = member->parent->holder; holder != NULL;
          holder = holder->parent->holder)
         if (holder->type->group->is_union)
-            way = holder->direction;
-    return way;
+            flow = holder->direction;
+    return flow;
 }
 
 static void add_field(span_list *list, const field *member)
 {
     generator *g = list->g;
     const char *role = role_of_field(member);
-    const direction way = direction_of_bytes(member);
+    const direction flow = direction_of_bytes(member);
     const char *element =
         member->treatment == TREAT_DESCRIBED ? descriptor_within(g, member->type) : NULL;
 
     const bool is_data = equal(role, "DATA");
-    if ((is_data || equal(role, "POINTERS")) && way == DIRECTION_BOTH && element == NULL)
+    if ((is_data || equal(role, "POINTERS")) && flow == DIRECTION_BOTH && element == NULL)
         APPEND(g->memory, list->spans,
                member_span(g, is_data ? "FIELD" : "POINTER", g->type, member));
     else
         APPEND(g->memory, list->spans,
                span_with(g, field_begin(g, g->type, member), field_size(g, g->type, member), role,
-                         way, element, NULL));
+                         flow, element, NULL));
 }
 
 /* Adds one span for `first` and the bit-fields after it that travel alike. Returns the last. */
@@ -115,7 +115,8 @@ static const field *add_bit_fields(span_list *list, const field *first)
             ADD(g, reads, "(uint64_t)%s->%s != 0", g->names.self, field_path(g->memory, member));
         last = member;
     }
-    const char *probe = part_name(g, g->record, FORMAT(g, "%s_probe", new_stem(g, first->name)));
+    const char *probe =
+        artifact_name(g, g->record, FORMAT(g, "%s_probe", new_stem(g, first->name)));
     const type *owner = g->record->self->type;
     define_function(
         g, IN_SOURCE, "CUDAGEN_PROBE int ", probe, FORMAT(g, "const void *%s", g->names.object),

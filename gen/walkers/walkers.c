@@ -22,11 +22,11 @@ static bool inputs_can_fail(const shape *s)
 static reference refer_to_record(frame *f, const shape *s)
 {
     generator *g = f->g;
-    reference to = {FORMAT(g, "&%s", part_of(g, s->type, "type")), "NULL"};
+    reference to = {FORMAT(g, "&%s", artifact_of(g, s->type, "type")), "NULL"};
     if (s->inputs.count > 0) {
         const char *name = new_local(f, "next");
         to.arguments = FORMAT(g, "&%s", name);
-        say(f, "%s %s;", arguments_type(g, s->type), name);
+        add_line(f, "%s %s;", arguments_type(g, s->type), name);
         fill_inputs(f, s->record, &s->inputs, to.arguments);
     }
     return to;
@@ -62,8 +62,8 @@ static bool points_at_singles(const shape *array)
 static void follow_singles(frame *f, const shape *array, const char *slots, const char *count)
 {
     const reference to = refer_to_elements(f, array->inner->inner, NULL);
-    say(f, "%s;",
-        call(f, "follow_each", "%s, %s, %s, %s", slots, count, to.descriptor, to.arguments));
+    add_line(f, "%s;",
+             call(f, "follow_each", "%s, %s, %s, %s", slots, count, to.descriptor, to.arguments));
 }
 
 static void follow_targets(frame *f, const shape *s, const shape *pointer, const char *place)
@@ -80,7 +80,7 @@ static void follow_targets(frame *f, const shape *s, const shape *pointer, const
     const char *slot = address_of(f, pointer->type, place);
     if (pointer->kind == SHAPE_SCRATCH) {
         const char *element = plain_descriptor(f->g, &(shape){SHAPE_BITS, .type = s->inner->type});
-        say(f, "%s;", call(f, "scratch", "%s, %s, %s", slot, value(f, s->count), element));
+        add_line(f, "%s;", call(f, "scratch", "%s, %s, %s", slot, value(f, s->count), element));
         return;
     }
 
@@ -89,30 +89,30 @@ static void follow_targets(frame *f, const shape *s, const shape *pointer, const
     if (s->count == NULL) {
         const reference end =
             s->until != NULL ? terminator(f, s) : (reference){"&cudagen_string", "NULL"};
-        say(f, "%s;",
-            call(f, "follow_until", "%s, %s, %s, %s", slot, end.descriptor, end.arguments,
-                 element));
+        add_line(f, "%s;",
+                 call(f, "follow_until", "%s, %s, %s, %s", slot, end.descriptor, end.arguments,
+                      element));
         return;
     }
     f->has_counted_pointer |=
         s->used != NULL || s->count->kind != EXPRESSION_INTEGER || s->count->integer == 0;
     const char *first = s->first != NULL ? value(f, s->first) : "0", *count = value(f, s->count);
     if (s->used != NULL)
-        say(f, "%s;",
-            call(f, "follow_used", "%s, %s, %s, %s, %s", slot, first, count, value(f, s->used),
-                 element));
+        add_line(f, "%s;",
+                 call(f, "follow_used", "%s, %s, %s, %s, %s", slot, first, count, value(f, s->used),
+                      element));
     else
-        say(f, "%s;", call(f, "follow", "%s, %s, %s, %s", slot, first, count, element));
+        add_line(f, "%s;", call(f, "follow", "%s, %s, %s, %s", slot, first, count, element));
 }
 
 static void walk_pointer(frame *f, const shape *s, const char *place, bool needs_activating)
 {
     const char *slot = address_of(f, s->type, place);
     if (needs_activating)
-        say(f, "%s;", call(f, "activate", "%s", slot));
+        add_line(f, "%s;", call(f, "activate", "%s", slot));
     if (s->inner == NULL) {
         f->has_counted_pointer = true;
-        say(f, "%s;", call(f, "cursor", "%s", slot));
+        add_line(f, "%s;", call(f, "cursor", "%s", slot));
         return;
     }
     bind(f, s->pointer, pointer_in(f, s->type, place));
@@ -128,12 +128,12 @@ static void embed(frame *f, const shape *array, const type *t, const char *place
     const reference to = refer_to_elements(f, array, call(f, "pointer_to", "%s", member));
     const char *count = value(f, array->count);
     if (array->used != NULL)
-        say(f, "%s;",
-            call(f, "embed_used", "%s, %s, %s, %s, %s", member, count, value(f, array->used),
-                 to.descriptor, to.arguments));
+        add_line(f, "%s;",
+                 call(f, "embed_used", "%s, %s, %s, %s, %s", member, count, value(f, array->used),
+                      to.descriptor, to.arguments));
     else
-        say(f, "%s;",
-            call(f, "embed", "%s, %s, %s, %s", member, count, to.descriptor, to.arguments));
+        add_line(f, "%s;",
+                 call(f, "embed", "%s, %s, %s, %s", member, count, to.descriptor, to.arguments));
 }
 
 static void embed_one(frame *f, const shape *s, const expression *condition, const char *place)
@@ -172,7 +172,7 @@ static void walk_guarded(frame *f, const shape *s, const char *place, bool in_un
     } else {
         walk_pointer(f, s->inner, place, false);
         open_else(f);
-        say(f, "%s;", call(f, "cursor", "%s", address_of(f, s->type, place)));
+        add_line(f, "%s;", call(f, "cursor", "%s", address_of(f, s->type, place)));
     }
     close_block(f);
 }
@@ -212,9 +212,9 @@ void walk_fields(frame *f, const group *fields)
         if (member->shape->kind == SHAPE_HOST || (is_plain(member->shape) && !is_flexible(member)))
             continue;
         if (member->shape->kind != SHAPE_GROUP)
-            say(f, "%s;",
-                call(f, "enter", "\"%s\", %s", field_title(g, member),
-                     spell_direction(member->direction)));
+            add_line(f, "%s;",
+                     call(f, "enter", "\"%s\", %s", field_title(g, member),
+                          spell_direction(member->direction)));
         const char *path = member->name != NULL ? field_path(g->memory, member) : "";
         walk(f, member->shape, FORMAT(g, "%s->%s", g->names.self, path), is_in_union(member));
     }

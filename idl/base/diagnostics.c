@@ -1,3 +1,4 @@
+/* Keeps the first error at each place, and prints each with its line, a marker and its fix. */
 #include "base/diagnostics.h"
 
 #include "base/bounds.h"

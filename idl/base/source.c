@@ -1,3 +1,4 @@
+/* Reads a file into text with plain line ends, and finds the lines and the text of places in it. */
 #include "base/source.h"
 
 #include "base/bounds.h"

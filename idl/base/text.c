@@ -1,3 +1,4 @@
+/* Formats, joins and compares strings, and makes what users wrote safe to print. */
 #include "base/text.h"
 
 #include <ctype.h>

@@ -29,7 +29,7 @@ struct column_part {
     const column_part *inner;
     LIST(const column_part *) members;
     const object_table *target;
-    unsigned access; /* of a value; for objects, the route to them */
+    unsigned access; /* of a value; for objects, the directions of the path to them */
     bool is_scratch; /* of a value */
     bool is_guarded; /* a pointer under @if */
     /* Of an array: it is as long as the others that its object leads to; it lies in the struct. */
@@ -42,7 +42,7 @@ struct object_table {
     const record *record;
     const char *name; /* in the view */
     size_t number;
-    unsigned route;
+    unsigned directions;
     const column_part *body; /* NULL if nothing in it travels */
 };
 

@@ -1,3 +1,4 @@
+/* Answers questions about the types, fields, shapes and expressions of the model. */
 #include "model/model.h"
 
 bool program_uses_name(const program *whole, const char *name)

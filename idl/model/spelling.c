@@ -1,3 +1,4 @@
+/* Writes a type as a C declarator, from the name outwards, and a constant as a C expression. */
 #include "model/spelling.h"
 
 #include <inttypes.h>

@@ -18,12 +18,12 @@ typedef struct symbol symbol;
 typedef struct draft draft;
 
 /* A struct within another's shape, with the arguments that it is given there. */
-typedef struct use {
+typedef struct record_use {
     symbol *user;
     shape *shape;
     expressions arguments;
     span place;
-} use;
+} record_use;
 
 /* A declaration, and what only lowering needs to know of it. */
 struct symbol {
@@ -38,7 +38,7 @@ struct symbol {
     LIST(draft *) drafts; /* all of a record's fields, outer ones first */
     bool holds_pointers, holds_host_fields;
     bool is_incomplete; /* a field has no shape, so `leads_to` may lack something */
-    LIST(const use *) users;
+    LIST(const record_use *) users;
     LIST(symbol *) leads_to;
     /* For cycles.c. */
     size_t order, lowest;
@@ -86,7 +86,7 @@ typedef struct lowering {
     unit *unit;
     LIST(symbol *) symbols;
     LIST(bare_pointer) bare_pointers;
-    LIST(const use *) uses_to_supply;
+    LIST(const record_use *) uses_to_supply;
     symbol *resolving;
     int depth; /* of require within require */
     /* Scopes in the dictionary. */

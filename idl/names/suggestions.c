@@ -1,4 +1,4 @@
-/* Errors that come with a guess at what was meant. */
+/* Reports unknown names and missing extents, with the nearest name or likeliest count as a fix. */
 #include "names/names.h"
 
 #include "model/spelling.h"
@@ -122,7 +122,7 @@ void report_unknown_name(const scope *in, ast_name name)
         best.name = LAST(in->indices)->name;
 
     report(l->log, name.place, "unknown name '%s'", name.text);
-    /* In capitals it is more likely a header's macro than a slip for a field in lower case. */
+    /* In capitals it is more likely a header's macro than a typo for a field in lower case. */
     if (best.name != NULL && is_in_capitals(name.text) && !is_in_capitals(best.name))
         advise(l->log, "write 'extern const %s;' if a header defines it, or did you mean '%s'?",
                name.text, best.name);

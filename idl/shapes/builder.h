@@ -1,4 +1,4 @@
-/* What shapes.c and extents.c share. */
+/* The state in which shapes.c and extents.c build one field's shape. */
 #ifndef IDL_BUILDER_H
 #define IDL_BUILDER_H
 
@@ -20,7 +20,7 @@ typedef struct builder {
 scope scope_at(const builder *b, size_t at);
 
 /* Notes the indices and inputs that `e` uses, and returns it. */
-const expression *keep(builder *b, const expression *e);
+const expression *note_uses(builder *b, const expression *e);
 
 bool is_terminated(const builder *b, const ast_extent *extent);
 

@@ -168,9 +168,9 @@ static bool check_union_member(const lowering *l, const draft *member)
                       "a union's bytes all travel, so nothing within it can stay behind",
                       "move the @host or @scratch field out of the union, or point at its struct");
     if (!leads_to_pointers(f->shape)) {
-        const ast_attribute *way = given->in != NULL ? given->in : given->out;
-        return way == NULL ||
-               refuse(l, way->place, "a union's members share their bytes, which go one way",
+        const ast_attribute *attribute = given->in != NULL ? given->in : given->out;
+        return attribute == NULL ||
+               refuse(l, attribute->place, "a union's members share their bytes, which go one way",
                       "put the attribute on the whole union");
     }
 

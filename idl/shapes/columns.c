@@ -18,24 +18,25 @@ typedef struct planner {
     char tables, counts;
 } planner;
 
-/* What a part inherits from the way that leads to it. */
-typedef struct approach {
-    const struct approach *outer;
-    const record *element; /* set where the way enters the elements of an array of structs */
+/* What a part inherits from the fields that lead to it. */
+typedef struct column_path {
+    const struct column_path *outer;
+    const record *element; /* set where the path enters the elements of an array of structs */
     const field *field;
     const char *title, *constant;
-    unsigned route;
+    unsigned directions;
     int depth;
     bool is_const, is_count, is_scratch, is_in_used_array;
-} approach;
+} column_path;
 
-static column_part *plan_shape(planner *p, const shape *s, approach way);
+static column_part *plan_shape(planner *p, const shape *s, column_path path);
 
-static column_part *refuse(planner *p, const approach *way, const char *problem, const char *advice)
+static column_part *refuse(planner *p, const column_path *path, const char *problem,
+                           const char *advice)
 {
     if (p->is_last_pass) {
-        report(p->l->log, way->field != NULL ? way->field->place : p->root->declared.place,
-               "'%s' cannot go into the columns of '%s': %s", way->title, p->root->declared.name,
+        report(p->l->log, path->field != NULL ? path->field->place : p->root->declared.place,
+               "'%s' cannot go into the columns of '%s': %s", path->title, p->root->declared.name,
                problem);
         advise(p->l->log, "%s, or remove @columns and use the pointer layout", advice);
     }
@@ -89,7 +90,7 @@ static object_table *table_of(const planner *p, const record *r)
     return dictionary_find(p->l->memory, &p->tables, r->declaration->name);
 }
 
-static const object_table *reach_objects(planner *p, const record *r, unsigned route)
+static const object_table *reach_objects(planner *p, const record *r, unsigned directions)
 {
     arena *memory = p->l->memory;
     object_table *table = table_of(p, r);
@@ -102,27 +103,27 @@ static const object_table *reach_objects(planner *p, const record *r, unsigned r
         APPEND(memory, p->plan->tables, table);
         p->has_learnt = true;
     }
-    p->has_learnt |= (route & ~table->route) != 0;
-    table->route |= route;
+    p->has_learnt |= (directions & ~table->directions) != 0;
+    table->directions |= directions;
     return table;
 }
 
-static bool is_within(const approach *way, const record *r)
+static bool is_within(const column_path *path, const record *r)
 {
-    return way != NULL && (way->element == r || is_within(way->outer, r));
+    return path != NULL && (path->element == r || is_within(path->outer, r));
 }
 
 /* Parts */
 
-static column_part *new_part(planner *p, part_kind kind, const shape *s, const approach *way)
+static column_part *new_part(planner *p, part_kind kind, const shape *s, const column_path *path)
 {
-    return NEW(p->l->memory, column_part, kind, s, .title = way->title);
+    return NEW(p->l->memory, column_part, kind, s, .title = path->title);
 }
 
-static column_part *new_column(planner *p, part_kind kind, const shape *s, const approach *way)
+static column_part *new_column(planner *p, part_kind kind, const shape *s, const column_path *path)
 {
-    column_part *part = new_part(p, kind, s, way);
-    part->constant = way->constant;
+    column_part *part = new_part(p, kind, s, path);
+    part->constant = path->constant;
     return part;
 }
 
@@ -142,77 +143,80 @@ static bool is_value(const shape *s)
     return s->kind == SHAPE_BITS;
 }
 
-static column_part *plan_value(planner *p, const shape *s, const approach *way)
+static column_part *plan_value(planner *p, const shape *s, const column_path *path)
 {
-    column_part *part = new_column(p, PART_VALUE, s, way);
-    part->is_scratch = way->is_scratch;
-    if (way->is_scratch)
+    column_part *part = new_column(p, PART_VALUE, s, path);
+    part->is_scratch = path->is_scratch;
+    if (path->is_scratch)
         part->access = ACCESS_WRITABLE;
-    else if (way->is_count || way->is_const || is_const(s->type) || way->route == ACCESS_SENT)
+    else if (path->is_count || path->is_const || is_const(s->type) ||
+             path->directions == ACCESS_SENT)
         part->access = ACCESS_SENT;
     else
-        part->access = way->route | ACCESS_WRITABLE;
+        part->access = path->directions | ACCESS_WRITABLE;
     return part;
 }
 
-static approach enter_field(const planner *p, const approach *outer, const field *member)
+static column_path enter_field(const planner *p, const column_path *outer, const field *member)
 {
     arena *memory = p->l->memory;
-    approach way = *outer;
-    way.outer = outer;
-    way.field = member;
+    column_path path = *outer;
+    path.outer = outer;
+    path.field = member;
     if (member->name != NULL) {
-        way.title = format(memory, "%s.%s", outer->title, member->name);
-        way.constant = format(memory, "%s_%s", outer->constant, member->name);
+        path.title = format(memory, "%s.%s", outer->title, member->name);
+        path.constant = format(memory, "%s_%s", outer->constant, member->name);
     }
     if (member->direction != DIRECTION_BOTH)
-        way.route = member->direction == DIRECTION_IN ? ACCESS_SENT : way.route & ACCESS_RETURNED;
-    way.is_count = dictionary_find(memory, &p->counts, key_of(p, member)) != NULL;
-    return way;
+        path.directions =
+            member->direction == DIRECTION_IN ? ACCESS_SENT : path.directions & ACCESS_RETURNED;
+    path.is_count = dictionary_find(memory, &p->counts, key_of(p, member)) != NULL;
+    return path;
 }
 
-static void plan_members(planner *p, column_part *whole, const group *fields, const approach *outer)
+static void plan_members(planner *p, column_part *whole, const group *fields,
+                         const column_path *outer)
 {
     for (size_t i = 0; i < fields->fields.count; i++) {
         const field *member = fields->fields.items[i];
-        const approach way = enter_field(p, outer, member);
+        const column_path path = enter_field(p, outer, member);
         if (member->treatment == TREAT_HOST || (member->name == NULL && !is_anonymous(member)))
             continue;
         column_part *part = NULL;
         if (member->width != NULL)
-            refuse(p, &way, "a bit-field has no address of its own", "give it a whole type");
+            refuse(p, &path, "a bit-field has no address of its own", "give it a whole type");
         else if (member->type->kind == TYPE_GROUP && member->type->group->is_union)
-            refuse(p, &way, "the members of a union share their bytes", "make it a struct");
+            refuse(p, &path, "the members of a union share their bytes", "make it a struct");
         else if (is_anonymous(member))
-            plan_members(p, whole, member->type->group, &way);
-        else if ((part = plan_shape(p, member->shape, way)) != NULL)
+            plan_members(p, whole, member->type->group, &path);
+        else if ((part = plan_shape(p, member->shape, path)) != NULL)
             part->field = member;
         if (part != NULL)
             APPEND(p->l->memory, whole->members, part);
     }
 }
 
-static column_part *plan_struct(planner *p, const shape *s, const group *fields, approach way)
+static column_part *plan_struct(planner *p, const shape *s, const group *fields, column_path path)
 {
     if (s->record != NULL && s->record->template_parameters.count > 0)
-        return refuse(p, &way, "a view cannot be a template", "use a type that is not one");
-    column_part *part = new_part(p, PART_STRUCT, s, &way);
-    way.is_const |= is_const(s->type);
-    plan_members(p, part, fields, &way);
+        return refuse(p, &path, "a view cannot be a template", "use a type that is not one");
+    column_part *part = new_part(p, PART_STRUCT, s, &path);
+    path.is_const |= is_const(s->type);
+    plan_members(p, part, fields, &path);
     return part->members.count > 0 ? part : NULL;
 }
 
 /* The marks that number objects cannot tell such a struct from one. */
-static column_part *plan_embedded(planner *p, const shape *s, approach way)
+static column_part *plan_embedded(planner *p, const shape *s, column_path path)
 {
-    if (table_of(p, s->record) != NULL && (!s->record->is_plain || way.is_in_used_array))
-        return refuse(p, &way,
+    if (table_of(p, s->record) != NULL && (!s->record->is_plain || path.is_in_used_array))
+        return refuse(p, &path,
                       format(p->l->memory,
                              "other '%s' objects are rows, and this one is inside another struct",
                              s->record->declaration->name),
                       "make the field a pointer");
-    way.is_in_used_array = false;
-    return plan_struct(p, s, &s->record->body, way);
+    path.is_in_used_array = false;
+    return plan_struct(p, s, &s->record->body, path);
 }
 
 static bool depends_on_an_index(const expression *e)
@@ -222,99 +226,99 @@ static bool depends_on_an_index(const expression *e)
                          depends_on_an_index(e->right));
 }
 
-static column_part *plan_array(planner *p, part_kind kind, const shape *array, approach way)
+static column_part *plan_array(planner *p, part_kind kind, const shape *array, column_path path)
 {
-    way.is_count |= array->count == NULL && is_value(array->inner);
-    column_part *inner = plan_shape(p, array->inner, way);
+    path.is_count |= array->count == NULL && is_value(array->inner);
+    column_part *inner = plan_shape(p, array->inner, path);
     if (inner == NULL)
         return NULL;
     inner->is_even = kind == PART_ARRAY && inner->kind == PART_ARRAY &&
                      array->inner->kind == SHAPE_POINTER && inner->shape->count != NULL &&
                      !depends_on_an_index(inner->shape->count);
-    column_part *part = new_part(p, kind, array, &way);
+    column_part *part = new_part(p, kind, array, &path);
     part->inner = inner;
     return part;
 }
 
 /* An array that lies outside its struct: behind a pointer, or a flexible one. */
-static column_part *plan_targets(planner *p, const shape *array, const approach *outer)
+static column_part *plan_targets(planner *p, const shape *array, const column_path *outer)
 {
     if (array->first != NULL && !is_integer_constant(array->first, 0))
         return refuse(p, outer, "the pointer does not lead to its first element",
                       "point at that element");
-    approach way = *outer;
-    way.outer = outer;
-    way.element = array->inner->record;
+    column_path path = *outer;
+    path.outer = outer;
+    path.element = array->inner->record;
     const bool is_link =
         array->type == NULL && array->used == NULL && is_integer_constant(array->count, 1);
-    if (way.element == NULL || way.is_scratch ||
-        !(is_link || table_of(p, way.element) != NULL || is_within(outer, way.element)))
-        return plan_array(p, PART_ARRAY, array, way);
+    if (path.element == NULL || path.is_scratch ||
+        !(is_link || table_of(p, path.element) != NULL || is_within(outer, path.element)))
+        return plan_array(p, PART_ARRAY, array, path);
 
     note_counts_of(p, array->inner);
-    column_part *part = new_column(p, is_link ? PART_LINK : PART_OBJECTS, array, &way);
-    part->target = reach_objects(p, way.element, way.route);
-    part->access = way.route;
+    column_part *part = new_column(p, is_link ? PART_LINK : PART_OBJECTS, array, &path);
+    part->target = reach_objects(p, path.element, path.directions);
+    part->access = path.directions;
     return part;
 }
 
-static column_part *plan_pointer(planner *p, const shape *s, approach way)
+static column_part *plan_pointer(planner *p, const shape *s, column_path path)
 {
     if (s->inner == NULL)
-        return refuse(p, &way, "a cursor points into another field's array", "keep an index");
+        return refuse(p, &path, "a cursor points into another field's array", "keep an index");
     if (s->inner->kind == SHAPE_CHOICE)
-        return refuse(p, &way, "its @as chooses between types, as a union does",
+        return refuse(p, &path, "its @as chooses between types, as a union does",
                       "give each type a pointer of its own");
     note_counts_of(p, s->inner);
-    way.is_const = is_const(s->type->inner);
-    way.is_scratch = s->kind == SHAPE_SCRATCH;
-    way.is_in_used_array = false;
-    return plan_targets(p, s->inner, &way);
+    path.is_const = is_const(s->type->inner);
+    path.is_scratch = s->kind == SHAPE_SCRATCH;
+    path.is_in_used_array = false;
+    return plan_targets(p, s->inner, &path);
 }
 
-static column_part *plan_inline_array(planner *p, const shape *s, approach way)
+static column_part *plan_inline_array(planner *p, const shape *s, column_path path)
 {
     if (s->type->length == NULL)
-        return plan_targets(p, s, &way);
-    way.is_in_used_array = s->used != NULL;
-    column_part *part = plan_array(p, s->used != NULL ? PART_ARRAY : PART_INLINE_ARRAY, s, way);
+        return plan_targets(p, s, &path);
+    path.is_in_used_array = s->used != NULL;
+    column_part *part = plan_array(p, s->used != NULL ? PART_ARRAY : PART_INLINE_ARRAY, s, path);
     if (part != NULL)
         part->is_inside = true;
     return part;
 }
 
-static column_part *plan_guarded(planner *p, const shape *s, const approach *way)
+static column_part *plan_guarded(planner *p, const shape *s, const column_path *path)
 {
     if (s->inner->kind != SHAPE_POINTER && s->inner->kind != SHAPE_SCRATCH)
-        return refuse(p, way, "its @if is about more than one pointer", "put @if on each pointer");
-    column_part *part = plan_pointer(p, s->inner, *way);
+        return refuse(p, path, "its @if is about more than one pointer", "put @if on each pointer");
+    column_part *part = plan_pointer(p, s->inner, *path);
     if (part != NULL)
         part->is_guarded = true;
     return part;
 }
 
-static column_part *plan_shape(planner *p, const shape *s, approach way)
+static column_part *plan_shape(planner *p, const shape *s, column_path path)
 {
     if (++p->n_parts > MAX_COLUMN_PARTS)
         return NULL;
     if (is_value(s))
-        return plan_value(p, s, &way);
-    if (++way.depth > MAX_COLUMN_DEPTH)
-        return refuse(p, &way,
+        return plan_value(p, s, &path);
+    if (++path.depth > MAX_COLUMN_DEPTH)
+        return refuse(p, &path,
                       format(p->l->memory, "it lies more than %d levels deep", MAX_COLUMN_DEPTH),
                       "nest less");
     note_counts_of(p, s);
     switch (s->kind) {
     case SHAPE_RECORD:
-        return plan_embedded(p, s, way);
+        return plan_embedded(p, s, path);
     case SHAPE_GROUP:
-        return plan_struct(p, s, s->type->group, way);
+        return plan_struct(p, s, s->type->group, path);
     case SHAPE_ARRAY:
-        return plan_inline_array(p, s, way);
+        return plan_inline_array(p, s, path);
     case SHAPE_CHOICE:
-        return plan_guarded(p, s, &way);
+        return plan_guarded(p, s, &path);
     default:
-        return plan_pointer(p, s, way);
+        return plan_pointer(p, s, path);
     }
 }
 
@@ -327,12 +331,12 @@ static void plan_tables(planner *p)
     for (size_t i = 0; i < p->plan->tables.count; i++) {
         object_table *table = p->plan->tables.items[i];
         const record *r = table->record;
-        const approach way = {.title = r->declaration->name,
-                              .constant =
-                                  i > 0 ? format(memory, "%s_%s", prefix, r->short_name) : prefix,
-                              .route = table->route};
+        const column_path path = {.title = r->declaration->name,
+                                  .constant = i > 0 ? format(memory, "%s_%s", prefix, r->short_name)
+                                                    : prefix,
+                                  .directions = table->directions};
         table->body = plan_struct(p, NEW(memory, shape, SHAPE_RECORD, r->self->type, .record = r),
-                                  &r->body, way);
+                                  &r->body, path);
     }
 }
 

@@ -11,7 +11,7 @@ scope scope_at(const builder *b, size_t at)
     return in;
 }
 
-const expression *keep(builder *b, const expression *e)
+const expression *note_uses(builder *b, const expression *e)
 {
     APPEND(b->l->memory, b->lowered, e);
     need_inputs(b->l, b->in.owner, e, b->member->field.place);
@@ -23,7 +23,7 @@ static const expression *lower_count(builder *b, const scope *in, const ast_expr
 {
     const expression *count = lower_integer(in, written, what);
     if (count == NULL || count->kind != EXPRESSION_INTEGER || count->integer >= 0)
-        return keep(b, count);
+        return note_uses(b, count);
     report(b->l->log, written->place, "%s cannot be negative", what);
     return NULL;
 }
@@ -57,7 +57,7 @@ static bool add_terminator(builder *b, scope in, const ast_extent *extent, shape
     array->it = NEW(l->memory, variable, VARIABLE_OBJECT, "it", element);
     in.it = new_variable(l, array->it);
     if (extent->kind == AST_EXTENT_UNTIL) {
-        array->until = keep(b, lower_condition(&in, extent->value));
+        array->until = note_uses(b, lower_condition(&in, extent->value));
     } else if (in.it->value != VALUE_NONE) {
         array->until = apply_unary(&in, OP_NOT, in.it, extent->place);
     } else {
@@ -125,7 +125,7 @@ bool add_count(builder *b, const scope *in, const level *step, shape *array)
         return false;
     }
     if (extent->first != NULL &&
-        (array->first = keep(b, lower_integer(in, extent->first, "the first index"))) == NULL)
+        (array->first = note_uses(b, lower_integer(in, extent->first, "the first index"))) == NULL)
         return false;
     array->count = lower_count(b, in, extent->value, "an extent");
     return array->count != NULL && check_not_bytes(b->l, array, extent->value);

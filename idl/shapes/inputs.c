@@ -64,28 +64,28 @@ void need_inputs(lowering *l, symbol *owner, const expression *e, span place)
 }
 
 /* The part of an argument that `place` is of the matching parameter. */
-static const expression *supply(lowering *l, const use *site, const expression *place)
+static const expression *supply(lowering *l, const record_use *usage, const expression *place)
 {
     if (place->kind == EXPRESSION_MEMBER)
-        return new_member(l, supply(l, site, place->left), place->field);
+        return new_member(l, supply(l, usage, place->left), place->field);
     if (place->kind == EXPRESSION_ELEMENT)
-        return new_element(l, supply(l, site, place->left), place->right);
+        return new_element(l, supply(l, usage, place->left), place->right);
     size_t position = 0;
-    while (site->shape->record->parameters.items[position] != place->variable)
+    while (usage->shape->record->parameters.items[position] != place->variable)
         position++;
-    return site->arguments.items[position];
+    return usage->arguments.items[position];
 }
 
 void pass_inputs(lowering *l)
 {
     while (l->uses_to_supply.count > 0) {
-        const use *site = l->uses_to_supply.items[--l->uses_to_supply.count];
-        const record *used = site->shape->record;
-        while (site->shape->inputs.count < used->inputs.count) {
+        const record_use *usage = l->uses_to_supply.items[--l->uses_to_supply.count];
+        const record *used = usage->shape->record;
+        while (usage->shape->inputs.count < used->inputs.count) {
             const expression *value =
-                supply(l, site, used->inputs.items[site->shape->inputs.count]->place);
-            APPEND(l->memory, site->shape->inputs, value);
-            need_inputs(l, site->user, value, site->place);
+                supply(l, usage, used->inputs.items[usage->shape->inputs.count]->place);
+            APPEND(l->memory, usage->shape->inputs, value);
+            need_inputs(l, usage->user, value, usage->place);
         }
     }
 }

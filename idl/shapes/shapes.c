@@ -1,4 +1,4 @@
-/* A field's shape: its levels from the name inwards, with @if, @used and @as put in their place. */
+/* Builds a field's shape from its name inwards, with @if, @used and @as put in their place. */
 #include "shapes/builder.h"
 
 /* What lies beyond the last level: the declared type, or one that @as names. */
@@ -47,7 +47,8 @@ static const shape *build_record(builder *b, const type *t, base end)
     }
 
     shape *result = NEW(l->memory, shape, SHAPE_RECORD, t, .record = used);
-    use *site = NEW(l->memory, use, b->in.owner, result, .place = end.written->place);
+    record_use *usage =
+        NEW(l->memory, record_use, b->in.owner, result, .place = end.written->place);
     scope in = b->in;
     in.it = end.it;
     for (size_t i = 0; i < used->parameters.count; i++) {
@@ -55,12 +56,12 @@ static const shape *build_record(builder *b, const type *t, base end)
                                                     used->parameters.items[i], underlying(t));
         if (argument == NULL)
             return NULL;
-        APPEND(l->memory, site->arguments, argument);
+        APPEND(l->memory, usage->arguments, argument);
         APPEND(l->memory, b->lowered, argument);
     }
-    if (site->arguments.count > 0) {
-        APPEND(l->memory, named->users, site);
-        APPEND(l->memory, l->uses_to_supply, site);
+    if (usage->arguments.count > 0) {
+        APPEND(l->memory, named->users, usage);
+        APPEND(l->memory, l->uses_to_supply, usage);
     }
     return result;
 }
@@ -166,7 +167,7 @@ static const shape *build_choice(builder *b, size_t at, const ast_expression *wr
 
     const ast_expression *condition = written->operands.items[0];
     shape *choice = NEW(l->memory, shape, SHAPE_CHOICE, .written = condition->place);
-    choice->condition = keep(b, lower_condition(&in, condition));
+    choice->condition = note_uses(b, lower_condition(&in, condition));
     if (expression_mentions(choice->condition, b->index_at[at])) {
         report(l->log, condition->place, "the elements of one array cannot differ in type");
         advise(l->log, "add a star if each element has a pointer of its own");
@@ -310,7 +311,7 @@ static bool check_indices_used(const builder *b)
 static bool place_guard(builder *b)
 {
     const levels steps = b->member->levels;
-    b->guard = keep(b, lower_condition(&b->in, b->member->given.guard->argument));
+    b->guard = note_uses(b, lower_condition(&b->in, b->member->given.guard->argument));
     for (size_t at = 0; at < steps.count; at++)
         if (expression_mentions(b->guard, b->index_at[at]))
             b->guard_level = at + 1;

@@ -1,4 +1,4 @@
-/* Syntax errors, each explained as the slip that most likely caused it. */
+/* Syntax errors, each explained as the common mistake that most likely caused it. */
 #include "parser.h"
 
 #include <ctype.h>

@@ -114,11 +114,11 @@ item:
     $1->members = $2;
     add_item(s, $1, @1);
   }
-| slip
+| c_habit
 ;
 
 /* What people write out of habit from C. */
-slip:
+c_habit:
   CONST global_type NAME '=' expression ';' {
     report_typed_constant(s, span_between(@2, @3), $3.text, false);
   }

@@ -70,7 +70,7 @@ void add_raw_scalars(syntax *s, ast_type *type, ast_fields names, ast_name attri
 void want_comment(syntax *s, const char **comment, span place);
 void attach_comments(syntax *s);
 
-/* Slips: slips.c */
+/* Common mistakes: mistakes.c */
 
 /* Returns whether it stands for a blank, so that the rest of the line can still be read. */
 bool report_stray_character(syntax *s, span place);

@@ -1,5 +1,4 @@
-/* Puts the arguments of a template's instance in place of its parameters, in types and constants.
- */
+/* Puts a template's arguments in place of its parameters, in types and constants. */
 #include "values/values.h"
 
 static const expression *instantiate_value(lowering *l, const expression *e, const type *instance)

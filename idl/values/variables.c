@@ -1,5 +1,4 @@
-/* Makes the expressions that stand for memory: a variable, and its members, elements and targets.
- */
+/* Makes the expressions that read memory: variables, and their members, elements and targets. */
 #include "values/values.h"
 
 static const expression *new_place(lowering *l, expression place)

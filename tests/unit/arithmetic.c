@@ -81,7 +81,7 @@ static void judge(const char *name, const char *text, int64_t a, int64_t b, int6
 
 #define END }
 
-int main(void)
+int main(void) /* NOLINT(readability-function-size) */
 {
 #include "sums_cases.h"
     printf("%d values judged, %d wrong\n", judged, failures);
