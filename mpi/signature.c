@@ -16,7 +16,6 @@ typedef struct signed_struct {
 /* The structs that a type can reach, as this build knows them. */
 typedef struct signature_list {
     const cudagen_layout **layouts;
-    signed_struct *structs;
     size_t count;
     failure *failure;
 } signature_list;
@@ -36,9 +35,10 @@ static signed_struct sign_layout(const cudagen_layout *layout)
     snprintf(result.name, sizeof result.name, "%s", layout->type->name);
     for (size_t i = 0; i < layout->n_measures; i++) {
         const cudagen_measure *const measure = &layout->measures[i];
-        const uint64_t numbers[] = {measure->first, measure->size};
-        if (measure->kind != CUDAGEN_MEASURES_VIEW)
-            result.layout = hash_bytes(result.layout, numbers, sizeof numbers);
+        if (measure->kind == CUDAGEN_MEASURES_VIEW)
+            continue;
+        result.layout = hash_bytes(result.layout, &measure->first, sizeof measure->first);
+        result.layout = hash_bytes(result.layout, &measure->size, sizeof measure->size);
     }
     return result;
 }
@@ -48,18 +48,14 @@ static void add_layout(signature_list *signature, const cudagen_layout *layout)
     for (size_t i = 0; i < signature->count; i++)
         if (signature->layouts[i] == layout)
             return;
-    const size_t count = signature->count + 1;
-    const cudagen_layout **const layouts =
-        reallocarray(signature->layouts, count, sizeof(const cudagen_layout *));
-    signed_struct *const structs = reallocarray(signature->structs, count, sizeof *structs);
-    signature->layouts = layouts != NULL ? layouts : signature->layouts;
-    signature->structs = structs != NULL ? structs : signature->structs;
-    if (layouts == NULL || structs == NULL) {
+    const cudagen_layout **const grown =
+        reallocarray(signature->layouts, signature->count + 1, sizeof(const cudagen_layout *));
+    if (grown == NULL) {
         cudagen_fail_for_memory(signature->failure);
         return;
     }
-    layouts[signature->count] = layout;
-    structs[signature->count++] = sign_layout(layout);
+    signature->layouts = grown;
+    grown[signature->count++] = layout;
 }
 
 static void sign_all(signature_list *signature, const cudagen_layout *root)
@@ -92,10 +88,11 @@ static void compare_structs(failure *first, const signed_struct *mine, const sig
 /* A struct's description names all that it leads to, so a list differs before it runs out. */
 static bool find_difference(party *ranks, const signature_list *signature, spread lengths)
 {
-    for (size_t i = 0; i < (size_t)lengths.least; i++) {
-        signed_struct sent = signature->structs[i];
+    for (size_t i = 0; i < smaller((size_t)lengths.least, signature->count); i++) {
+        const signed_struct mine = sign_layout(signature->layouts[i]);
+        signed_struct sent = mine;
         if (cudagen_mpi_share(ranks, &sent, sizeof sent))
-            compare_structs(ranks->failure, &signature->structs[i], &sent);
+            compare_structs(ranks->failure, &mine, &sent);
     }
     return cudagen_mpi_agree(ranks, 0, NULL);
 }
@@ -103,8 +100,11 @@ static bool find_difference(party *ranks, const signature_list *signature, sprea
 static bool agree_on_signature(party *ranks, const cudagen_mpi_contents *contents,
                                const signature_list *signature)
 {
-    const uint64_t of_structs =
-        hash_bytes(PROTOCOL, signature->structs, signature->count * sizeof *signature->structs);
+    uint64_t of_structs = PROTOCOL;
+    for (size_t i = 0; i < signature->count; i++) {
+        const signed_struct each = sign_layout(signature->layouts[i]);
+        of_structs = hash_bytes(of_structs, &each, sizeof each);
+    }
     const uint64_t of_all =
         hash_bytes(of_structs, contents->arguments,
                    contents->arguments ? contents->layout->type->arguments_size : 0);
@@ -129,6 +129,5 @@ bool cudagen_mpi_agree_on_contents(party *ranks, const cudagen_mpi_contents *con
     sign_all(&signature, contents->layout);
     const bool agreed = agree_on_signature(ranks, contents, &signature);
     free(signature.layouts);
-    free(signature.structs);
     return agreed;
 }

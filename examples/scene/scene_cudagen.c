@@ -166,9 +166,9 @@ static void node_cudagen_walk(cudagen_walk *walk, const void *objects, size_t co
             cudagen_follow(walk, &self->next_sibling, 0, 1, &node_cudagen_type, &next3);
         }
         cudagen_enter(walk, "node.shape.mesh", CUDAGEN_IN);
-        if (cudagen_wrap_real((long double)self->kind,
+        if (cudagen_wrap_real((cudagen_real)self->kind,
                 CUDAGEN_AS(enum shape_kind) | CUDAGEN_AS(__typeof__(SHAPE_MESH))) ==
-                cudagen_wrap_real((long double)cudagen_wrap_real((long double)(int64_t)(SHAPE_MESH),
+                cudagen_wrap_real((cudagen_real)cudagen_wrap_real((cudagen_real)(int64_t)(SHAPE_MESH),
                 CUDAGEN_AS(__typeof__(SHAPE_MESH))),
                 CUDAGEN_AS(enum shape_kind) | CUDAGEN_AS(__typeof__(SHAPE_MESH)))) {
             cudagen_activate(walk, &self->shape.mesh);

@@ -86,6 +86,10 @@ static strings cuda_includes(const generator *g)
 static const char *all_includes(const generator *g)
 {
     strings lines = cuda_includes(g);
+    /* Only where it is used, since older headers define a bool of their own. */
+    for (size_t i = 0; i < g->unit->builtins.count && !g->is_cpp; i++)
+        if (g->unit->builtins.items[i]->builtin.header == HEADER_BOOL)
+            ADD(g, lines, "#include <stdbool.h>");
     for (size_t i = 0; i < g->unit->includes.count; i++)
         ADD(g, lines, "#include %s", g->unit->includes.items[i]);
     for (size_t i = 0; i < g->unit->imports.count; i++)

@@ -59,7 +59,7 @@ static const char *conversion(frame *f, const expression *e)
     if (e->value == VALUE_TRUTH) {
         if (e->left->value == VALUE_POINTER)
             return FORMAT(g, "%s != 0", pointer_bits(f, e->left));
-        return FORMAT(g, "%s%s != 0", e->left->value == VALUE_FOREIGN ? "(long double)" : "",
+        return FORMAT(g, "%s%s != 0", e->left->value == VALUE_FOREIGN ? "(cudagen_real)" : "",
                       operand(f, e->left));
     }
     const char *text = operand(f, e->left);
@@ -67,7 +67,7 @@ static const char *conversion(frame *f, const expression *e)
         text = FORMAT(g, "(%s)%s", spell_instance(g, underlying(e->subject)), text);
     if (e->value == VALUE_FOREIGN)
         return text;
-    return FORMAT(g, "(%s)%s", e->value == VALUE_EXACT ? "long double" : storage_type(g, e), text);
+    return FORMAT(g, "(%s)%s", e->value == VALUE_EXACT ? "cudagen_real" : storage_type(g, e), text);
 }
 
 static const char *binary(frame *f, const expression *e)
@@ -118,7 +118,7 @@ static const char *wrapped(frame *f, const expression *e)
     generator *g = f->g;
     const char *rank = rank_to_wrap_in(g, e);
     if (e->value == VALUE_EXACT)
-        return FORMAT(g, "cudagen_wrap_real((long double)%s, %s)", operand(f, e->left), rank);
+        return FORMAT(g, "cudagen_wrap_real((cudagen_real)%s, %s)", operand(f, e->left), rank);
     const char *flavour = e->purpose == FOR_OFFSET                                 ? "_offset"
                           : e->purpose == FOR_ORDER && e->c_type.unknown.count > 0 ? "_order"
                                                                                    : "";

@@ -15,8 +15,6 @@ extern "C++" {
 #include "cudagen_columns.h"
 #include "cudagen_numbers.h"
 
-#include <stdbool.h>
-
 #ifdef __cplusplus
 }
 #endif

@@ -87,14 +87,21 @@ static inline CUDAGEN_HOST_DEVICE int64_t cudagen_wrap_order(int64_t value, int 
     return type == CUDAGEN_AS_UNSIGNED_LONG ? value ^ INT64_MIN : cudagen_wrap(value, type);
 }
 
-/* For a number that may be a fraction. A long double holds every 64-bit integer. */
-static inline long double cudagen_wrap_real(long double value, int type)
+/* Holds every 64-bit integer, except in a kernel, which has nothing wider than double. */
+#ifdef __CUDA_ARCH__
+typedef double cudagen_real;
+#else
+typedef long double cudagen_real;
+#endif
+
+/* For a number that may be a fraction. */
+static inline CUDAGEN_HOST_DEVICE cudagen_real cudagen_wrap_real(cudagen_real value, int type)
 {
     if (type >= CUDAGEN_AS_FLOAT)
-        return type == CUDAGEN_AS_FLOAT ? (long double)(float)value : (long double)(double)value;
+        return type == CUDAGEN_AS_FLOAT ? (cudagen_real)(float)value : (cudagen_real)(double)value;
     if (type == CUDAGEN_AS_UNSIGNED_LONG)
-        return value < 0 ? (long double)(uint64_t)(int64_t)value : value;
-    return (long double)cudagen_wrap((int64_t)value, type);
+        return value < 0 ? (cudagen_real)(uint64_t)(int64_t)value : value;
+    return (cudagen_real)cudagen_wrap((int64_t)value, type);
 }
 
 /* A count or an index that outgrows an unsigned int is an error. */
