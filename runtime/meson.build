@@ -23,7 +23,7 @@ have_cuda = cudart_dep.found()
 
 runtime_sources = files(
   'base/arena.c', 'base/failure.c', 'base/intervals.c', 'base/readable.c', 'base/sanitizer.c',
-  'base/workers.c',
+  'base/locks.c', 'base/processors.c', 'base/stack.c', 'base/workers.c',
   'device/cuda.c', 'device/host.c', 'device/pipeline.c', 'device/staging.c', 'device/trace.c',
   'marks/compare.c', 'marks/flags.c', 'marks/kinds.c', 'marks/layout.c', 'marks/mark_set.c',
   'marks/segments.c',
@@ -35,6 +35,7 @@ runtime_sources = files(
   'columns/arrays.c', 'columns/checks.c', 'columns/links.c', 'columns/objects.c',
   'columns/pack.c', 'columns/row_map.c',
   'api/call.c', 'api/caller.c', 'api/clone.c', 'api/columns.c', 'api/copy.c', 'api/from_device.c',
+  'api/entry.c', 'api/lifetime.c', 'api/signature.c',
   'api/lookup.c', 'api/to_device.c', 'api/update.c',
 )
 runtime_headers = []

@@ -1,9 +1,11 @@
 #include "api/call.h"
 
+#include "api/signature.h"
+#include "base/processors.h"
+#include "base/stack.h"
 #include "base/workers.h"
 #include "image/host_members.h"
 
-#include <sched.h>
 #include <stdlib.h>
 
 enum { MOST_DEFAULT_THREADS = 16 };
@@ -14,18 +16,6 @@ static const char *setting_or(const char *name, const char *fallback)
     return value != NULL && *value != '\0' ? value : fallback;
 }
 
-static unsigned default_threads(void)
-{
-    static atomic_uint known;
-    if (known == 0) {
-        cpu_set_t processors;
-        known = sched_getaffinity(0, sizeof processors, &processors) == 0
-                    ? (unsigned)smaller((size_t)CPU_COUNT(&processors), MOST_DEFAULT_THREADS)
-                    : MOST_DEFAULT_THREADS;
-    }
-    return known;
-}
-
 static bool choose_threads(transfer *self)
 {
     const char *const setting = setting_or("CUDAGEN_THREADS", "256");
@@ -34,7 +24,9 @@ static bool choose_threads(transfer *self)
     if (cap < 1 || *end != '\0')
         return cudagen_fail(&self->call.failure, CUDAGEN_ERROR_ARGUMENT,
                             "CUDAGEN_THREADS is \"%s\", but must be a number from 1 up", setting);
-    const unsigned wanted = self->options.threads != 0 ? self->options.threads : default_threads();
+    const size_t wanted = self->options.threads != 0
+                              ? self->options.threads
+                              : smaller(cudagen_usable_processors(), MOST_DEFAULT_THREADS);
     self->call.threads = (unsigned)smaller(smaller(wanted, (size_t)cap), MOST_THREADS);
     return true;
 }
@@ -58,6 +50,8 @@ bool cudagen_begin_call(transfer *self, const cudagen_type *type, const char *fu
 {
     *self = (transfer){.type_name = type != NULL ? type->name : "cudagen", .function = function};
     cudagen_start_trace(&self->timing);
+    if (cudagen_lacks_stack())
+        return cudagen_fail_for_memory(&self->call.failure);
     if (options != NULL)
         self->options = *options;
     for (size_t i = 0; i < sizeof options->reserved / sizeof *options->reserved; i++)
@@ -145,11 +139,15 @@ bool cudagen_open_copy_around(transfer *self, const cudagen_type *type, const vo
                             record == NULL ? "%p is not a copy on the device, or has been freed"
                                            : "%p is a clone on the host, not a copy on the device",
                             device);
-    if (type != NULL && type != record->start.type)
+    if (record->was_busy_at_fork)
         return cudagen_fail(&self->call.failure, CUDAGEN_ERROR_ARGUMENT,
-                            "%p is a copy of %s, not of %s", device, record->start.type->name,
-                            type->name);
-    if (record->schema != self->schema)
+                            "another thread was using the copy at %p when the process forked, so "
+                            "the child can only free it",
+                            device);
+    if (type != NULL && type != record->start.type &&
+        !cudagen_check_same_type(&self->call.failure, device, record->start.type, type))
+        return false;
+    if ((record->schema == NULL) != (self->schema == NULL))
         return cudagen_fail(&self->call.failure, CUDAGEN_ERROR_ARGUMENT,
                             record->schema != NULL
                                 ? "%p is a copy in columns, not one with pointers"
@@ -157,6 +155,8 @@ bool cudagen_open_copy_around(transfer *self, const cudagen_type *type, const vo
                             device);
     pthread_mutex_lock(&record->lock);
     self->record = record;
+    /* The caller's may be another plugin's, for the same columns. */
+    self->schema = record->schema;
     self->locked = true;
     if (!cudagen_enter_device_of(self, record))
         return false;
@@ -228,11 +228,4 @@ page_at_hand cudagen_page_at_hand(const transfer *self, const mark_set *marks, s
         .image_bytes = placed->offsets[index + 1] - placed->offsets[index],
         .unaligned_pointers = self->record->kinds.has_unaligned_pointers,
     };
-}
-
-void cudagen_release_caches(void)
-{
-    cudagen_release_rings();
-    cudagen_stop_workers();
-    cudagen_release_spare_chunks();
 }

@@ -8,14 +8,12 @@
  */
 #include "api/caller.h"
 
+#include "base/locks.h"
+
 #include <inttypes.h>
-#include <pthread.h>
 #include <stdio.h>
 
 enum { MEASURE_TEXT_BYTES = 64 };
-
-/* Guards every layout's `next`. */
-static pthread_mutex_t search_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static bool is_checked(const cudagen_layout *seen)
 {
@@ -94,9 +92,10 @@ bool cudagen_check_layouts(failure *first, cudagen_layout *own)
 {
     if (is_checked(own))
         return true;
-    pthread_mutex_lock(&search_lock);
+    /* It guards every layout's `next`. */
+    cudagen_lock(LOCK_LAYOUTS);
     const bool agree = search_layouts(first, own);
-    pthread_mutex_unlock(&search_lock);
+    cudagen_unlock(LOCK_LAYOUTS);
     return agree;
 }
 

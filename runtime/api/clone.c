@@ -1,4 +1,5 @@
 /* A clone is the image itself, with its pointers moved to where it lies on the host. */
+#include "api/entry.h"
 #include "base/byte_mask.h"
 #include "image/fetch.h"
 
@@ -60,8 +61,8 @@ static uintptr_t register_clone(transfer *self, uintptr_t block)
     return cudagen_fail_for_memory(&self->call.failure);
 }
 
-cudagen_status cudagen_clone_from_device(const cudagen_type *type, void *result, const void *device,
-                                         const cudagen_options *options)
+cudagen_status cudagen_clone_from_device_body(const cudagen_type *type, void *result,
+                                              const void *device, const cudagen_options *options)
 {
     transfer self;
     uintptr_t clone = 0;

@@ -1,4 +1,5 @@
 /* The calls of the columns layout. */
+#include "api/entry.h"
 #include "columns/pack.h"
 
 /* It lives in the memory of the copy's record. */
@@ -120,9 +121,9 @@ static bool make_columns(column_transfer *self, roots start)
     return cudagen_make_copy(&self->base, start, fill_columns) != 0;
 }
 
-cudagen_status cudagen_to_columns(const cudagen_schema *schema, void *view, const void *host,
-                                  size_t count, const void *arguments,
-                                  const cudagen_options *options)
+cudagen_status cudagen_to_columns_body(const cudagen_schema *schema, void *view, const void *host,
+                                       size_t count, const void *arguments,
+                                       const cudagen_options *options)
 {
     column_transfer self = {.is_speculative = cudagen_may_speculate(schema, count)};
     if (view != NULL)
@@ -238,31 +239,31 @@ static column_transfer choosing(const cudagen_column *chosen, size_t count)
     return (column_transfer){.chosen = count > 0 ? chosen : &none, .n_chosen = count};
 }
 
-cudagen_status cudagen_from_columns(const cudagen_schema *schema, void *host, const void *view,
-                                    const cudagen_options *options)
+cudagen_status cudagen_from_columns_body(const cudagen_schema *schema, void *host, const void *view,
+                                         const cudagen_options *options)
 {
     return exchange((column_transfer){.chosen = NULL}, schema, "from_columns", TRAFFIC_FETCH, view,
                     host, options);
 }
 
-cudagen_status cudagen_update_columns(const cudagen_schema *schema, const void *view,
-                                      const void *host, const cudagen_options *options)
+cudagen_status cudagen_update_columns_body(const cudagen_schema *schema, const void *view,
+                                           const void *host, const cudagen_options *options)
 {
     return exchange((column_transfer){.chosen = NULL}, schema, "update_columns", TRAFFIC_SEND, view,
                     host, options);
 }
 
-cudagen_status cudagen_pull_columns(const cudagen_schema *schema, void *host, const void *view,
-                                    const cudagen_column *chosen, size_t count,
-                                    const cudagen_options *options)
+cudagen_status cudagen_pull_columns_body(const cudagen_schema *schema, void *host, const void *view,
+                                         const cudagen_column *chosen, size_t count,
+                                         const cudagen_options *options)
 {
     return exchange(choosing(chosen, count), schema, "pull_columns", TRAFFIC_FETCH, view, host,
                     options);
 }
 
-cudagen_status cudagen_push_columns(const cudagen_schema *schema, const void *view,
-                                    const void *host, const cudagen_column *chosen, size_t count,
-                                    const cudagen_options *options)
+cudagen_status cudagen_push_columns_body(const cudagen_schema *schema, const void *view,
+                                         const void *host, const cudagen_column *chosen,
+                                         size_t count, const cudagen_options *options)
 {
     return exchange(choosing(chosen, count), schema, "push_columns", TRAFFIC_SEND, view, host,
                     options);

@@ -1,9 +1,10 @@
 #include "api/copy.h"
 
+#include "base/locks.h"
+
 #include <search.h>
 #include <stdlib.h>
 
-static pthread_mutex_t registry_lock = PTHREAD_MUTEX_INITIALIZER;
 static void *registry;
 
 copy *cudagen_new_copy(roots start)
@@ -55,7 +56,7 @@ static int compare_handles(const void *left, const void *right)
 
 bool cudagen_register_copy(copy *record)
 {
-    pthread_mutex_lock(&registry_lock);
+    cudagen_lock(LOCK_COPIES);
     copy **entry;
     /* A copy in the way has lost its memory to a reset, or to the user's own cudaFree. */
     while ((entry = tsearch(record, &registry, compare_handles)) != NULL && *entry != record) {
@@ -63,23 +64,46 @@ bool cudagen_register_copy(copy *record)
         tdelete(dead, &registry, compare_handles);
         cudagen_discard_copy(dead);
     }
-    pthread_mutex_unlock(&registry_lock);
+    cudagen_unlock(LOCK_COPIES);
     return entry != NULL;
 }
 
 void cudagen_unregister_copy(const copy *record)
 {
-    pthread_mutex_lock(&registry_lock);
+    cudagen_lock(LOCK_COPIES);
     tdelete(record, &registry, compare_handles);
-    pthread_mutex_unlock(&registry_lock);
+    cudagen_unlock(LOCK_COPIES);
 }
 
 copy *cudagen_find_copy(const void *address)
 {
     const range key = {(uintptr_t)address, (uintptr_t)address + 1};
-    pthread_mutex_lock(&registry_lock);
+    cudagen_lock(LOCK_COPIES);
     copy *const *const entry = tfind(&key, &registry, compare_handles);
     copy *const found = entry != NULL && key.end != 0 ? *entry : NULL;
-    pthread_mutex_unlock(&registry_lock);
+    cudagen_unlock(LOCK_COPIES);
     return found;
+}
+
+static void note_if_busy(const void *node, VISIT visit, int depth)
+{
+    (void)depth;
+    copy *const record = *(copy *const *)node;
+    if (record->device == NULL || (visit != leaf && visit != postorder))
+        return;
+    if (pthread_mutex_trylock(&record->lock) == 0)
+        pthread_mutex_unlock(&record->lock);
+    else
+        record->was_busy_at_fork = true;
+}
+
+/* `fork` cannot wait for calls to end instead: they may be waiting for the thread that forks. */
+static void note_busy_copies(void)
+{
+    twalk(registry, note_if_busy);
+}
+
+__attribute__((constructor)) static void watch_copies_across_fork(void)
+{
+    pthread_atfork(NULL, NULL, note_busy_copies);
 }

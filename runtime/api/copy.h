@@ -22,6 +22,8 @@ typedef struct copy {
 
     /* Held for the length of a call. */
     pthread_mutex_t lock;
+    /* In a forked child: a call was under way, so what follows may be half changed. */
+    bool was_busy_at_fork;
     roots start;
     kind_table kinds;
     /* The first marks fix the layout. `reach` is what the host reached when the last transfer

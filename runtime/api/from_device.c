@@ -3,6 +3,7 @@
  * count and tag of the device has been compared with the host's. If they are equal, only data has
  * to move. Otherwise reshape.c takes over.
  */
+#include "api/entry.h"
 #include "image/fetch.h"
 #include "image/host_members.h"
 #include "image/reshape.h"
@@ -154,8 +155,8 @@ static void return_all(transfer *self)
         return_slowly(self, marks, window);
 }
 
-cudagen_status cudagen_from_device(const cudagen_type *type, void *host, const void *device,
-                                   const cudagen_options *options)
+cudagen_status cudagen_from_device_body(const cudagen_type *type, void *host, const void *device,
+                                        const cudagen_options *options)
 {
     transfer self;
     if (cudagen_begin_call(&self, type, "from_device", options) &&
@@ -182,8 +183,8 @@ static void pull_window(transfer *self, range window)
         return_slowly(self, mark_for_return(self), window);
 }
 
-cudagen_status cudagen_pull_with(const void *device, void *host_address, size_t bytes,
-                                 const cudagen_options *options)
+cudagen_status cudagen_pull_with_body(const void *device, void *host_address, size_t bytes,
+                                      const cudagen_options *options)
 {
     transfer self;
     range window;
@@ -191,9 +192,4 @@ cudagen_status cudagen_pull_with(const void *device, void *host_address, size_t 
         cudagen_open_window(&self, device, host_address, bytes, &window))
         pull_window(&self, window);
     return cudagen_end_call(&self);
-}
-
-cudagen_status cudagen_pull(const void *device, void *host_address, size_t bytes)
-{
-    return cudagen_pull_with(device, host_address, bytes, NULL);
 }

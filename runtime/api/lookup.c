@@ -1,5 +1,6 @@
 /* Questions about a copy that change nothing. */
 #include "api/call.h"
+#include "api/entry.h"
 
 static const layout *layout_of_copy(const void *device)
 {
@@ -61,8 +62,8 @@ static void fetch_view(transfer *self, void *view, uintptr_t device)
     self->device->drain(&self->scope, self->ring->queue);
 }
 
-cudagen_status cudagen_device_view(const cudagen_type *type, void *view, const void *device,
-                                   const cudagen_options *options)
+cudagen_status cudagen_device_view_body(const cudagen_type *type, void *view, const void *device,
+                                        const cudagen_options *options)
 {
     transfer self;
     if (cudagen_begin_call(&self, type, "device_view", options) &&

@@ -1,4 +1,5 @@
 /* Makes a copy, and frees one. */
+#include "api/entry.h"
 #include "base/sanitizer.h"
 #include "image/host_members.h"
 #include "image/place.h"
@@ -146,9 +147,9 @@ uintptr_t cudagen_make_copy(transfer *self, roots start, bool (*fill)(transfer *
     return 0;
 }
 
-cudagen_status cudagen_to_device(const cudagen_type *type, void *result, const void *host,
-                                 size_t count, const void *arguments,
-                                 const cudagen_options *options)
+cudagen_status cudagen_to_device_body(const cudagen_type *type, void *result, const void *host,
+                                      size_t count, const void *arguments,
+                                      const cudagen_options *options)
 {
     transfer self;
     uintptr_t device = 0;
@@ -180,6 +181,8 @@ static void free_copy(transfer *self, copy *record)
         return;
     /* Before the memory goes, since another thread's next copy may get the same address. */
     cudagen_unregister_copy(record);
+    if (record->was_busy_at_fork)
+        return;
     if (record->device == NULL && record->allocator.release == NULL) {
         free((void *)record->block);
     } else if (is_alive || (record->allocator.release != NULL && !self->scope.unloading)) {
@@ -192,7 +195,7 @@ static void free_copy(transfer *self, copy *record)
         self->call.failure.status = CUDAGEN_OK;
 }
 
-cudagen_status cudagen_free_with(void *copy_or_clone, const cudagen_options *options)
+cudagen_status cudagen_free_with_body(void *copy_or_clone, const cudagen_options *options)
 {
     if (copy_or_clone == NULL)
         return CUDAGEN_OK;
@@ -206,9 +209,4 @@ cudagen_status cudagen_free_with(void *copy_or_clone, const cudagen_options *opt
                          "%p is not a copy or a clone, or has been freed", copy_or_clone);
     }
     return cudagen_end_call(&self);
-}
-
-cudagen_status cudagen_free(void *copy_or_clone)
-{
-    return cudagen_free_with(copy_or_clone, NULL);
 }

@@ -1,4 +1,5 @@
 /* Sends new values into a copy: all of them, or one range. */
+#include "api/entry.h"
 #include "image/host_members.h"
 #include "image/place.h"
 #include "image/sweep.h"
@@ -136,8 +137,8 @@ static void send_again(update state, mark_set *marks)
     cudagen_drop_marks(record, marks);
 }
 
-cudagen_status cudagen_update_device(const cudagen_type *type, void *device, const void *host,
-                                     const cudagen_options *options)
+cudagen_status cudagen_update_device_body(const cudagen_type *type, void *device, const void *host,
+                                          const cudagen_options *options)
 {
     transfer self;
     mark_set *marks;
@@ -195,8 +196,8 @@ static void push_window(transfer *self, range window)
         cudagen_drop_marks(self->record, marks);
 }
 
-cudagen_status cudagen_push_with(void *device, const void *host_address, size_t bytes,
-                                 const cudagen_options *options)
+cudagen_status cudagen_push_with_body(void *device, const void *host_address, size_t bytes,
+                                      const cudagen_options *options)
 {
     transfer self;
     range window;
@@ -204,9 +205,4 @@ cudagen_status cudagen_push_with(void *device, const void *host_address, size_t 
         cudagen_open_window(&self, device, host_address, bytes, &window))
         push_window(&self, window);
     return cudagen_end_call(&self);
-}
-
-cudagen_status cudagen_push(void *device, const void *host_address, size_t bytes)
-{
-    return cudagen_push_with(device, host_address, bytes, NULL);
 }

@@ -1,7 +1,7 @@
 #include "base/arena.h"
 
 #include "base/bits.h"
-#include "base/spin.h"
+#include "base/locks.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -24,7 +24,6 @@ typedef struct chunk {
 } chunk;
 
 static struct {
-    spin_lock lock;
     chunk *list;
     size_t count, count_after_trim, n_blocks;
     /* The part of the newest block that is still untouched. */
@@ -45,7 +44,7 @@ static void add_block(void)
 
 static chunk *take_chunk(void)
 {
-    spin_acquire(&spare.lock);
+    spin_acquire(&cudagen_chunks_lock);
     chunk *taken = spare.list;
     if (taken != NULL) {
         spare.list = taken->next;
@@ -58,7 +57,7 @@ static chunk *take_chunk(void)
             spare.fresh += CHUNK_BYTES;
         }
     }
-    spin_release(&spare.lock);
+    spin_release(&cudagen_chunks_lock);
     return taken;
 }
 
@@ -148,7 +147,7 @@ void cudagen_release_arena(arena *released)
 {
     if (released->chunks == NULL)
         return;
-    spin_acquire(&spare.lock);
+    spin_acquire(&cudagen_chunks_lock);
     for (chunk *each = released->chunks, *next; each != NULL; each = next) {
         next = each->next;
         if (each->bytes == CHUNK_BYTES)
@@ -158,13 +157,13 @@ void cudagen_release_arena(arena *released)
     }
     if (spare.count > SPARE_CHUNKS_KEPT + spare.count_after_trim)
         free_spare_blocks();
-    spin_release(&spare.lock);
+    spin_release(&cudagen_chunks_lock);
     *released = (arena){0};
 }
 
 void cudagen_release_spare_chunks(void)
 {
-    spin_acquire(&spare.lock);
+    spin_acquire(&cudagen_chunks_lock);
     free_spare_blocks();
-    spin_release(&spare.lock);
+    spin_release(&cudagen_chunks_lock);
 }

@@ -1,7 +1,9 @@
 #include "base/workers.h"
 
 #include "base/bits.h"
+#include "base/processors.h"
 #include "base/spin.h"
+#include "base/stack.h"
 
 #include <limits.h>
 #include <linux/futex.h>
@@ -88,31 +90,44 @@ static void forget_threads_in_child(void)
     pool = (worker_pool){.membership = PTHREAD_MUTEX_INITIALIZER};
 }
 
-static void watch_for_fork(void)
+__attribute__((constructor)) static void watch_pool_across_fork(void)
 {
     pthread_atfork(NULL, NULL, forget_threads_in_child);
 }
 
-/* A thread that cannot start only makes the call slower. */
-static void start_threads(unsigned wanted)
+bool cudagen_start_thread(pthread_t *thread, void *(*start)(void *), void *argument)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_for_fork);
+    /* The program may have made the default stack small. Thread-local data is cut from it too. */
+    pthread_attr_t attributes;
+    size_t stack_bytes = 0;
+    pthread_attr_init(&attributes);
+    pthread_attr_getstacksize(&attributes, &stack_bytes);
+    pthread_attr_setstacksize(&attributes, stack_bytes + NEEDED_STACK_BYTES);
 
-    /* Whoever holds the lock may be waiting for a worker that is waiting for this caller. */
-    if (pthread_mutex_trylock(&pool.membership) != 0)
-        return;
     /* The program's signals are not for our threads, which inherit this mask. */
     sigset_t all, before;
     sigfillset(&all);
     sigdelset(&all, SIGSEGV);
     sigdelset(&all, SIGBUS);
     pthread_sigmask(SIG_SETMASK, &all, &before);
+    const bool has_started = pthread_create(thread, &attributes, start, argument) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_attr_destroy(&attributes);
+    if (has_started)
+        cudagen_unbind_thread(*thread);
+    return has_started;
+}
+
+/* A thread that cannot start only makes the call slower. */
+static void start_threads(unsigned wanted)
+{
+    /* Whoever holds the lock may be waiting for a worker that is waiting for this caller. */
+    if (pthread_mutex_trylock(&pool.membership) != 0)
+        return;
     while (pool.n_threads < wanted &&
-           pthread_create(&pool.threads[pool.n_threads], NULL, serve, NULL) == 0)
+           cudagen_start_thread(&pool.threads[pool.n_threads], serve, NULL))
         pool.n_threads++;
     pthread_mutex_unlock(&pool.membership);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 void cudagen_run_together(unsigned threads, void (*work)(void *job, unsigned worker), void *job)

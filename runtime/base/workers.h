@@ -2,6 +2,8 @@
 #ifndef CUDAGEN_BASE_WORKERS_H
 #define CUDAGEN_BASE_WORKERS_H
 
+#include <pthread.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 enum { MOST_THREADS = 256 };
@@ -17,5 +19,8 @@ void cudagen_run_for_each(unsigned threads, size_t count, size_t batch,
                           void (*work)(void *job, size_t index), void *job);
 
 void cudagen_stop_workers(void);
+
+/* Starts a thread of the library's own, which takes neither the caller's affinity nor signals. */
+bool cudagen_start_thread(pthread_t *thread, void *(*start)(void *), void *argument);
 
 #endif

@@ -5,6 +5,7 @@
 #include "device/device.h"
 
 #include "base/sanitizer.h"
+#include "base/workers.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -123,7 +124,7 @@ static bool host_open_queue(device_scope *scope, device_queue **handle)
     if (queue == NULL)
         return cudagen_fail_for_memory(scope->failure);
     *queue = (host_queue){.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
-    if (pthread_create(&queue->thread, NULL, complete_copies, queue) != 0) {
+    if (!cudagen_start_thread(&queue->thread, complete_copies, queue)) {
         free(queue);
         return cudagen_fail(scope->failure, CUDAGEN_ERROR_NO_MEMORY,
                             "cannot start the host device's thread");

@@ -1,6 +1,7 @@
 #include "device/staging.h"
 
 #include "base/bits.h"
+#include "base/locks.h"
 #include "base/workers.h"
 
 #include <pthread.h>
@@ -9,18 +10,7 @@
 
 enum { HUGE_PAGE_BYTES = 2 << 20, TOUCHED_BYTES = 256 << 10 };
 
-static pthread_mutex_t rings_lock = PTHREAD_MUTEX_INITIALIZER;
 static staging_ring *idle_rings;
-
-static void lock_rings(void)
-{
-    pthread_mutex_lock(&rings_lock);
-}
-
-static void unlock_rings(void)
-{
-    pthread_mutex_unlock(&rings_lock);
-}
 
 static void abandon_queue(staging_ring *stale)
 {
@@ -33,12 +23,11 @@ static void abandon_queues_in_child(void)
 {
     for (staging_ring *each = idle_rings; each != NULL; each = each->next)
         abandon_queue(each);
-    unlock_rings();
 }
 
-static void watch_rings_across_fork(void)
+__attribute__((constructor)) static void watch_rings_across_fork(void)
 {
-    pthread_atfork(lock_rings, unlock_rings, abandon_queues_in_child);
+    pthread_atfork(NULL, NULL, abandon_queues_in_child);
 }
 
 static uintptr_t witness_of_ring(const staging_ring *idle)
@@ -61,22 +50,19 @@ static staging_ring *take_idle_ring(const device_table *device, const device_sco
                                     bool (*suits)(const staging_ring *idle,
                                                   const device_scope *scope))
 {
-    lock_rings();
+    cudagen_lock(LOCK_RINGS);
     staging_ring **link = &idle_rings;
     while (*link != NULL && ((*link)->device != device || !suits(*link, scope)))
         link = &(*link)->next;
     staging_ring *const taken = *link;
     if (taken != NULL)
         *link = taken->next;
-    unlock_rings();
+    cudagen_unlock(LOCK_RINGS);
     return taken;
 }
 
 staging_ring *cudagen_borrow_ring(const device_table *device, device_scope *scope)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_rings_across_fork);
-
     staging_ring *borrowed = take_idle_ring(device, scope, is_in_context);
     if (borrowed == NULL)
         borrowed = take_idle_ring(device, scope, has_lost_context);
@@ -104,10 +90,10 @@ staging_ring *cudagen_borrow_ring(const device_table *device, device_scope *scop
 
 void cudagen_return_ring(staging_ring *borrowed)
 {
-    lock_rings();
+    cudagen_lock(LOCK_RINGS);
     borrowed->next = idle_rings;
     idle_rings = borrowed;
-    unlock_rings();
+    cudagen_unlock(LOCK_RINGS);
 }
 
 static void touch_memory(void *buffer, size_t index)
@@ -158,12 +144,20 @@ static void release_ring(staging_ring *released)
     free(released);
 }
 
-void cudagen_release_rings(void)
+void cudagen_release_rings(const device_table *device)
 {
-    lock_rings();
-    staging_ring *rest = idle_rings;
-    idle_rings = NULL;
-    unlock_rings();
+    staging_ring *rest = NULL;
+    cudagen_lock(LOCK_RINGS);
+    for (staging_ring **link = &idle_rings, *each; (each = *link) != NULL;) {
+        if (device != NULL && each->device != device) {
+            link = &each->next;
+            continue;
+        }
+        *link = each->next;
+        each->next = rest;
+        rest = each;
+    }
+    cudagen_unlock(LOCK_RINGS);
     for (staging_ring *next; rest != NULL; rest = next) {
         next = rest->next;
         release_ring(rest);

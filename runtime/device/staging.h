@@ -33,6 +33,7 @@ void cudagen_return_ring(staging_ring *borrowed);
 /* Makes the staging ring's next buffer. `threads` share the work of touching it. */
 bool cudagen_add_buffer(staging_ring *borrowed, device_scope *scope, unsigned threads);
 
-void cudagen_release_rings(void);
+/* Releases the idle staging rings of one device, or with NULL of all. */
+void cudagen_release_rings(const device_table *device);
 
 #endif

@@ -5,6 +5,11 @@
 /* Takes the parentheses off a macro's argument, which has them because of its commas. */
 #define CUDAGEN_ITEMS(...) __VA_ARGS__
 
+/* A library that hides its symbols defines this, to export those of its generated C. */
+#ifndef CUDAGEN_EXPORT
+#define CUDAGEN_EXPORT
+#endif
+
 #define CUDAGEN_PRAGMA(...) _Pragma(#__VA_ARGS__)
 #define CUDAGEN_IGNORE(warning) CUDAGEN_PRAGMA(GCC diagnostic ignored warning)
 
@@ -19,7 +24,7 @@
 #ifdef __cplusplus
 #define CUDAGEN_IGNORE_FOR_LANGUAGE                                                                \
     CUDAGEN_IGNORE("-Winvalid-offsetof") CUDAGEN_IGNORE("-Wnon-virtual-dtor")
-#define CUDAGEN_EXTERN extern "C"
+#define CUDAGEN_EXTERN extern "C" CUDAGEN_EXPORT
 /* Code that only C++ sees, even from within an `extern "C"`. */
 #define CUDAGEN_IN_CPP(...)                                                                        \
     extern "C++" {                                                                                 \
@@ -33,7 +38,7 @@
 #else
 #define CUDAGEN_IGNORE_FOR_LANGUAGE                                                                \
     CUDAGEN_IGNORE("-Wmissing-braces") CUDAGEN_IGNORE("-Wmissing-field-initializers")
-#define CUDAGEN_EXTERN extern
+#define CUDAGEN_EXTERN extern CUDAGEN_EXPORT
 #define CUDAGEN_IN_CPP(...)
 #define CUDAGEN_LINKED(...) __VA_ARGS__
 #endif
@@ -49,16 +54,15 @@
  * hide others, which they do not need. Its conditions may always be true, and its checks do on
  * purpose what compilers warn of.
  */
+/* clang-format off */
 #define CUDAGEN_BEGIN                                                                              \
     CUDAGEN_PRAGMA(GCC diagnostic push)                                                            \
-    CUDAGEN_IGNORE("-Wshadow")                                                                     \
-    CUDAGEN_IGNORE("-Wunused-parameter")                                                           \
-    CUDAGEN_IGNORE("-Wpedantic") CUDAGEN_IGNORE("-Waddress-of-packed-member")                      \
-        CUDAGEN_IGNORE("-Wtype-limits") CUDAGEN_IGNORE("-Wsign-compare")                           \
-            CUDAGEN_IGNORE("-Wtautological-compare")                                               \
-                CUDAGEN_IGNORE_FOR_COMPILER CUDAGEN_IGNORE_FOR_LANGUAGE                            \
-                CUDAGEN_FOR_NVCC(nv_diagnostic push)                                               \
-                    CUDAGEN_FOR_NVCC(nv_diag_suppress 177, 186, 514, 1427)
+    CUDAGEN_IGNORE("-Wshadow") CUDAGEN_IGNORE("-Wunused-parameter") CUDAGEN_IGNORE("-Wpedantic")   \
+    CUDAGEN_IGNORE("-Waddress-of-packed-member") CUDAGEN_IGNORE("-Wtype-limits")                   \
+    CUDAGEN_IGNORE("-Wsign-compare") CUDAGEN_IGNORE("-Wtautological-compare")                      \
+    CUDAGEN_IGNORE_FOR_COMPILER CUDAGEN_IGNORE_FOR_LANGUAGE                                        \
+    CUDAGEN_FOR_NVCC(nv_diagnostic push) CUDAGEN_FOR_NVCC(nv_diag_suppress 177, 186, 514, 1427)
+/* clang-format on */
 
 #define CUDAGEN_END CUDAGEN_FOR_NVCC(nv_diagnostic pop) CUDAGEN_PRAGMA(GCC diagnostic pop)
 
