@@ -33,6 +33,7 @@ static void note_integer(layout_writer *t, int64_t value)
         note_byte(t, (uint8_t)((uint64_t)value >> shift));
 }
 
+/* Adds a measure unless the record has it. */
 static void measure(layout_writer *t, const char *macro, const char *subject)
 {
     const char *text = FORMAT(t->g, "CUDAGEN_%s(%s)", macro, subject);
@@ -139,7 +140,8 @@ static void note_fields(layout_writer *t, const group *fields)
         note_integer(t, member->treatment);
         note_expression(t, member->width);
         if (member->name != NULL && member->width == NULL)
-            measure(t, is_flexible(member) ? "FLEXIBLE" : "OFFSET", field_path(g->memory, member));
+            ADD(g, t->measures, is_flexible(member) ? "CUDAGEN_FLEXIBLE(%s)" : "CUDAGEN_OFFSET(%s)",
+                field_path(g->memory, member));
         note_shape(t, member->shape);
     }
 }

@@ -118,13 +118,13 @@ static void emit_record(generator *g, const record *r)
 /* A definition of one line, such as a plain descriptor, needs no blank line after it. */
 static const char *all_definitions(const generator *g)
 {
-    strings spaced = {0};
+    strings lines = {0};
     for (size_t i = 0; i < g->definitions.count; i++) {
-        const char *text = g->definitions.items[i];
-        const bool is_last = i + 1 == g->definitions.count;
-        ADD(g, spaced, "%s%s", text, is_last || strchr(text, '\n') == NULL ? "" : "\n");
+        if (i > 0 && strchr(LAST(lines), '\n') != NULL)
+            APPEND(g->memory, lines, "");
+        APPEND(g->memory, lines, g->definitions.items[i]);
     }
-    return join(g->memory, spaced, "\n");
+    return join(g->memory, lines, "\n");
 }
 
 static const char *mpi_header_name(const generator *g, const unit *of)

@@ -69,15 +69,18 @@ static void add_wrapped(arena *memory, const char *line, size_t length)
 
 const char *initializer_list(arena *memory, strings items)
 {
-    static const char indentation[] = "    ";
-    strings lines = {0};
+    static const char new_line[] = "\n    ";
+    size_t column = COLUMNS;
     for (size_t i = 0; i < items.count; i++) {
-        if (i > 0 && strlen(LAST(lines)) + strlen(items.items[i]) + strlen(", };") <= COLUMNS)
-            LAST(lines) = format(memory, "%s, %s", LAST(lines), items.items[i]);
-        else
-            add_text(memory, &lines, "%s%s", indentation, items.items[i]);
+        const size_t length = strlen(items.items[i]);
+        const bool fits = column + length + strlen(", };") <= COLUMNS;
+        arena_add_text(memory, i > 0 ? "," : "{", 1);
+        arena_add_text(memory, fits ? " " : new_line, fits ? 1 : strlen(new_line));
+        arena_add_text(memory, items.items[i], length);
+        column = (fits ? column + strlen(", ") : strlen(new_line) - 1) + length;
     }
-    return format(memory, "{\n%s}", join(memory, lines, ",\n"));
+    arena_add_text(memory, "}", 1);
+    return arena_finish_text(memory);
 }
 
 const char *wrap_lines(arena *memory, const char *text)

@@ -1,13 +1,18 @@
 /* Collects the lines of one generated function, with its variables and what it captures. */
 #include "walkers/frame.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static PRINTF(3, 0) void add_line_list(frame *f, const char *suffix, const char *pattern,
                                        va_list arguments)
 {
-    const char *statement = format_list(f->g->memory, pattern, arguments);
-    ADD(f->g, f->lines, "%*s%s%s", 4 * f->depth, "", statement, suffix);
+    arena *memory = f->g->memory;
+    for (int i = 0; i < f->depth; i++)
+        arena_add_text(memory, "    ", 4);
+    obstack_vprintf(arena_storage(memory), pattern, arguments);
+    arena_add_text(memory, suffix, strlen(suffix));
+    APPEND(memory, f->lines, arena_finish_text(memory));
 }
 
 void add_line(frame *f, const char *pattern, ...)

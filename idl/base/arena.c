@@ -5,13 +5,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 
 /* The macros of obstack.h hand an int to memcpy. */
 #pragma GCC diagnostic ignored "-Wsign-conversion"
 
-/* A small file fits in one chunk. */
-enum { CHUNK_SIZE = 1 << 20 };
+/* A small file fits in the first chunk. A growing text is copied when it outgrows one. */
+enum { FIRST_CHUNK_SIZE = 1 << 20, CHUNK_SIZE = 32 << 20 };
 
 typedef struct dictionary_entry {
     uint64_t hash;
@@ -29,16 +30,22 @@ void *or_out_of_memory(void *allocated)
     return allocated;
 }
 
+/* A large file spends much of its time on page faults, unless its chunks are huge pages. */
 static void *allocate_chunk(size_t size)
 {
-    return or_out_of_memory(malloc(size));
+    void *chunk = or_out_of_memory(valloc(size));
+    if (size > FIRST_CHUNK_SIZE)
+        madvise(chunk, size, MADV_HUGEPAGE);
+    return chunk;
 }
 
 struct obstack *arena_storage(arena *memory)
 {
-    if (memory->storage.chunk == NULL)
-        obstack_specify_allocation(&memory->storage, CHUNK_SIZE, sizeof(void *), allocate_chunk,
-                                   free);
+    if (memory->storage.chunk == NULL) {
+        obstack_specify_allocation(&memory->storage, FIRST_CHUNK_SIZE, sizeof(void *),
+                                   allocate_chunk, free);
+        obstack_chunk_size(&memory->storage) = CHUNK_SIZE;
+    }
     return &memory->storage;
 }
 

@@ -143,6 +143,8 @@ const char *spell_declaration(const program *whole, const type *t, const char *n
     const char *base = t->kind == TYPE_NAMED ? spell_name(whole, t->named, arguments)
                        : t->group->is_union  ? "union { ... }"
                                              : "struct { ... }";
+    if (t->qualifiers == 0 && name[0] == '\0')
+        return base;
     return format(memory, "%s%s%s%s", spell_qualifiers(t->qualifiers), base,
                   name[0] != '\0' ? " " : "", name);
 }
