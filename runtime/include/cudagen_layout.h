@@ -94,20 +94,13 @@ template <class T> static inline cudagen_layout *cudagen_layout_of()
 #define CUDAGEN_VALUE(...) {#__VA_ARGS__, CUDAGEN_MEASURES_CONSTANT, (uint64_t)(__VA_ARGS__), 0, NULL}
 #define CUDAGEN_REACHES(name) {NULL, CUDAGEN_MEASURES_REACHED, 0, 0, name##_cudagen_layout}
 #define CUDAGEN_REACHES_CLASS(...) {NULL, CUDAGEN_MEASURES_REACHED, 0, 0, cudagen_layout_of<__VA_ARGS__>}
-/* clang-format on */
 
 #define CUDAGEN_LAYOUT_BODY(descriptor, T, hash, ...)                                              \
     {                                                                                              \
         typedef CUDAGEN_ITEMS T cudagen_self;                                                      \
-        static const cudagen_measure cudagen_measures[] = {CUDAGEN_SIZE(cudagen_self),             \
-                                                           __VA_ARGS__};                           \
-        static cudagen_layout cudagen_own = {&descriptor,                                          \
-                                             __BASE_FILE__,                                        \
-                                             hash,                                                 \
-                                             cudagen_measures,                                     \
-                                             sizeof cudagen_measures / sizeof(cudagen_measure),    \
-                                             0,                                                    \
-                                             NULL};                                                \
+        static const cudagen_measure cudagen_all[] = {CUDAGEN_SIZE(cudagen_self), __VA_ARGS__};    \
+        static cudagen_layout cudagen_own = {&descriptor, __BASE_FILE__, hash, cudagen_all,        \
+                                             sizeof cudagen_all / sizeof *cudagen_all, 0, NULL};   \
         return &cudagen_own;                                                                       \
     }
 
@@ -119,10 +112,13 @@ template <class T> static inline cudagen_layout *cudagen_layout_of()
     CUDAGEN_BEGIN                                                                                  \
     CUDAGEN_EXTERN const cudagen_type name##_cudagen_type;                                         \
     static inline cudagen_layout *name##_cudagen_layout(void)                                      \
-        CUDAGEN_LAYOUT_BODY(name##_cudagen_type, (T), hash, __VA_ARGS__) CUDAGEN_IN_CPP(           \
-            template <> inline __attribute__((unused))                                             \
-            cudagen_layout *cudagen_layout_of<T>() { return name##_cudagen_layout(); })            \
-            CUDAGEN_END
+        CUDAGEN_LAYOUT_BODY(name##_cudagen_type, (T), hash, __VA_ARGS__)                           \
+    CUDAGEN_IN_CPP(                                                                                \
+    template <> inline __attribute__((unused)) cudagen_layout *cudagen_layout_of<T>()              \
+    {                                                                                              \
+        return name##_cudagen_layout();                                                            \
+    })                                                                                             \
+    CUDAGEN_END
 
 /* The same within cudagen::description<T>. `T` is in parentheses. */
 #define CUDAGEN_CLASS_LAYOUT(name, T, hash, ...)                                                   \
@@ -130,5 +126,7 @@ template <class T> static inline cudagen_layout *cudagen_layout_of()
     template <class>                                                                               \
     static cudagen_layout *cudagen_layout_in()                                                     \
         CUDAGEN_LAYOUT_BODY(name##_cudagen_type, T, hash, __VA_ARGS__)
+
+/* clang-format on */
 
 #endif
