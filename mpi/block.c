@@ -1,7 +1,5 @@
 #include "block.h"
 
-#include "base/bits.h"
-
 #include <errno.h>
 #include <sys/mman.h>
 

@@ -2,14 +2,14 @@
  * Broadcast, send and receive. A send announces itself under the user's tag, and is then a
  * broadcast in a communicator of two, where nothing can cross with the user's own messages.
  */
-#include "api/caller.h"
 #include "message.h"
+#include "pieces.h"
 
 static const char announcement[] = "a message from cudagen";
 
 static bool refuse(message *self, const char *complaint)
 {
-    return cudagen_refuse_argument(&self->call, complaint);
+    return cudagen_refuse_argument(self->call.failure, complaint);
 }
 
 /* False if this rank cannot reach the others. It may have failed and still take part. */
@@ -17,8 +17,10 @@ static bool begin_message(message *self, const cudagen_mpi_contents *contents, c
                           MPI_Comm comm, const cudagen_options *options, int *n_ranks)
 {
     party *const ranks = &self->ranks;
-    *self = (message){.ranks = {comm, .failure = &self->call.call.failure}, .contents = contents};
-    cudagen_begin_call(&self->call, contents->layout->type, function, options);
+    *self = (message){.ranks = {comm}, .contents = contents};
+    cudagen_begin_message(&self->call, &cudagen_mpi_device, contents->layout->type, function,
+                          options);
+    ranks->failure = self->call.failure;
     cudagen_check_layouts(ranks->failure, contents->layout);
 
     int initialized = 0, finalized = 0, joins_two_groups = 0;
@@ -93,7 +95,7 @@ cudagen_status cudagen_mpi_bcast(const cudagen_mpi_contents *contents, void *dat
         if (!has_failed(self.ranks.failure) && !is_sender(&self.ranks))
             hand_over(&self, data, count);
     }
-    return cudagen_end_call(&self.call);
+    return cudagen_end_message(&self.call);
 }
 
 static int largest_tag(void)
@@ -155,7 +157,7 @@ cudagen_status cudagen_mpi_send(const cudagen_mpi_contents *contents, const void
         cudagen_check_stride(self.ranks.failure, contents->layout, stride, count);
         pass_in_pair(&self, self.ranks.rank, destination, tag);
     }
-    return cudagen_end_call(&self.call);
+    return cudagen_end_message(&self.call);
 }
 
 /* Looks first, so that a message of the user's own stays where it is if its size gives it away. */
@@ -194,5 +196,5 @@ cudagen_status cudagen_mpi_recv(const cudagen_mpi_contents *contents, void *clon
         pass_in_pair(&self, found->MPI_SOURCE, self.ranks.rank, found->MPI_TAG);
     }
     hand_over(&self, clone, count);
-    return cudagen_end_call(&self.call);
+    return cudagen_end_message(&self.call);
 }

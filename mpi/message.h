@@ -2,12 +2,12 @@
 #ifndef CUDAGEN_MESSAGE_H
 #define CUDAGEN_MESSAGE_H
 
-#include "api/call.h"
+#include "api/message.h"
 #include "cudagen_mpi.h"
 #include "party.h"
 
 typedef struct message {
-    transfer call;
+    message_call call;
     party ranks;
     const cudagen_mpi_contents *contents;
     /* The sender's roots. A receiver gets its clone's here, on success. */

@@ -5,7 +5,7 @@
 #ifndef CUDAGEN_PARTY_H
 #define CUDAGEN_PARTY_H
 
-#include "base/failure.h"
+#include "api/message.h"
 
 #include <mpi.h>
 #include <stdint.h>

@@ -5,8 +5,7 @@
 #ifndef CUDAGEN_PIECES_H
 #define CUDAGEN_PIECES_H
 
-#include "base/bits.h"
-#include "device/device.h"
+#include "api/message.h"
 #include "party.h"
 
 enum { MOST_PIECES_UNDER_WAY = 16 };

@@ -1,8 +1,5 @@
 #include "signature.h"
 
-#include "api/signature.h"
-#include "base/bits.h"
-
 #include <stdlib.h>
 
 /* Changes with anything that ranks say to each other. */

@@ -22,21 +22,24 @@ endif
 have_cuda = cudart_dep.found()
 
 runtime_sources = files(
-  'base/arena.c', 'base/failure.c', 'base/intervals.c', 'base/readable.c', 'base/sanitizer.c',
-  'base/locks.c', 'base/processors.c', 'base/stack.c', 'base/workers.c',
+  'base/arena.c', 'base/failure.c', 'base/instructions.c', 'base/intervals.c', 'base/locks.c',
+  'base/processors.c', 'base/readable.c', 'base/sanitizer.c', 'base/stack.c', 'base/workers.c',
   'device/cuda.c', 'device/host.c', 'device/pipeline.c', 'device/staging.c', 'device/trace.c',
-  'marks/compare.c', 'marks/flags.c', 'marks/kinds.c', 'marks/layout.c', 'marks/mark_set.c',
-  'marks/segments.c',
-  'walk/arithmetic.c', 'walk/references.c',
-  'mark/flush.c', 'mark/follow_cache.c', 'mark/long_extents.c', 'mark/mark.c', 'mark/pending.c',
-  'mark/speculation.c', 'mark/unlinked.c',
-  'image/fetch.c', 'image/host_members.c', 'image/pack.c', 'image/place.c', 'image/reshape.c',
-  'image/simd.c', 'image/simd_x86.c', 'image/sweep.c', 'image/window.c',
+  'device/transfer.c',
+  'marks/address_map.c', 'marks/bit_steps.c', 'marks/compare.c', 'marks/flags.c', 'marks/kinds.c',
+  'marks/layout.c', 'marks/mark_set.c', 'marks/segments.c',
+  'walk/arithmetic.c', 'walk/host_memory.c', 'walk/references.c', 'walk/terminators.c',
+  'walk/walk.c',
+  'mark/claims.c', 'mark/faulty_field.c', 'mark/fetched_image.c', 'mark/flush.c',
+  'mark/follow_cache.c', 'mark/kind_cache.c', 'mark/mark.c', 'mark/members.c', 'mark/objects.c',
+  'mark/speculation.c', 'mark/tasks.c', 'mark/unlinked.c',
+  'image/clone.c', 'image/copy.c', 'image/fetch.c', 'image/host_members.c', 'image/pack.c',
+  'image/place.c', 'image/receive.c', 'image/remark.c', 'image/reshape.c', 'image/send.c',
+  'image/simd.c', 'image/simd_x86.c', 'image/sweep.c', 'image/update.c', 'image/window.c',
   'columns/arrays.c', 'columns/checks.c', 'columns/links.c', 'columns/objects.c',
-  'columns/pack.c', 'columns/row_map.c',
-  'api/call.c', 'api/caller.c', 'api/clone.c', 'api/columns.c', 'api/copy.c', 'api/from_device.c',
-  'api/entry.c', 'api/lifetime.c', 'api/signature.c',
-  'api/lookup.c', 'api/to_device.c', 'api/update.c',
+  'columns/pack.c', 'columns/row_map.c', 'columns/scan.c', 'columns/transfers.c',
+  'api/blocks.c', 'api/call.c', 'api/caller.c', 'api/columns.c', 'api/entry.c', 'api/lifetime.c',
+  'api/lookup.c', 'api/message.c', 'api/registry.c', 'api/signature.c', 'api/transfers.c',
 )
 runtime_headers = []
 foreach name : [

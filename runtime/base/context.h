@@ -3,10 +3,11 @@
 #define CUDAGEN_BASE_CONTEXT_H
 
 #include "base/failure.h"
+#include "base/instructions.h"
 
 typedef struct context {
     unsigned threads;
-    const struct simd_steps *simd;
+    instruction_set instructions;
     failure failure;
 } context;
 

@@ -22,6 +22,29 @@ bool cudagen_fail_for_memory(failure *first)
     return cudagen_fail(first, CUDAGEN_ERROR_NO_MEMORY, "out of host memory");
 }
 
+bool cudagen_refuse_argument(failure *first, const char *complaint)
+{
+    return cudagen_fail(first, CUDAGEN_ERROR_ARGUMENT, "%s", complaint);
+}
+
+/* No user sees it, since only a speculating attempt can miss. */
+#define STATUS_MISSED ((cudagen_status)(CUDAGEN_ERROR_MPI + 1))
+
+bool cudagen_miss(failure *first)
+{
+    return cudagen_fail(first, STATUS_MISSED, "a speculation was wrong");
+}
+
+bool cudagen_speculate(failure *first, bool speculates, bool (*attempt)(void *job, bool speculates),
+                       void *job)
+{
+    const bool succeeded = attempt(job, speculates);
+    if (succeeded || first->status != STATUS_MISSED)
+        return succeeded;
+    first->status = CUDAGEN_OK;
+    return attempt(job, false);
+}
+
 cudagen_status cudagen_report(const failure *first, const char *type, const char *function)
 {
     if (has_failed(first))

@@ -1,23 +1,6 @@
 /* Finds each field's arrays, by running the walkers over a table's rows and listening to them. */
 #include "columns/row_map.h"
 
-void cudagen_check_extent(row_scanner *self, uintptr_t host, size_t bytes)
-{
-    if (UNLIKELY(!is_possible_address(host)))
-        cudagen_refuse(&self->base.walk,
-                       "%p cannot be a host address; is the pointer uninitialised?", (void *)host);
-    cudagen_check_readable(&self->base, host, bytes);
-    if (UNLIKELY((host ^ (host + bytes - 1)) >> REGION_BITS != 0))
-        cudagen_check_readable(&self->base, host + bytes - 1, 1);
-    if (self->base.inspected_from != 0)
-        self->readable = (host >> REGION_BITS) + 1;
-}
-
-static ALWAYS_INLINE bool is_known_readable(uintptr_t readable, uintptr_t host, size_t bytes)
-{
-    return (host >> REGION_BITS) + 1 == readable && ((host + bytes) >> REGION_BITS) + 1 == readable;
-}
-
 /* The column of the field at `slot`, if it has runs, and the field's row in the chunk. */
 static ALWAYS_INLINE mapped_column *find_column(row_scanner *self, uintptr_t slot, size_t *row)
 {
@@ -62,11 +45,18 @@ static void keep_walker(row_scanner *self, mapped_column *column, size_t row,
                                 : memcpy(cudagen_keep(self, bytes), heard->arguments, bytes);
 }
 
-static void hear(marker *base, const reference *heard)
+/* Outside a table, as for the roots, the elements are only checked. */
+static void list_elements(walk_state *base, const reference *heard)
 {
     row_scanner *const self = (row_scanner *)base;
+    if (heard->count == 0)
+        return;
+    if (heard->target.host != 0 && heard->form != WHOLE_MEMBER)
+        check_readable(base, heard->target.host, heard->count * heard->element->size);
+    if (self->table == NULL)
+        return;
     const size_t size = self->table->rows->element_size;
-    if (heard->is_member && !(self->is_flexible && heard->slot == self->host + size)) {
+    if (heard->form == WHOLE_MEMBER && !(self->is_flexible && heard->slot == self->host + size)) {
         if (heard->element->walker != NULL)
             heard->element->walker(&base->walk, (const void *)heard->slot, heard->count,
                                    heard->arguments);
@@ -76,21 +66,27 @@ static void hear(marker *base, const reference *heard)
     mapped_column *const column = find_column(self, heard->slot, &row);
     if (column == NULL)
         return;
-    const size_t bytes = heard->count * heard->element->size;
-    if (UNLIKELY(!is_known_readable(self->readable, heard->host, bytes)) && heard->host != 0)
-        cudagen_check_extent(self, heard->host, bytes);
     if (UNLIKELY(heard->count > UINT32_MAX))
         cudagen_refuse(&base->walk, "%zu " TOO_MANY_ROWS, heard->count);
 
     /* Until the block is closed, it has lengths in place of ends. */
     run_block *const block = &column->runs.blocks[self->chunk];
-    block->addresses[row] = heard->host;
+    block->addresses[row] = heard->target.host;
     block->ends[row] = (uint32_t)heard->count;
     if (UNLIKELY(self->directions != 0))
         cudagen_set_directions(self, block, row, self->directions);
     if (is_offsets(column->source) && self->whole->tables[column->source->target].needs_walk)
         keep_walker(self, column, row, heard);
 }
+
+const visitor cudagen_array_visitor = {cudagen_check_follow,
+                                       cudagen_check_follow_each,
+                                       cudagen_check_follow_until,
+                                       cudagen_locate_on_host,
+                                       NULL,
+                                       list_elements,
+                                       NULL,
+                                       list_elements};
 
 /* These three cover the columns of a table and of the inline arrays in it. */
 
@@ -144,7 +140,7 @@ static ALWAYS_INLINE bool read_arrays(row_scanner *self, mapped_column *column, 
     const size_t element_size = column->runs.element_size;
     run_block *const block = &column->runs.blocks[self->chunk];
     cudagen_open_block(self, block, rows.rows_left);
-    uintptr_t *address = block->addresses, address_bits = 0, readable = self->readable;
+    uintptr_t *address = block->addresses, address_bits = 0;
     uint32_t *end = block->ends;
     size_t n_rows = 0;
     for (run each; next_run(&rows, &each);) {
@@ -156,10 +152,7 @@ static ALWAYS_INLINE bool read_arrays(row_scanner *self, mapped_column *column, 
             if (LIKELY(host != 0 && count != 0)) {
                 if (UNLIKELY(count > INT32_MAX))
                     return false;
-                if (UNLIKELY(!is_known_readable(readable, host, count * element_size))) {
-                    cudagen_check_extent(self, host, count * element_size);
-                    readable = self->readable;
-                }
+                check_readable(&self->base, host, count * element_size);
                 address_bits |= *address = host;
                 n_rows += count;
             }
@@ -167,7 +160,9 @@ static ALWAYS_INLINE bool read_arrays(row_scanner *self, mapped_column *column, 
         }
     }
     block->address_bits = address_bits;
-    return n_rows <= UINT32_MAX;
+    /* The walker knows the alignment that the elements need. */
+    return n_rows <= UINT32_MAX &&
+           address_bits % smaller(element_size & -element_size, POINTER_BYTES) == 0;
 }
 
 /* The usual case, much quicker than walking: each extent is a field, and leads no further. */
@@ -196,7 +191,6 @@ static void walk_chunk(row_scanner *self, void *job, size_t chunk)
     self->chunk = chunk;
     if (read_chunk(self, table, rows))
         return;
-    self->base.listener = hear;
     self->table = table;
     self->is_flexible = type->traits & CUDAGEN_HAS_FLEXIBLE_MEMBER;
     size_t row = 0;

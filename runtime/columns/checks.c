@@ -89,9 +89,9 @@ typedef struct claims {
 static _Atomic(uint64_t *) *page_entry(row_scanner *self, claims *state, uintptr_t address)
 {
     const uintptr_t region = address >> REGION_BITS;
-    region_bitmap **const cached = &self->base.bitmaps[region % CACHED_BITMAPS].found;
+    region_bitmap **const cached = &self->claims[region % CACHED_CLAIMS];
     if (UNLIKELY(*cached == NULL || (*cached)->region != region)) {
-        *cached = cudagen_bitmap_for(&state->marks, &self->base.temporary, &state->kind, region);
+        *cached = cudagen_bitmap_for(&state->marks, &self->temporary, &state->kind, region);
         cudagen_need_memory(&self->base, *cached != NULL);
     }
     return &(*cached)->pages[page_in_region(address)];
@@ -108,7 +108,7 @@ static uintptr_t claim_part(row_scanner *self, claims *state, range part, bool i
         const bool is_whole = part.end - part.begin == PAGE_BYTES;
         uint64_t *const mine =
             is_whole ? cudagen_full_page
-                     : cudagen_allocate(&self->base.temporary, words_in_page(&state->kind) * 8);
+                     : cudagen_allocate(&self->temporary, words_in_page(&state->kind) * 8);
         cudagen_need_memory(&self->base, mine != NULL);
         if (atomic_compare_exchange_strong(entry, &words, mine)) {
             if (is_whole)
@@ -233,7 +233,7 @@ static void refuse_objects(row_scanner *self, const comparison *job, uintptr_t n
                            uintptr_t before)
 {
     const mapped_table *const table = &self->whole->tables[job->number];
-    failure *const first = &self->base.shared->call->failure;
+    failure *const first = &self->call->failure;
     cudagen_row row;
     if (now != 0 && !cudagen_find_row(&job->before->tables[job->number].index, now, &row))
         cudagen_fail(first, CUDAGEN_ERROR_HOST_CHANGED,
@@ -283,7 +283,7 @@ static void compare_arrays(row_scanner *self, void *job, size_t number)
     const bool same_lengths = memcmp(now->ends, before->ends, now->n_runs * sizeof *now->ends) == 0;
     if (!same_lengths ||
         memcmp(now->addresses, before->addresses, now->n_runs * sizeof *now->addresses) != 0)
-        cudagen_fail(&self->base.shared->call->failure, CUDAGEN_ERROR_HOST_CHANGED,
+        cudagen_fail(&self->call->failure, CUDAGEN_ERROR_HOST_CHANGED,
                      "%s " CHANGED ": an array has another %s; nothing was written",
                      self->base.walk.field, same_lengths ? "address" : "length");
 }

@@ -1,10 +1,6 @@
 /* Turns pointers into rows. */
 #include "columns/row_map.h"
 
-#ifdef __x86_64__
-#include <immintrin.h>
-#endif
-
 static ALWAYS_INLINE bool find_in_stretch(const row_stretch *stretch, uintptr_t pointer,
                                           cudagen_row *row)
 {
@@ -19,17 +15,15 @@ static ALWAYS_INLINE bool find_row(const row_index *index, uintptr_t pointer, cu
         find_in_stretch(&index->roots, pointer, row))
         return true;
     *row = CUDAGEN_NO_ROW;
-    if (pointer == 0 || index->regions == NULL)
+    if (pointer == 0 || index->others.regions == NULL)
         return pointer == 0;
-    const ranked_page *const pages = ranked_region_for(index, pointer)->pages;
-    if (pages == NULL || pages[page_in_region(pointer)].cells == NULL)
+    const mapped_page page = mapped_page_at(&index->others, pointer);
+    if (page.cells == NULL)
         return false;
-    const ranked_page page = pages[page_in_region(pointer)];
-    const size_t place = pointer % PAGE_BYTES >> index->grain;
-    const cell holder = page.cells[place / 32];
-    const uint32_t bit = 1u << place % 32;
-    *row = (cudagen_row)page.first_row + holder.before + count_bits(holder.room & (bit - 1));
-    return holder.room & bit && place << index->grain == pointer % PAGE_BYTES;
+    const size_t unit = pointer % PAGE_BYTES >> index->grain;
+    const cell holder = page.cells[unit / CELL_UNITS];
+    *row = (cudagen_row)(page.first + number_in_page(holder, unit));
+    return has_number(holder, unit) && unit << index->grain == pointer % PAGE_BYTES;
 }
 
 bool cudagen_find_row(const row_index *index, uintptr_t pointer, cudagen_row *row)
@@ -67,21 +61,14 @@ static ALWAYS_INLINE bool write_links(cudagen_row *links, run_cursor rows, size_
 }
 
 #ifdef __x86_64__
-/* The numbers of up to eight pointers in the stretch. Any other but NULL joins `strays`. */
-AVX512 static ALWAYS_INLINE __m512i number_eight(uintptr_t slots, __mmask8 lanes,
-                                                 const row_stretch *stretch, __mmask8 *misses)
+/* The rows of up to eight pointers in the stretch. Any other but NULL joins `misses`. */
+AVX512 static ALWAYS_INLINE __m512i find_eight_rows(uintptr_t slots, __mmask8 lanes,
+                                                    const row_stretch *stretch, __mmask8 *misses)
 {
-    const element_test *const test = &stretch->elements;
     prefetch_ahead(slots);
     const __m512i pointers = _mm512_maskz_loadu_epi64(lanes, (const void *)slots);
     const __mmask8 present = _mm512_test_epi64_mask(pointers, pointers);
-    const __m512i numbers = _mm512_rorv_epi64(
-        _mm512_maskz_mullo_epi64(
-            present, _mm512_sub_epi64(pointers, _mm512_set1_epi64((long long)test->first)),
-            _mm512_set1_epi64((long long)test->inverse)),
-        _mm512_set1_epi64(test->rotation));
-    *misses |=
-        _mm512_mask_cmpge_epu64_mask(present, numbers, _mm512_set1_epi64((long long)test->count));
+    const __m512i numbers = number_eight(&stretch->elements, pointers, misses);
     return _mm512_mask_add_epi64(_mm512_set1_epi64(CUDAGEN_NO_ROW), present, numbers,
                                  _mm512_set1_epi64(stretch->first_row));
 }
@@ -103,9 +90,9 @@ AVX512 static ALWAYS_INLINE bool translate_sixteens(cudagen_row *links, uintptr_
         const uintptr_t from = slots + done * POINTER_BYTES;
         __mmask8 misses = 0;
         prefetch_ahead((uintptr_t)(links + done));
-        const __m512i low = number_eight(from, (__mmask8)lanes, &index->longest, &misses);
+        const __m512i low = find_eight_rows(from, (__mmask8)lanes, &index->longest, &misses);
         const __m512i high =
-            number_eight(from + 64, (__mmask8)(lanes >> 8), &index->longest, &misses);
+            find_eight_rows(from + 64, (__mmask8)(lanes >> 8), &index->longest, &misses);
         if (UNLIKELY(misses != 0))
             return translate_misses(links + done, from, count - done, *index);
         _mm512_mask_storeu_epi32(links + done, (__mmask16)lanes,
@@ -131,9 +118,9 @@ bool cudagen_write_links(const context *call, cudagen_row *links, run_cursor row
                          size_t width, const row_index *index)
 {
 #ifdef __x86_64__
-    if (call->simd->form == FORM_AVX512)
+    if (call->instructions == AVX512_SET)
         return write_links_avx512(links, rows, offset, width, index);
-    if (call->simd->form == FORM_AVX2)
+    if (call->instructions == AVX2_SET)
         return write_links_avx2(links, rows, offset, width, index);
 #endif
     (void)call;

@@ -103,7 +103,7 @@ static void rank_page(row_scanner *self, void *job, size_t number)
     const numbering *const state = job;
     const mapped_table *const table = state->table;
     const marked_page page =
-        cudagen_marked_page(self->base.shared->call, state->marks, state->marks->pages[number]);
+        cudagen_marked_page(self->call, state->marks, state->marks->pages[number]);
     run_block *const block = &table->rows->blocks[number + 1];
     page_starts starts;
     if (!gather_starts(&starts, table, &page))
@@ -151,25 +151,14 @@ static bool inspect_kinds(context *call, row_map *whole, mapped_table *table, co
 
 static bool number_pages(row_map *whole, const numbering *state)
 {
-    row_index *const index = &state->table->index;
-    const unsigned bits = highest_bit(state->marks->n_regions + 1) + 3;
-    index->shift = 64 - bits;
-    index->regions = cudagen_allocate(&whole->memory, sizeof *index->regions << bits);
-    for (size_t i = 0; index->regions != NULL && i < state->marks->n_pages; i++) {
-        const uintptr_t page = state->marks->pages[i];
-        if (state->cells[i] == NULL)
-            continue;
-        ranked_region *const region = ranked_region_for(index, page);
-        if (region->pages == NULL)
-            *region = (ranked_region){
-                page >> REGION_BITS,
-                cudagen_allocate(&whole->memory, REGION_PAGES * sizeof *region->pages)};
-        if (region->pages == NULL)
-            return false;
-        region->pages[page_in_region(page)] =
-            (ranked_page){state->cells[i], state->table->rows->blocks[i + 1].first_row};
-    }
-    return index->regions != NULL;
+    address_map *const others = &state->table->index.others;
+    bool mapped = cudagen_open_address_map(others, &whole->memory, state->marks->n_regions);
+    for (size_t i = 0; mapped && i < state->marks->n_pages; i++)
+        if (state->cells[i] != NULL)
+            mapped = cudagen_map_page(
+                others, &whole->memory, state->marks->pages[i],
+                (mapped_page){state->cells[i], state->table->rows->blocks[i + 1].first_row});
+    return mapped;
 }
 
 /* The marks know the largest array of any type. It serves if its elements are adjacent rows here.
@@ -223,11 +212,7 @@ static void list_roots(row_scanner *self, void *table, size_t index)
     const roots *const start = &self->whole->start;
     if (start->count > UINT32_MAX)
         cudagen_refuse(&self->base.walk, "%zu " TOO_MANY_ROWS, start->count);
-    if (start->count > 1 && start->type->traits & CUDAGEN_HAS_FLEXIBLE_MEMBER)
-        cudagen_refuse(&self->base.walk,
-                       "%s ends in a flexible array, so it cannot be an array itself",
-                       start->type->name);
-    cudagen_check_extent(self, start->host, start->count * start->type->size);
+    cudagen_follow(&self->base.walk, &start->host, 0, (int64_t)start->count, start->type, NULL);
     list_array(self, table, (run){start->host, .count = start->count});
 }
 
@@ -274,7 +259,7 @@ bool cudagen_number_objects(context *call, row_map *whole)
     for (size_t i = 0; i < schema->n_object_tables; i++)
         types[i] = schema->tables[i].type;
     kind_table kinds = {.numbered_types = types, .n_numbered_types = schema->n_object_tables};
-    const walk_request request = {.start = whole->start, .kinds = &kinds};
+    const walk_request request = {&cudagen_host_visitor, whole->start, .kinds = &kinds};
     mark_set *const marks = cudagen_mark(call, &request);
     const bool ranked = marks != NULL && rank_all(call, whole, marks);
     cudagen_free_mark_set(marks);

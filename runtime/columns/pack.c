@@ -152,15 +152,17 @@ static void write_offsets(uint32_t *offsets, const run_list *runs, size_t n_owne
         *offsets++ = (uint32_t)runs->n_rows;
 }
 
-static bool refuse_link(context *call, const cudagen_column_source *column)
+static bool refuse_link(context *call, const cudagen_column_source *column, bool may_miss)
 {
-    return cudagen_fail(&call->failure, CUDAGEN_ERROR_HOST_CHANGED,
-                        "%s has changed on the host, and leads to an object that has no row",
-                        column->name);
+    return may_miss
+               ? cudagen_miss(&call->failure)
+               : cudagen_fail(&call->failure, CUDAGEN_ERROR_HOST_CHANGED,
+                              "%s has changed on the host, and leads to an object that has no row",
+                              column->name);
 }
 
 static bool write_first_rows(context *call, cudagen_row *rows, const row_map *whole,
-                             const mapped_column *column, column_part part)
+                             const mapped_column *column, column_part part, bool may_miss)
 {
     const row_index *const index = &whole->tables[column->source->target].index;
     for (size_t i = 0; i < part.count; i++) {
@@ -169,7 +171,7 @@ static bool write_first_rows(context *call, cudagen_row *rows, const row_map *wh
         cudagen_row last;
         if (!cudagen_find_row(index, objects.host, &rows[i]) ||
             !cudagen_find_row(index, objects.host + steps * column->runs.element_size, &last))
-            return refuse_link(call, column->source);
+            return refuse_link(call, column->source, may_miss);
         if (last != rows[i] + steps)
             return cudagen_fail(&call->failure, CUDAGEN_ERROR_HOST_DATA,
                                 "%s: the objects at %p cannot be adjacent rows, since only some of "
@@ -180,7 +182,7 @@ static bool write_first_rows(context *call, cudagen_row *rows, const row_map *wh
 }
 
 static bool write_part(context *call, void *entries, const row_map *whole, size_t number,
-                       column_part part)
+                       column_part part, bool may_miss)
 {
     const mapped_column *const column = &whole->columns[number];
     const cudagen_column_source *const source = column->source;
@@ -194,9 +196,9 @@ static bool write_part(context *call, void *entries, const row_map *whole, size_
                    call, entries, rows_from(rows, part.first, part.count),
                    source->offset + part.skipped / sizeof(cudagen_row) * POINTER_BYTES,
                    part.bytes / sizeof(cudagen_row), &whole->tables[source->target].index) ||
-               refuse_link(call, source);
+               refuse_link(call, source, may_miss);
     case CUDAGEN_FIRST_ROWS:
-        return write_first_rows(call, entries, whole, column, part);
+        return write_first_rows(call, entries, whole, column, part, may_miss);
     case CUDAGEN_LENGTHS:
         for (size_t i = 0; i < part.count; i++)
             ((uint32_t *)entries)[i] =
@@ -215,20 +217,20 @@ static void try_links(row_scanner *self, void *job, size_t part)
     const mapped_column *const column = job;
     const column_cut cut = cut_column(self->whole, column->source);
     cudagen_row links[PART_BYTES / sizeof(cudagen_row)];
-    write_part(self->base.shared->call, links, self->whole, (size_t)(column - self->whole->columns),
-               part_of_column(&cut, part));
+    write_part(self->call, links, self->whole, (size_t)(column - self->whole->columns),
+               part_of_column(&cut, part), true);
 }
 
-bool cudagen_knows_targets(const context *call, row_map *whole, size_t most_parts)
+bool cudagen_knows_targets(context *call, row_map *whole, size_t most_parts)
 {
-    context quiet = {.threads = call->threads, .simd = call->simd};
+    context quiet = {.threads = call->threads, .instructions = call->instructions};
     for (mapped_column *each = whole->columns; each < whole->columns + whole->schema->n_columns;
          each++) {
         const column_cut cut = cut_column(whole, each->source);
         if (holds_rows(each->source) &&
             !cudagen_share_steps(&quiet, whole, NULL, smaller(count_parts(&cut), most_parts),
                                  try_links, each))
-            return false;
+            return cudagen_miss(&call->failure);
     }
     return true;
 }
@@ -238,7 +240,7 @@ bool cudagen_knows_targets(const context *call, row_map *whole, size_t most_part
 static size_t column_of_part(const column_sweep *plan, size_t part)
 {
     size_t column = 0;
-    for (size_t left = plan->self->schema->n_columns; left > 1; left -= left / 2)
+    for (size_t left = plan->n_columns; left > 1; left -= left / 2)
         column += plan->places->first_parts[column + left / 2] <= part ? left / 2 : 0;
     return column;
 }
@@ -266,14 +268,15 @@ static bool work_on_part(void *job, size_t index, uint8_t *entries, traffic need
         is_sent && !has_unsent_rows(plan->whole, column) ? part.count * part.bytes : 0;
     if (!(needed & TRAFFIC_FETCH))
         memset(entries + written, 0, offsets[1] - offsets[0] - written);
-    return !is_sent || write_part(&plan->self->call, entries, plan->whole, number, part);
+    return !is_sent ||
+           write_part(&plan->self->call, entries, plan->whole, number, part, plan->may_miss);
 }
 
 pipeline *cudagen_start_column_sweep(column_sweep *plan)
 {
     const column_places *const places = plan->places;
     return cudagen_start_pipeline(plan->self,
-                                  (pipeline_plan){.device = plan->self->record->handle.begin,
+                                  (pipeline_plan){.device = plan->device,
                                                   .offsets = places->offsets,
                                                   .end_part = places->n_parts,
                                                   .clip = {0, places->offsets[places->n_parts]},

@@ -34,15 +34,19 @@ static inline bool has_unsent_rows(const row_map *whole, const cudagen_column_so
     return whole->tables[column->table].rows->some_directions & unsent_directions(column);
 }
 
-/* Whether the first `most_parts` of each column of links lead to objects that the row map knows. */
-bool cudagen_knows_targets(const context *call, row_map *whole, size_t most_parts);
+/* Misses unless the first `most_parts` of each column of links lead to objects that have rows. */
+bool cudagen_knows_targets(context *call, row_map *whole, size_t most_parts);
 
 typedef struct column_sweep {
     transfer *self;
+    uintptr_t device;
+    size_t n_columns;
     const column_places *places;
     /* For each column. Unsent rows become zero, unless the column is fetched first. */
     const traffic *needs;
     traffic filler;
+    /* Whether a link to an object without a row is a miss, and no error. */
+    bool may_miss;
     /* May be set once the pipeline has started. */
     const row_map *whole;
 } column_sweep;

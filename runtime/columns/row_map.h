@@ -1,15 +1,16 @@
 /*
  * A row map is what the columns layout knows of the host: where the rows of each table lie. The
- * marks of an ordinary walk number the objects (columns_objects.c), and the same walkers, listened
- * to in row order, give the arrays (columns_arrays.c). columns_checks.c finds what cannot be kept.
+ * marks of an ordinary walk number the objects (objects.c), and the same walkers, listened
+ * to in row order, give the arrays (arrays.c). checks.c finds what cannot be kept.
  */
 #ifndef CUDAGEN_COLUMNS_ROW_MAP_H
 #define CUDAGEN_COLUMNS_ROW_MAP_H
 
-#include "api/call.h"
 #include "columns/runs.h"
 #include "cudagen_columns.h"
-#include "mark/marker.h"
+#include "device/transfer.h"
+#include "mark/mark.h"
+#include "walk/host_memory.h"
 
 /* A thread takes this many rows at a time. Three blocks of as many runs fill an arena's chunk. */
 enum { CHUNK_ROWS = 896 };
@@ -22,35 +23,14 @@ typedef struct row_stretch {
     cudagen_row first_row;
 } row_stretch;
 
-/* A cell has a bit for each of 32 places where an object may start, and a count of those before. */
-typedef struct ranked_page {
-    const cell *cells;
-    size_t first_row;
-} ranked_page;
-
-typedef struct ranked_region {
-    uintptr_t number;
-    /* NULL in an unused entry. */
-    ranked_page *pages;
-} ranked_region;
-
 /* Finds an object's row from its address. */
 typedef struct row_index {
     /* In a guess, a home array counts as roots. Most pointers probably lead into `longest`. */
     row_stretch roots, longest;
-    /* The others are ranked by address. A hash table of 1 << (64 - shift) regions, or NULL. */
-    ranked_region *regions;
-    unsigned shift, grain;
+    /* The others, in units of 1 << grain bytes. It has no regions if there are none. */
+    address_map others;
+    unsigned grain;
 } row_index;
-
-static ALWAYS_INLINE ranked_region *ranked_region_for(const row_index *index, uintptr_t address)
-{
-    const uintptr_t number = address >> REGION_BITS;
-    size_t i = scramble(number) >> index->shift;
-    while (UNLIKELY(index->regions[i].number != number && index->regions[i].pages != NULL))
-        i = (i + 1) & (UINT64_MAX >> index->shift);
-    return &index->regions[i];
-}
 
 typedef struct mapped_column {
     const cudagen_column_source *source;
@@ -83,28 +63,34 @@ typedef struct row_map {
     bool is_speculative;
     mapped_table *tables;
     mapped_column *columns;
+    /* Of the walkers that its steps call. */
+    const visitor *visitor;
     /* What the threads have allocated for the current check alone. */
     arena temporary;
 } row_map;
 
 /* One thread's part in one step. Bad data leaves the step by cudagen_refuse. */
+enum { CACHED_CLAIMS = 256 };
+
 typedef struct row_scanner {
     /* First, so that a walker's cudagen_walk is its row scanner. */
-    marker base;
+    walk_state base;
+    context *call;
     row_map *whole;
-    /* The row map's own if the thread is alone; otherwise the marker's, which joins it later. */
+    /* The row map's own if the thread is alone; otherwise `kept`, which joins it later. */
     arena *memory;
+    arena kept, temporary;
+    /* For the check of overlaps: the bitmap last used for some region. */
+    region_bitmap *claims[CACHED_CLAIMS];
     /* The object that is being walked, or one before it in its run, and its row in the chunk. */
     const mapped_table *table;
     uintptr_t host;
     size_t chunk, row;
-    /* The last region that was found readable, plus one. */
-    uintptr_t readable;
     direction_mask directions;
     bool is_flexible;
 } row_scanner;
 
-/* columns_survey.c */
+/* row_map.c */
 
 /*
  * NULL after a failure. A guess takes for granted that the only objects are the roots and those in
@@ -113,6 +99,8 @@ typedef struct row_scanner {
 row_map *cudagen_map_rows(transfer *self, const cudagen_schema *schema, roots start,
                           bool is_speculative);
 void cudagen_free_row_map(row_map *freed);
+
+/* scan.c */
 
 typedef void scan_step(row_scanner *self, void *job, size_t index);
 
@@ -155,7 +143,7 @@ static inline bool holds_rows(const cudagen_column_source *column)
     return column->kind == CUDAGEN_LINKS || column->kind == CUDAGEN_FIRST_ROWS;
 }
 
-/* columns_objects.c */
+/* objects.c */
 
 bool cudagen_may_speculate(const cudagen_schema *schema, size_t n_roots);
 
@@ -163,14 +151,14 @@ bool cudagen_may_speculate(const cudagen_schema *schema, size_t n_roots);
 bool cudagen_number_objects(context *call, row_map *whole);
 bool cudagen_speculate_on_objects(context *call, row_map *whole, mapped_table *table);
 
-/* columns_arrays.c */
+/* arrays.c */
+
+/* Lists the array that each reference leads to, in the row of its owner. */
+extern const visitor cudagen_array_visitor;
 
 bool cudagen_find_arrays(context *call, row_map *whole);
 
-/* Refuses what marking would refuse. `bytes` is not 0. */
-void cudagen_check_extent(row_scanner *self, uintptr_t host, size_t bytes);
-
-/* columns_checks.c */
+/* checks.c */
 
 bool cudagen_check_rectangles(context *call, row_map *whole);
 bool cudagen_check_overlaps(context *call, row_map *whole);
@@ -178,7 +166,7 @@ bool cudagen_check_overlaps(context *call, row_map *whole);
 /* Whether the host has the objects and arrays that it had. Links may differ. */
 bool cudagen_check_unchanged(context *call, row_map *now, const row_map *before);
 
-/* columns_links.c */
+/* links.c */
 
 /* False if no object starts there. NULL has a row, CUDAGEN_NO_ROW. */
 bool cudagen_find_row(const row_index *index, uintptr_t pointer, cudagen_row *row);

@@ -1,5 +1,7 @@
 #include "device/pipeline.h"
 
+#include "base/arena.h"
+#include "base/spin.h"
 #include "base/workers.h"
 
 enum {

@@ -6,7 +6,8 @@
 #ifndef CUDAGEN_DEVICE_PIPELINE_H
 #define CUDAGEN_DEVICE_PIPELINE_H
 
-#include "api/call.h"
+#include "base/bits.h"
+#include "device/transfer.h"
 
 /* What a part needs from the link: nothing, zeros, or a set of the other two. */
 typedef uint8_t traffic;

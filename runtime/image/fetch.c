@@ -2,6 +2,7 @@
 
 #include "base/workers.h"
 #include "image/sweep.h"
+#include "mark/faulty_field.h"
 #include "marks/compare.h"
 
 #include <stdlib.h>
@@ -23,7 +24,7 @@ static bool keep_page(void *image, const page_at_hand *page, traffic needed)
     return true;
 }
 
-uint8_t *cudagen_fetch_image(transfer *self)
+uint8_t *cudagen_fetch_image(image_transfer *self)
 {
     const layout *const placed = &self->record->placed;
     /* Filling new memory costs mostly page faults, and huge pages have fewer. */
@@ -32,12 +33,12 @@ uint8_t *cudagen_fetch_image(transfer *self)
     const size_t bytes = round_up(larger(placed->image_size, 1), alignment);
     uint8_t *const image = aligned_alloc(alignment, bytes);
     if (image == NULL) {
-        cudagen_fail_for_memory(&self->call.failure);
+        cudagen_fail_for_memory(&self->link->call.failure);
         return NULL;
     }
     if (huge)
         madvise(image, bytes, MADV_HUGEPAGE);
-    begin_phase(self, "fetch");
+    begin_phase(self->link, "fetch");
     if (run_sweep(
             (sweep){self, EVERYWHERE, placed->marks, fetch_every_page, 0, keep_page, image, NULL}))
         return image;
@@ -45,35 +46,36 @@ uint8_t *cudagen_fetch_image(transfer *self)
     return NULL;
 }
 
-walk_request cudagen_walk_of_image(transfer *self, const uint8_t *image)
+walk_request cudagen_walk_of_image(image_transfer *self, const uint8_t *image)
 {
     walk_request request = walk_of_host(self->record);
+    request.visitor = &cudagen_image_visitor;
     request.image = image;
     request.placed = &self->record->placed;
     return request;
 }
 
-mark_set *cudagen_mark_image(transfer *self, const walk_request *request)
+mark_set *cudagen_mark_image(image_transfer *self, const walk_request *request)
 {
-    begin_phase(self, "verify");
-    mark_set *const marks = cudagen_mark(&self->call, request);
+    begin_phase(self->link, "verify");
+    mark_set *const marks = cudagen_mark(&self->link->call, request);
     if (marks == NULL)
         return NULL;
     /* The walk keeps to whole granules. An overrun within them explains any error that followed. */
     const uintptr_t address =
-        cudagen_first_excess(&self->call, marks, request->placed->marks, FLAG_HELD);
+        cudagen_first_excess(&self->link->call, marks, request->placed->marks, FLAG_HELD);
     if (address != 0)
-        cudagen_locate_field(&self->call, *request,
+        cudagen_locate_field(&self->link->call, *request,
                              (field_search){address, FLAG_HELD, CUDAGEN_ERROR_DEVICE_DATA,
                                             "runs past the end of what was copied, on the device"});
-    if (!has_failed(&self->call.failure))
+    if (!has_failed(&self->link->call.failure))
         return marks;
     cudagen_free_mark_set(marks);
     return NULL;
 }
 
 typedef struct image_loop {
-    const transfer *self;
+    const image_transfer *self;
     const mark_set *marks;
     size_t first_page;
     uint8_t *image;
@@ -90,7 +92,7 @@ static void work_on_image_page(void *job, size_t index)
     loop->work(loop->job, &page);
 }
 
-void cudagen_for_each_image_page(const transfer *self, const mark_set *marks, range window,
+void cudagen_for_each_image_page(const image_transfer *self, const mark_set *marks, range window,
                                  uint8_t *image,
                                  void (*work)(const void *job, const page_at_hand *page),
                                  const void *job)
@@ -99,6 +101,6 @@ void cudagen_for_each_image_page(const transfer *self, const mark_set *marks, ra
     const size_t first = cudagen_first_page_from(placed, window.begin);
     const size_t end =
         smaller(cudagen_first_page_from(placed, window.end - 1) + 1, placed->n_pages);
-    cudagen_run_for_each(self->call.threads, end - first, IMAGE_PAGES_IN_A_BATCH,
+    cudagen_run_for_each(self->link->call.threads, end - first, IMAGE_PAGES_IN_A_BATCH,
                          work_on_image_page, &(image_loop){self, marks, first, image, work, job});
 }

@@ -2,18 +2,18 @@
 #ifndef CUDAGEN_IMAGE_FETCH_H
 #define CUDAGEN_IMAGE_FETCH_H
 
-#include "api/call.h"
+#include "image/copy.h"
 
 /* An aligned block with the image in it, or NULL. The caller frees it. */
-uint8_t *cudagen_fetch_image(transfer *self);
+uint8_t *cudagen_fetch_image(image_transfer *self);
 
-walk_request cudagen_walk_of_image(transfer *self, const uint8_t *image);
+walk_request cudagen_walk_of_image(image_transfer *self, const uint8_t *image);
 
 /* What the image's roots reach, all of it within what was copied; otherwise NULL. */
-mark_set *cudagen_mark_image(transfer *self, const walk_request *request);
+mark_set *cudagen_mark_image(image_transfer *self, const walk_request *request);
 
 /* Calls `work` for each page of the image that the window touches, on several threads. */
-void cudagen_for_each_image_page(const transfer *self, const mark_set *marks, range window,
+void cudagen_for_each_image_page(const image_transfer *self, const mark_set *marks, range window,
                                  uint8_t *image,
                                  void (*work)(const void *job, const page_at_hand *page),
                                  const void *job);

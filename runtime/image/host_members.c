@@ -5,30 +5,31 @@
 
 #include <stdlib.h>
 
-bool cudagen_reserve_host_members(transfer *self)
+bool cudagen_reserve_host_members(image_transfer *self)
 {
-    copy *const record = self->record;
+    image_copy *const record = self->record;
     if (!record->kinds.has_host_members || record->host_members != NULL)
         return true;
     /* It has the image's layout. Pages that are never written cost no memory. */
     record->host_members = calloc(1, record->placed.image_size);
-    return record->host_members != NULL || cudagen_fail_for_memory(&self->call.failure);
+    return record->host_members != NULL || cudagen_fail_for_memory(&self->link->call.failure);
 }
 
-void cudagen_remember_stored(const copy *record, const page_at_hand *page, const byte_mask *written)
+void cudagen_remember_stored(const image_copy *record, const page_at_hand *page,
+                             const byte_mask *written)
 {
     if (!(page->marked.some & FLAG(HOST_MEMBER)))
         return;
     byte_mask members;
     cudagen_render(&members, &page->marked, FLAG_HOST_MEMBER);
     mask_keep(&members, written);
-    page->marked.simd->merge(
+    page->simd->merge(
         (page_pair){page->pair.host, page->pair.cells, record->host_members + page->offset},
         &members);
 }
 
 typedef struct copied_window {
-    const copy *record;
+    const image_copy *record;
     range window;
 } copied_window;
 
@@ -40,7 +41,7 @@ static void remember_page(const void *job, const page_at_hand *page)
     cudagen_remember_stored(copied->record, page, &inside);
 }
 
-void cudagen_remember_host_members(const transfer *self, const mark_set *marks, range window)
+void cudagen_remember_host_members(const image_transfer *self, const mark_set *marks, range window)
 {
     if (self->record->host_members != NULL)
         cudagen_for_each_image_page(self, marks, window, self->record->host_members, remember_page,
@@ -54,10 +55,10 @@ bool cudagen_has_same_host_members(const page_at_hand *page, const byte_mask *by
     byte_mask members;
     cudagen_render(&members, &page->marked, FLAG_HOST_MEMBER);
     mask_keep(&members, bytes);
-    return page->marked.simd->merge(page->pair, &members) == 0;
+    return page->simd->merge(page->pair, &members) == 0;
 }
 
-uintptr_t cudagen_find_host_changes(const copy *record, const page_at_hand *page,
+uintptr_t cudagen_find_host_changes(const image_copy *record, const page_at_hand *page,
                                     byte_mask *members)
 {
     byte_mask by_host = {{0}}, by_kernel = {{0}}, differing = {{0}};

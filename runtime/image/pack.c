@@ -97,7 +97,7 @@ void cudagen_point_at_scratch(const page_at_hand *page, range window)
 
 outcome cudagen_pack_page(const page_at_hand *page)
 {
-    const simd_steps *const simd = page->marked.simd;
+    const simd_steps *const simd = page->simd;
     byte_mask read, starts;
     if (page->marked.some & FLAG(POINTER)) {
         rare_pointers rare;
@@ -130,9 +130,9 @@ outcome cudagen_merge_page(const page_at_hand *page, byte_mask *written)
         rare_pointers rare;
         set_aside(&rare, page, &starts);
         found = translate_rare(&rare, page, overhang);
-        found |= page->marked.simd->translate(page->pair, &starts, page->placed);
+        found |= page->simd->translate(page->pair, &starts, page->placed);
     }
-    return mask_is_empty(written) ? found : found | page->marked.simd->merge(page->pair, written);
+    return mask_is_empty(written) ? found : found | page->simd->merge(page->pair, written);
 }
 
 bool cudagen_has_same_shape(const page_at_hand *page, byte_mask *bytes)
@@ -149,7 +149,7 @@ bool cudagen_has_same_shape(const page_at_hand *page, byte_mask *bytes)
         return true;
     cudagen_render(&compared, &page->marked, FLAG_TEXT);
     mask_keep(&compared, bytes);
-    return page->marked.simd->same_zeros(page->pair, &compared);
+    return page->simd->same_zeros(page->pair, &compared);
 }
 
 void cudagen_store_data(const page_at_hand *page, range window)
@@ -163,5 +163,5 @@ void cudagen_store_data(const page_at_hand *page, range window)
         cudagen_render(&shape, &page->marked, FLAG_EXACT);
         mask_remove(&data, &shape);
     }
-    page->marked.simd->scatter(page->pair, &data);
+    page->simd->scatter(page->pair, &data);
 }

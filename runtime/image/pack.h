@@ -10,6 +10,7 @@ typedef struct page_at_hand {
     const layout *placed;
     const mark_set *marks;
     marked_page marked;
+    const simd_steps *simd;
     page_pair pair;
     /* The page's part of the whole image. */
     size_t offset, image_bytes;

@@ -99,7 +99,8 @@ static void place_batch(void *job, size_t batch)
             cudagen_fail_for_memory(&state->call->failure);
             break;
         }
-        placed->offsets[i] = state->call->simd->find_room(state->cells[i], &room);
+        placed->offsets[i] =
+            cudagen_simd_steps(state->call->instructions)->find_room(state->cells[i], &room);
     }
     spin_acquire(&state->lock);
     cudagen_adopt_arena(&placed->memory, &memory);
@@ -112,9 +113,9 @@ static size_t widen_before(placing *state, size_t granule, size_t count)
     size_t widened = 0;
     while (widened < count && granule-- > 0) {
         cell *const holder =
-            &state->cells[granule / PAGE_GRANULES][granule % PAGE_GRANULES / CELL_GRANULES];
-        widened += !(holder->room >> granule % CELL_GRANULES & 1);
-        holder->room |= 1u << granule % CELL_GRANULES;
+            &state->cells[granule / PAGE_GRANULES][granule % PAGE_GRANULES / CELL_UNITS];
+        widened += !(holder->room >> granule % CELL_UNITS & 1);
+        holder->room |= 1u << granule % CELL_UNITS;
     }
     return widened;
 }
@@ -143,8 +144,7 @@ static void align_anchors(placing *state)
                 granules += widen_before(state, i * PAGE_GRANULES + granule,
                                          round_up(granules, alignment / GRANULE) - granules);
             }
-            granules +=
-                state->cells[i][granule / CELL_GRANULES].room >> granule % CELL_GRANULES & 1;
+            granules += state->cells[i][granule / CELL_UNITS].room >> granule % CELL_UNITS & 1;
         }
     }
     for (size_t i = 0; i < marks->n_pages; i++)
@@ -155,12 +155,7 @@ static bool index_pages(placing *state)
 {
     layout *const placed = state->placed;
     const mark_set *const marks = placed->marks;
-    /* Mostly empty, so that a look-up rarely takes a second step. */
-    const unsigned directory_bits = highest_bit(marks->n_regions + 1) + 3;
-    placed->directory_shift = 64 - directory_bits;
-    placed->directory =
-        cudagen_allocate(&placed->memory, sizeof(directory_entry) << directory_bits);
-    if (placed->directory == NULL)
+    if (!cudagen_open_address_map(&placed->map, &placed->memory, marks->n_regions))
         return false;
 
     for (size_t i = 0; i < marks->n_pages; i++) {
@@ -168,14 +163,9 @@ static bool index_pages(placing *state)
         const size_t bytes = placed->offsets[i];
         if (bytes == 0)
             continue;
-        directory_entry *const entry = directory_entry_for(placed, address);
-        if (entry->pages == NULL) {
-            entry->region = address >> REGION_BITS;
-            entry->pages = cudagen_allocate(&placed->memory, REGION_PAGES * sizeof *entry->pages);
-            if (entry->pages == NULL)
-                return false;
-        }
-        entry->pages[page_in_region(address)] = (placed_page){state->cells[i], placed->image_size};
+        if (!cudagen_map_page(&placed->map, &placed->memory, address,
+                              (mapped_page){state->cells[i], placed->image_size}))
+            return false;
         placed->addresses[placed->n_pages] = address;
         placed->cells[placed->n_pages] = state->cells[i];
         placed->offsets[placed->n_pages++] = placed->image_size;

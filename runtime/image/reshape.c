@@ -8,12 +8,14 @@
 #include "base/sanitizer.h"
 #include "image/fetch.h"
 #include "image/host_members.h"
+#include "mark/faulty_field.h"
+#include "mark/unlinked.h"
 #include "marks/compare.h"
 
 #include <stdlib.h>
 
 typedef struct reshaping {
-    transfer *self;
+    image_transfer *self;
     range window;
     uint8_t *image;
     /* What the host reaches, and what the image's roots reach. */
@@ -28,7 +30,7 @@ typedef struct reshaping {
 static void render_in(byte_mask *mask, const reshaping *state, const mark_set *marks,
                       const marked_page *page, byte_flag which)
 {
-    const marked_page same = cudagen_marked_page(&state->self->call, marks, page->address);
+    const marked_page same = cudagen_marked_page(&state->self->link->call, marks, page->address);
     cudagen_render(mask, &same, which);
 }
 
@@ -107,24 +109,23 @@ static uintptr_t find_lost_shape(const void *job, const marked_page *page)
 static walk_request walk_of_future_host(const reshaping *state)
 {
     walk_request request = cudagen_walk_of_image(state->self, state->image);
-    request.seeds = state->losses != NULL ? state->losses->unlinked : NULL;
+    request.seeds = state->losses != NULL ? state->losses->listed : NULL;
     return request;
 }
 
 static bool mark_future_host(reshaping *state)
 {
-    transfer *const self = state->self;
+    image_transfer *const self = state->self;
     walk_request request = walk_of_future_host(state);
     if ((state->after = state->linked = cudagen_mark_image(self, &request)) == NULL)
         return false;
-    if (cudagen_search_pages(&self->call, state->before, find_lost_shape, state) == 0)
+    if (cudagen_search_pages(&self->link->call, state->before, find_lost_shape, state) == 0)
         return true;
 
-    request = walk_of_host(self->record);
-    request.linked = state->linked;
+    state->losses =
+        cudagen_find_unlinked(&self->link->call, walk_of_host(self->record), state->linked);
     /* After a pull's first fetch, the unlinked objects had the host's shape put back. */
-    if ((state->losses = cudagen_mark(&self->call, &request)) == NULL ||
-        (state->window.begin != 0 && !fetch_future_host(state)))
+    if (state->losses == NULL || (state->window.begin != 0 && !fetch_future_host(state)))
         return false;
     request = walk_of_future_host(state);
     return request.seeds == NULL || (state->after = cudagen_mark_image(self, &request)) != NULL;
@@ -305,14 +306,14 @@ static bool check_future_host(reshaping *state)
         {find_contested_member, false, FLAG_HOST_MEMBER, CUDAGEN_ERROR_HOST_CHANGED,
          "has a union with a @host member, which both the host and a kernel have changed"},
     };
-    transfer *const self = state->self;
+    image_transfer *const self = state->self;
     for (size_t i = 0; i < sizeof checks / sizeof *checks; i++) {
         const bool is_old = checks[i].is_in_old_shape;
         const uintptr_t address = cudagen_search_pages(
-            &self->call, is_old ? state->before : state->after, checks[i].find, state);
+            &self->link->call, is_old ? state->before : state->after, checks[i].find, state);
         if (address != 0)
             return cudagen_locate_field(
-                &self->call, is_old ? walk_of_host(self->record) : walk_of_future_host(state),
+                &self->link->call, is_old ? walk_of_host(self->record) : walk_of_future_host(state),
                 (field_search){address, checks[i].which, checks[i].status, checks[i].complaint});
     }
     return true;
@@ -321,7 +322,7 @@ static bool check_future_host(reshaping *state)
 static void store_page(const void *job, const page_at_hand *page)
 {
     const reshaping *const state = job;
-    const copy *const record = state->self->record;
+    const image_copy *const record = state->self->record;
     byte_mask written, slots;
     render_written(&written, state, &page->marked);
     if (record->host_members != NULL)
@@ -343,18 +344,18 @@ static void store_page(const void *job, const page_at_hand *page)
     if (page->unaligned_pointers && !cudagen_has_flag(page->marks, page->pair.host, FLAG_BACK))
         overhang = cudagen_pointer_overhang(state->before, page->pair.host);
     mask_remove_pointers(&data, &slots, overhang);
-    page->marked.simd->scatter(page->pair, &data);
+    page->simd->scatter(page->pair, &data);
     if (record->host_members != NULL)
         cudagen_remember_stored(record, page, &written);
 }
 
-void cudagen_return_reshaped(transfer *self, const mark_set *host_marks, range window)
+void cudagen_return_reshaped(image_transfer *self, const mark_set *host_marks, range window)
 {
     reshaping state = {.self = self, .window = window, .before = host_marks};
     const bool is_valid = fetch_future_host(&state) && mark_future_host(&state) &&
                           cudagen_reserve_host_members(self) && check_future_host(&state);
     if (is_valid) {
-        begin_phase(self, "store");
+        begin_phase(self->link, "store");
         cudagen_for_each_image_page(self, state.after, EVERYWHERE, state.image, store_page, &state);
     }
     if (state.after != state.linked)

@@ -4,35 +4,6 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "masks are read 16 bits at a time");
 
-/* Bit i of `bits` moves to bit i << grain. */
-static ALWAYS_INLINE uint64_t space_out(uint64_t bits, unsigned grain)
-{
-    if (grain == 3)
-        return (((bits & 0xff) * ALIGNED_STARTS & UINT64_C(0x8040201008040201)) +
-                UINT64_C(0x7f7f7f7f7f7f7f7f)) >>
-                   7 &
-               ALIGNED_STARTS;
-    bits = ((bits & 0xffff) | (bits & 0xffff) << 24) & UINT64_C(0x000000ff000000ff);
-    bits = (bits | bits << 12) & UINT64_C(0x000f000f000f000f);
-    bits = (bits | bits << 6) & UINT64_C(0x0303030303030303);
-    return (bits | bits << 3) & UINT64_C(0x1111111111111111);
-}
-
-static ALWAYS_INLINE void expand_bits(byte_mask *mask, const uint64_t *bits, unsigned grain,
-                                      unsigned digit)
-{
-    if (grain == 0) {
-        for (size_t i = 0; i < PAGE_WORDS; i++)
-            mask->words[i] |= bits[i];
-        return;
-    }
-    for (size_t word = 0; word < (size_t)PAGE_WORDS >> grain; word++) {
-        uint64_t *target = &mask->words[word << grain];
-        for (uint64_t rest = bits[word]; rest != 0; rest >>= 64 >> grain)
-            *target++ |= space_out(rest, grain) * digit;
-    }
-}
-
 static ALWAYS_INLINE size_t find_granules(cell *cells, const byte_mask *room)
 {
     const uint64_t low = UINT64_C(0x7fff7fff7fff7fff);
@@ -91,7 +62,7 @@ static ALWAYS_INLINE bool differ_in_some(const uint8_t *a, const uint8_t *b, uns
 #define FOR_EACH_GRANULE(granule, page)                                                            \
     for (size_t cell_index = 0, granule; cell_index < PAGE_CELLS; cell_index++)                    \
         for (uint32_t rest = (page).cells[cell_index].room;                                        \
-             rest != 0 && (granule = cell_index * CELL_GRANULES + lowest_bit(rest), true);         \
+             rest != 0 && (granule = cell_index * CELL_UNITS + lowest_bit(rest), true);            \
              rest &= rest - 1, (page).image += GRANULE)
 
 static ALWAYS_INLINE void gather_granules(page_pair page, const byte_mask *read)
@@ -186,43 +157,8 @@ static ALWAYS_INLINE void scatter_granules(page_pair page, const byte_mask *writ
     }
 }
 
-static ALWAYS_INLINE size_t count_elements(uintptr_t slots, size_t count, const element_test *test)
-{
-    for (size_t i = 0; i < count; i++) {
-        const uintptr_t pointer = load_pointer(slots + i * POINTER_BYTES);
-        if (!is_element(test, pointer) && pointer != 0)
-            return i;
-    }
-    return count;
-}
-
-static ALWAYS_INLINE size_t list_non_elements(uintptr_t *others, uintptr_t page,
-                                              const uint64_t *slots, element_test test)
-{
-    size_t count = 0;
-    for (size_t word = 0; word < PAGE_POINTERS / 64; word++) {
-        for (uint64_t rest = slots[word]; rest != 0; rest &= rest - 1) {
-            const uintptr_t pointer =
-                load_pointer(page + (word * 64 + lowest_bit(rest)) * POINTER_BYTES);
-            others[count] = pointer;
-            count += !is_element(&test, pointer) & (pointer != 0);
-        }
-    }
-    return count;
-}
-
 /* The same source serves any processor, and those with AVX2 and a population count. */
-#define DEFINE_STEPS(form, constant, attributes)                                                   \
-    attributes static void form##_expand(byte_mask *mask, const uint64_t *bits, unsigned grain,    \
-                                         unsigned digit)                                           \
-    {                                                                                              \
-        expand_bits(mask, bits, grain, digit);                                                     \
-    }                                                                                              \
-    attributes static void form##_spread(uint64_t *result, const uint64_t *bits, size_t n_words,   \
-                                         uint64_t shifts)                                          \
-    {                                                                                              \
-        spread_bits(result, bits, n_words, shifts);                                                \
-    }                                                                                              \
+#define DEFINE_STEPS(form, attributes)                                                             \
     attributes static size_t form##_find_room(cell *cells, const byte_mask *room)                  \
     {                                                                                              \
         return find_granules(cells, room);                                                         \
@@ -254,38 +190,21 @@ static ALWAYS_INLINE size_t list_non_elements(uintptr_t *others, uintptr_t page,
     {                                                                                              \
         scatter_granules(page, written);                                                           \
     }                                                                                              \
-    attributes static size_t form##_skip(uintptr_t slots, size_t count, const element_test *test)  \
-    {                                                                                              \
-        return count_elements(slots, count, test);                                                 \
-    }                                                                                              \
-    attributes static size_t form##_list(uintptr_t others[PAGE_POINTERS], uintptr_t page,          \
-                                         const uint64_t *slots, const element_test *test)          \
-    {                                                                                              \
-        return list_non_elements(others, page, slots, *test);                                      \
-    }                                                                                              \
-    static const simd_steps form##_steps = {constant,         form##_expand,    form##_spread,     \
-                                            form##_find_room, form##_gather,    form##_pack,       \
+    static const simd_steps form##_steps = {form##_find_room, form##_gather,    form##_pack,       \
                                             form##_merge,     form##_translate, form##_same_zeros, \
-                                            form##_scatter,   form##_skip,      form##_list}
+                                            form##_scatter}
 
-DEFINE_STEPS(portable, FORM_PORTABLE, );
+DEFINE_STEPS(portable, );
 #ifdef __x86_64__
-DEFINE_STEPS(avx2, FORM_AVX2, AVX2);
+DEFINE_STEPS(avx2, AVX2);
 #endif
 
-const simd_steps *cudagen_choose_simd_steps(const char *widest)
+const simd_steps *cudagen_simd_steps(instruction_set instructions)
 {
-    if (strcmp(widest, "portable") == 0)
-        return &portable_steps;
-    const bool allows_avx512 = strcmp(widest, "avx512") == 0;
-    if (!allows_avx512 && strcmp(widest, "avx2") != 0)
-        return NULL;
 #ifdef __x86_64__
-    __builtin_cpu_init();
-    if (allows_avx512 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq"))
-        return &cudagen_avx512_steps;
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
-        return &avx2_steps;
+    if (instructions != PORTABLE_SET)
+        return instructions == AVX2_SET ? &avx2_steps : &cudagen_avx512_steps;
 #endif
+    (void)instructions;
     return &portable_steps;
 }

@@ -14,18 +14,11 @@ typedef struct page_pair {
     uint8_t *image;
 } page_pair;
 
-enum { PAGE_POINTERS = PAGE_BYTES / POINTER_BYTES };
-
 /* What writing into an image found: a set of these. */
 typedef unsigned outcome;
 enum { OUTCOME_CHANGED = 1, OUTCOME_LOST_POINTER = 2 };
 
 typedef struct simd_steps {
-    enum { FORM_PORTABLE, FORM_AVX2, FORM_AVX512 } form;
-    /* Adds `digit`, of 1 << grain bits, to the mask for each of `bits`. */
-    void (*expand)(byte_mask *mask, const uint64_t *bits, unsigned grain, unsigned digit);
-    /* The union of `bits` shifted up by each of `shifts`. bits[0] is the word before the first. */
-    void (*spread)(uint64_t *result, const uint64_t *bits, size_t n_words, uint64_t shifts);
     /* Fills a page's cells, and returns its size in the image. */
     size_t (*find_room)(cell *cells, const byte_mask *room);
     /* Writes the whole image: the host's bytes in `read`, and zero elsewhere. */
@@ -41,36 +34,15 @@ typedef struct simd_steps {
     bool (*same_zeros)(page_pair page, const byte_mask *text);
     /* Copies the image's bytes in `written` to the host, storing only where they differ. */
     void (*scatter)(page_pair page, const byte_mask *written);
-    /* How many pointers from `slots` on are NULL or elements, before one that is neither. */
-    size_t (*skip_elements)(uintptr_t slots, size_t count, const element_test *test);
-    /* Lists the page's pointers that are neither, of those with a bit in `slots`, and counts them.
-     */
-    size_t (*list_others)(uintptr_t others[PAGE_POINTERS], uintptr_t page, const uint64_t *slots,
-                          const element_test *test);
 } simd_steps;
 
-/* The widest steps that this processor has, up to those named. NULL for an unknown name. */
-const simd_steps *cudagen_choose_simd_steps(const char *widest);
+const simd_steps *cudagen_simd_steps(instruction_set instructions);
 
 #ifdef __x86_64__
-#define AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
-#define AVX512 __attribute__((target("avx512f,avx512bw,avx512dq,bmi,bmi2,popcnt")))
-
 extern const simd_steps cudagen_avx512_steps;
 #endif
 
 /* What the forms share. Each is compiled for the instructions of its caller. */
-
-static ALWAYS_INLINE void spread_bits(uint64_t *restrict result, const uint64_t *restrict bits,
-                                      size_t n_words, uint64_t shifts)
-{
-    memset(result, 0, n_words * sizeof *result);
-    for (; shifts != 0; shifts &= shifts - 1) {
-        const unsigned shift = lowest_bit(shifts);
-        for (size_t i = 0; i < n_words; i++)
-            result[i] |= bits[i + 1] << shift | bits[i] >> 1 >> (63 - shift);
-    }
-}
 
 enum { FAR_BATCH = 256 };
 
@@ -88,11 +60,11 @@ static ALWAYS_INLINE outcome translate_far(const far_pointers *far, size_t count
     const cell *cells[sizeof far->values / sizeof *far->values];
     size_t offsets[sizeof far->values / sizeof *far->values];
     for (size_t i = 0; i < count; i++) {
-        const placed_page page = placed_page_at(placed, far->values[i]);
+        const mapped_page page = mapped_page_at(&placed->map, far->values[i]);
         cells[i] = LIKELY(page.cells != NULL)
                        ? &page.cells[far->values[i] % PAGE_BYTES / CELL_BYTES]
                        : &no_room;
-        offsets[i] = page.offset;
+        offsets[i] = page.first;
         __builtin_prefetch(cells[i]);
     }
     const uintptr_t base = placed->device;

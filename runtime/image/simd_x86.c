@@ -1,10 +1,10 @@
 /* Each step handles one cache line of the host at a time: a word of a mask, or four granules. */
 #include "image/simd.h"
 
+#include "base/avx512.h"
 #include "base/byte_mask.h"
 
 #ifdef __x86_64__
-#include <immintrin.h>
 
 enum { CELL_LINES = CELL_BYTES / 64, OWNED_BYTES = 1024 };
 
@@ -12,40 +12,6 @@ enum { CELL_LINES = CELL_BYTES / 64, OWNED_BYTES = 1024 };
 AVX512 static ALWAYS_INLINE uint64_t lanes_with_room(cell holder)
 {
     return _pdep_u64(holder.room, UINT64_C(0x5555555555555555)) * 3;
-}
-
-AVX512 static ALWAYS_INLINE __mmask8 first_lanes(unsigned count)
-{
-    return (__mmask8)_bzhi_u32(0xff, count);
-}
-
-AVX512 static void avx512_expand(byte_mask *mask, const uint64_t *bits, unsigned grain,
-                                 unsigned digit)
-{
-    __m512i *const lines = (__m512i *)mask->words;
-    const __m512i low = _mm512_set1_epi8((char)digit), high = _mm512_set1_epi8((char)(digit << 4));
-    const uint64_t even = UINT64_C(0x5555555555555555);
-    for (size_t i = 0; i < PAGE_WORDS / 8; i++) {
-        __m512i added;
-        if (grain == 3) {
-            added = _mm512_maskz_mov_epi8(bits[i], low);
-        } else if (grain == 2) {
-            const uint64_t first = bits[2 * i], second = bits[2 * i + 1];
-            added =
-                _mm512_maskz_mov_epi8(_pext_u64(first, even) | _pext_u64(second, even) << 32, low) |
-                _mm512_maskz_mov_epi8(_pext_u64(first, ~even) | _pext_u64(second, ~even) << 32,
-                                      high);
-        } else {
-            added = _mm512_loadu_si512(bits + 8 * i);
-        }
-        lines[i] |= added;
-    }
-}
-
-AVX512 static void avx512_spread(uint64_t *result, const uint64_t *bits, size_t n_words,
-                                 uint64_t shifts)
-{
-    spread_bits(result, bits, n_words, shifts);
 }
 
 AVX512 static size_t avx512_find_room(cell *cells, const byte_mask *room)
@@ -118,11 +84,6 @@ AVX512 static outcome avx512_merge(page_pair page, const byte_mask *written)
     return found;
 }
 
-AVX512 static ALWAYS_INLINE __m512i in_every_lane(uint64_t value)
-{
-    return _mm512_set1_epi64((long long)value);
-}
-
 /* Not every processor with AVX-512 has the instruction. */
 AVX512 static ALWAYS_INLINE __m512i count_lane_bits(__m512i lanes)
 {
@@ -138,11 +99,11 @@ AVX512 static ALWAYS_INLINE __m512i count_lane_bits(__m512i lanes)
 AVX512 static ALWAYS_INLINE bool
 translate_neighbours(uintptr_t devices[8], const uintptr_t hosts[8], const layout *placed)
 {
-    _Static_assert(PAGE_CELLS == 32 && CELL_GRANULES == 32, "a page's cells fill four vectors");
+    _Static_assert(PAGE_CELLS == 32 && CELL_UNITS == 32, "a page's cells fill four vectors");
     const __m512i host = _mm512_loadu_si512(hosts);
     if (_mm512_cmpge_epu64_mask(host ^ in_every_lane(hosts[0]), in_every_lane(PAGE_BYTES)) != 0)
         return false;
-    const placed_page page = placed_page_at(placed, hosts[0]);
+    const mapped_page page = mapped_page_at(&placed->map, hosts[0]);
     if (page.cells == NULL)
         return false;
     const __m512i index = _mm512_srli_epi64(host, 9);
@@ -156,7 +117,7 @@ translate_neighbours(uintptr_t devices[8], const uintptr_t hosts[8], const layou
         _mm512_sllv_epi64(in_every_lane(1), _mm512_srli_epi64(host, 4) & in_every_lane(31));
     const __m512i granules =
         _mm512_srli_epi64(holder, 32) + count_lane_bits(holder & (own - in_every_lane(1)));
-    _mm512_storeu_si512(devices, in_every_lane(placed->device + page.offset) +
+    _mm512_storeu_si512(devices, in_every_lane(placed->device + page.first) +
                                      _mm512_slli_epi64(granules, 4) +
                                      (host & in_every_lane(GRANULE - 1)));
     return _mm512_testn_epi64_mask(holder, own) == 0;
@@ -275,52 +236,7 @@ AVX512 static void avx512_scatter(page_pair page, const byte_mask *written)
     }
 }
 
-/* The lanes that are neither NULL nor elements. */
-AVX512 static ALWAYS_INLINE __mmask8 find_others(__m512i pointers, element_test test)
-{
-    const __m512i products = _mm512_mullo_epi64(
-        _mm512_sub_epi64(pointers, in_every_lane(test.first)), in_every_lane(test.inverse));
-    return _mm512_mask_cmpge_epu64_mask(_mm512_test_epi64_mask(pointers, pointers),
-                                        _mm512_rorv_epi64(products, in_every_lane(test.rotation)),
-                                        in_every_lane(test.count));
-}
-
-AVX512 static size_t avx512_skip(uintptr_t slots, size_t count, const element_test *test)
-{
-    for (size_t done = 0; done < count; done += 8) {
-        const __mmask8 others =
-            find_others(_mm512_maskz_loadu_epi64(first_lanes((unsigned)smaller(count - done, 8)),
-                                                 (const void *)(slots + done * POINTER_BYTES)),
-                        *test);
-        if (others != 0)
-            return done + lowest_bit(others);
-    }
-    return count;
-}
-
-AVX512 static size_t avx512_list(uintptr_t others[PAGE_POINTERS], uintptr_t page,
-                                 const uint64_t *slots, const element_test *test)
-{
-    const element_test elements = *test;
-    size_t count = 0;
-    for (size_t line = 0; line < PAGE_WORDS; line++) {
-        const __mmask8 lanes = ((const uint8_t *)slots)[line];
-        /* Masked loads from memory that is not mapped are slow. */
-        if (slots[line / 8] == 0)
-            continue;
-        prefetch_ahead(page + line * 64);
-        const __m512i pointers = _mm512_maskz_loadu_epi64(lanes, (const void *)(page + line * 64));
-        const __mmask8 found = find_others(pointers, elements);
-        if ((found | count) == 0)
-            continue;
-        _mm512_storeu_si512(others + count, _mm512_maskz_compress_epi64(found, pointers));
-        count += count_bits(found);
-    }
-    return count;
-}
-
-const simd_steps cudagen_avx512_steps = {FORM_AVX512,      avx512_expand,    avx512_spread,
-                                         avx512_find_room, avx512_gather,    avx512_pack,
+const simd_steps cudagen_avx512_steps = {avx512_find_room, avx512_gather,    avx512_pack,
                                          avx512_merge,     avx512_translate, avx512_same_zeros,
-                                         avx512_scatter,   avx512_skip,      avx512_list};
+                                         avx512_scatter};
 #endif

@@ -40,5 +40,5 @@ pipeline *cudagen_start_sweep(sweep *plan)
         pages.clip.begin = offset_of_host(placed, window.begin);
         pages.clip.end = pages.clip.begin + (window.end - window.begin);
     }
-    return cudagen_start_pipeline(plan->self, pages);
+    return cudagen_start_pipeline(plan->self->link, pages);
 }

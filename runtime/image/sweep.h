@@ -3,9 +3,10 @@
 #define CUDAGEN_IMAGE_SWEEP_H
 
 #include "device/pipeline.h"
+#include "image/copy.h"
 
 typedef struct sweep {
-    transfer *self;
+    image_transfer *self;
     /* Host addresses. The first and the last have room, unless this is EVERYWHERE. */
     range window;
     const mark_set *marks;
@@ -25,8 +26,5 @@ static inline bool run_sweep(sweep plan)
     pipeline *const started = cudagen_start_sweep(&plan);
     return started != NULL && cudagen_finish_pipeline(started, true);
 }
-
-/* Packs and sends the whole image of a record that has just been placed. */
-bool cudagen_send_image(transfer *self);
 
 #endif

@@ -2,18 +2,6 @@
 
 #include "marks/compare.h"
 
-bool cudagen_open_window(transfer *self, const void *device, const void *host_address, size_t bytes,
-                         range *window)
-{
-    *window = (range){(uintptr_t)host_address, (uintptr_t)host_address + bytes};
-    if (!cudagen_open_copy(self, NULL, device) || bytes == 0)
-        return false;
-    if (window->begin == 0 || window->end < window->begin)
-        return cudagen_fail(&self->call.failure, CUDAGEN_ERROR_ARGUMENT,
-                            "%zu bytes at %p cannot be in the copy", bytes, host_address);
-    return true;
-}
-
 static void render_unused(byte_mask *unused, const marked_page *page)
 {
     byte_mask used;
@@ -46,12 +34,13 @@ static void summarize_page(window_summary *summary, const marked_page *page, ran
     }
 }
 
-window_summary cudagen_summarize_window(const transfer *self, const mark_set *marks, range window)
+window_summary cudagen_summarize_window(const image_transfer *self, const mark_set *marks,
+                                        range window)
 {
     window_summary summary = {0};
     for (uintptr_t address = page_of(window.begin); address < window.end && summary.unreached == 0;
          address += PAGE_BYTES) {
-        const marked_page page = cudagen_marked_page(&self->call, marks, address);
+        const marked_page page = cudagen_marked_page(&self->link->call, marks, address);
         if (page.some & FLAG(HELD))
             summarize_page(&summary, &page, window);
         else
@@ -65,7 +54,7 @@ window_summary cudagen_summarize_window(const transfer *self, const mark_set *ma
 static bool list_objects(const object_list **list, arena *memory, const region_bitmap *marks,
                          uintptr_t page, range window)
 {
-    object_kind *const kind = marks->kind;
+    const object_kind *const kind = marks->kind;
     const uint64_t *const starts = marks->pages[page_in_region(page)];
     /* Arguments come from other objects, which may have changed. */
     if (starts == NULL || kind->key.type == NULL || kind->key.type->walker == NULL ||
@@ -79,17 +68,17 @@ static bool list_objects(const object_list **list, arena *memory, const region_b
         object_list *const added = cudagen_allocate(memory, sizeof *added);
         if (added == NULL)
             return false;
-        *added = (object_list){kind, NULL, host, kind->size, *list};
+        *added = (object_list){kind->key.type, kind->key.directions, NULL, host, 1, *list};
         *list = added;
     }
     return true;
 }
 
 /* Marks the objects in the window again, without following their pointers. NULL on failure. */
-static mark_set *mark_window(transfer *self, range window)
+static mark_set *mark_window(image_transfer *self, range window)
 {
     walk_request request = walk_of_host(self->record);
-    request.stays_inline = true;
+    request.visitor = &cudagen_member_visitor;
     arena memory = {0};
     bool listed = true;
     for (uintptr_t page = page_of(window.begin) - PAGE_BYTES; page < window.end;
@@ -97,22 +86,22 @@ static mark_set *mark_window(transfer *self, range window)
         const marked_region *const region = cudagen_region_at(self->record->last_marks, page);
         for (size_t i = 0; listed && i < region->n_bitmaps; i++)
             listed = list_objects(&request.seeds, &memory, region->bitmaps[i], page, window) ||
-                     cudagen_fail_for_memory(&self->call.failure);
+                     cudagen_fail_for_memory(&self->link->call.failure);
     }
-    mark_set *const marks = listed ? cudagen_mark(&self->call, &request) : NULL;
+    mark_set *const marks = listed ? cudagen_mark(&self->link->call, &request) : NULL;
     cudagen_release_arena(&memory);
     return marks;
 }
 
-bool cudagen_is_still_spare(transfer *self, range window)
+bool cudagen_is_still_spare(image_transfer *self, range window)
 {
     mark_set *const marks = mark_window(self, window);
     bool is_spare = marks != NULL;
     for (uintptr_t address = page_of(window.begin); is_spare && address < window.end;
          address += PAGE_BYTES) {
         const marked_page last =
-            cudagen_marked_page(&self->call, self->record->last_marks, address);
-        const marked_page now = cudagen_marked_page(&self->call, marks, address);
+            cudagen_marked_page(&self->link->call, self->record->last_marks, address);
+        const marked_page now = cudagen_marked_page(&self->link->call, marks, address);
         byte_mask was_unused, is_unused;
         render_unused(&was_unused, &last);
         render_unused(&is_unused, &now);
@@ -124,7 +113,7 @@ bool cudagen_is_still_spare(transfer *self, range window)
     return is_spare;
 }
 
-bool cudagen_check_window(transfer *self, const mark_set *marks, range window,
+bool cudagen_check_window(image_transfer *self, const mark_set *marks, range window,
                           window_summary summary)
 {
     const char *complaint = NULL;
@@ -139,6 +128,7 @@ bool cudagen_check_window(transfer *self, const mark_set *marks, range window,
                                              cudagen_pointer_overhang(marks, window.end) != 0))
         complaint = "holds only part of a pointer";
     return complaint == NULL ||
-           cudagen_fail(&self->call.failure, CUDAGEN_ERROR_ARGUMENT, "the %zu-byte range at %p %s",
-                        (size_t)(window.end - window.begin), (void *)window.begin, complaint);
+           cudagen_fail(&self->link->call.failure, CUDAGEN_ERROR_ARGUMENT,
+                        "the %zu-byte range at %p %s", (size_t)(window.end - window.begin),
+                        (void *)window.begin, complaint);
 }

@@ -2,7 +2,7 @@
 #ifndef CUDAGEN_IMAGE_WINDOW_H
 #define CUDAGEN_IMAGE_WINDOW_H
 
-#include "api/call.h"
+#include "image/copy.h"
 
 typedef struct window_summary {
     /* The first byte that is no part of an object, or 0. */
@@ -11,20 +11,17 @@ typedef struct window_summary {
     flag_set flags;
 } window_summary;
 
-/* False if the call has failed, or if there is nothing to do. */
-bool cudagen_open_window(transfer *self, const void *device, const void *host_address, size_t bytes,
-                         range *window);
-
-window_summary cudagen_summarize_window(const transfer *self, const mark_set *marks, range window);
+window_summary cudagen_summarize_window(const image_transfer *self, const mark_set *marks,
+                                        range window);
 
 /*
  * Whether the window's unused capacity is certainly still unused. That can be told of inline
  * arrays, from the objects in the window. The owner of any other array may be gone.
  */
-bool cudagen_is_still_spare(transfer *self, range window);
+bool cudagen_is_still_spare(image_transfer *self, range window);
 
 /* The window must lie in objects, and must not cut a pointer. */
-bool cudagen_check_window(transfer *self, const mark_set *marks, range window,
+bool cudagen_check_window(image_transfer *self, const mark_set *marks, range window,
                           window_summary summary);
 
 #endif

@@ -1,5 +1,7 @@
-/* Writes bits into the mark set, a batch at a time so that their cache misses overlap. */
-#include "mark/pending.h"
+#include "mark/flush.h"
+
+#include "mark/claims.h"
+#include "walk/host_memory.h"
 
 /* One system call for each new region catches most wild pointers before they are read through. */
 static region_bitmap *look_up_bitmap(marker *self, const pending_bits *wanted)
@@ -7,13 +9,14 @@ static region_bitmap *look_up_bitmap(marker *self, const pending_bits *wanted)
     region_bitmap *const found = cudagen_bitmap_for(self->shared->marks, &self->kept, wanted->kind,
                                                     wanted->base >> REGION_BITS);
     if (found == NULL)
-        cudagen_abandon_for_memory(self);
+        cudagen_abandon_for_memory(&self->base);
     if (!found->is_checked) {
-        const char *const field = self->walk.field;
+        const char *const field = self->base.walk.field;
         const uintptr_t host = wanted->base + (lowest_bit(wanted->bits) << wanted->kind->key.grain);
-        self->walk.field = wanted->field;
-        cudagen_check_mapped(self, &(task){wanted->kind, NULL, host, wanted->kind->size, 0});
-        self->walk.field = field;
+        self->base.walk.field = wanted->field;
+        if (is_held(wanted->kind))
+            cudagen_check_mapped(&self->base, host, wanted->kind->size);
+        self->base.walk.field = field;
         found->is_checked = true;
     }
     return found;
@@ -34,7 +37,7 @@ static ALWAYS_INLINE uint64_t *word_for(marker *self, const pending_bits *wanted
     uint64_t *page = *link;
     if (UNLIKELY(page == NULL)) {
         page = cudagen_add_page(link, &self->kept, wanted->kind);
-        cudagen_need_memory(self, page != NULL);
+        cudagen_need_memory(&self->base, page != NULL);
     }
     return page + (wanted->base % PAGE_BYTES >> wanted->kind->key.grain) / 64;
 }
@@ -121,10 +124,18 @@ void cudagen_flush(marker *self)
         cudagen_flush_marks(self);
 }
 
+void cudagen_flush_remains(marker *self)
+{
+    while (self->n_visits > 0)
+        add_marks(self, self->visits[--self->n_visits].marked);
+    cudagen_flush_marks(self);
+}
+
 static uint64_t *word_at(marker *self, object_kind *kind, uintptr_t host)
 {
     const uint64_t bit = UINT64_C(1) << (host >> kind->key.grain) % 64;
-    return word_for(self, &(pending_bits){host & kind->word_mask, bit, kind, self->walk.field});
+    return word_for(self,
+                    &(pending_bits){host & kind->word_mask, bit, kind, self->base.walk.field});
 }
 
 bool cudagen_starts_marked(marker *self, const task *objects)
@@ -149,7 +160,7 @@ static void fill_words(marker *self, object_kind *kind, uintptr_t begin, uintptr
 {
     const size_t word_bytes = -kind->word_mask;
     for (uintptr_t at = begin, stop; at < end; at = stop) {
-        const pending_bits first = {at, 1, kind, self->walk.field};
+        const pending_bits first = {at, 1, kind, self->base.walk.field};
         stop = smaller(end, page_of(at) + PAGE_BYTES);
         if (stop - at == PAGE_BYTES) {
             atomic_store_explicit(page_link_for(self, &first), cudagen_full_page,

@@ -1,8 +1,8 @@
-/*
- * The three calls that walkers make most. Each remembers what it learnt about a type in a follow
- * cache, and then handles the plain case in a few dozen instructions. All else goes to walk.c.
- */
-#include "mark/pending.h"
+#include "mark/follow_cache.h"
+
+#include "mark/objects.h"
+#include "mark/speculation.h"
+#include "walk/host_memory.h"
 
 #define NOT_INLINE __attribute__((noinline))
 
@@ -19,7 +19,7 @@ static ALWAYS_INLINE uintptr_t key_of_cache(const marker *self, const cudagen_ty
 {
     /* The top byte tells the uses apart, and the rest moves them to other follow caches. */
     const uintptr_t step = (UINT64_C(1) << 56) + 11 * sizeof *type;
-    return (uintptr_t)type + (self->directions * 4 + self->walk.direction) * step;
+    return (uintptr_t)type + (self->base.directions * 4 + self->base.walk.direction) * step;
 }
 
 static ALWAYS_INLINE follow_cache *cache_for(marker *self, const cudagen_type *type)
@@ -41,10 +41,8 @@ static ALWAYS_INLINE bool is_plain_address(const follow_cache *known, uintptr_t 
 
 static ALWAYS_INLINE bool has_arguments(const follow_cache *known, const void *arguments)
 {
-    for (size_t at = 0; at < known->arguments_size; at += 4)
-        if (memcmp((const char *)known->arguments + at, (const char *)arguments + at, 4) != 0)
-            return false;
-    return true;
+    return known->arguments_size == 0 ||
+           same_arguments(known->arguments, arguments, known->arguments_size);
 }
 
 static NOT_INLINE void open_word(marker *self, follow_cache *known, uintptr_t word, uint64_t bits)
@@ -53,13 +51,10 @@ static NOT_INLINE void open_word(marker *self, follow_cache *known, uintptr_t wo
                                known->field};
     known->word = word;
     known->bits = bits;
-    known->field = self->walk.field;
+    known->field = self->base.walk.field;
     self->has_open_words = true;
-    if (full.bits == 0)
-        return;
-    self->marks[self->n_marks] = full;
-    if (++self->n_marks == PENDING_BATCH)
-        cudagen_flush_marks(self);
+    if (full.bits != 0)
+        add_marks(self, full);
 }
 
 void cudagen_close_follow_caches(marker *self)
@@ -108,11 +103,10 @@ static NOT_INLINE void add_leaves(marker *self, follow_cache *known, uintptr_t h
     }
 }
 
-/* Sites serve the host's walk alone, and only when no extent needs a closer look. */
+/* Not while every extent needs a closer look. */
 static bool may_use_caches(const marker *self)
 {
-    return self->listener == NULL && self->walk.image == 0 && !self->stays_inline &&
-           self->inspected_from != 0;
+    return self->inspected_from != 0;
 }
 
 /* Whether a pointer to a modest number of these needs none of the rarer steps. */
@@ -136,7 +130,7 @@ static void fill_cache(marker *self, follow_cache *known, const cudagen_type *el
                             .element_grains = element->size >> kind->key.grain,
                             .bad_bits = UINT64_MAX << 55 |
                                         (larger(1u << kind->key.grain, element->alignment) - 1)};
-    if (!is_ordinary(element) || kind->mixes_arguments || element->arguments_size % 4 != 0)
+    if (!is_ordinary(element) || kind->mixes_arguments)
         return;
     known->arguments_size = model.arguments != NULL ? element->arguments_size : 0;
     if (!kind->needs_visit) {
@@ -153,7 +147,7 @@ static NOT_INLINE void follow_uncached(marker *self, const void *slot, int64_t f
 {
     if (may_use_caches(self) && element->size > 0)
         fill_cache(self, cache_for(self, element), element, arguments, 0);
-    cudagen_follow_in_general(self, slot, first, count, element, arguments);
+    cudagen_check_follow(&self->base.walk, slot, first, count, element, arguments);
 }
 
 static ALWAYS_INLINE bool is_near(uintptr_t a, uintptr_t b)
@@ -168,16 +162,16 @@ static ALWAYS_INLINE bool may_walk_at_once(const marker *self)
 
 static ALWAYS_INLINE void walk_at_once(marker *self, const task *objects, size_t count)
 {
-    const char *const field = self->walk.field;
-    const cudagen_direction direction = self->walk.direction;
-    const direction_mask directions = self->directions;
+    const char *const field = self->base.walk.field;
+    const cudagen_direction direction = self->base.walk.direction;
+    const direction_mask directions = self->base.directions;
     const task *const table = self->table;
     __builtin_prefetch((const void *)(objects->host + LOOKAHEAD_BYTES));
     self->depth++;
     walk_objects(self, objects, count);
     self->depth--;
-    cudagen_enter(&self->walk, field, direction);
-    self->directions = directions;
+    cudagen_enter(&self->base.walk, field, direction);
+    self->base.directions = directions;
     self->table = table;
 }
 
@@ -209,7 +203,7 @@ static NOT_INLINE void follow_table(marker *self, const void *slot, follow_cache
                                     const void *arguments)
 {
     if (UNLIKELY(!has_arguments(known, arguments))) {
-        cudagen_follow_in_general(self, slot, 0, count, element, arguments);
+        cudagen_check_follow(&self->base.walk, slot, 0, count, element, arguments);
         return;
     }
     const uintptr_t host = load_pointer((uintptr_t)slot);
@@ -252,14 +246,14 @@ static NOT_INLINE void follow_one(marker *self, const void *slot, follow_cache *
     const element_test *const largest_array = known->kind->largest_array;
     __builtin_prefetch((const void *)host);
     if (UNLIKELY(!has_arguments(known, arguments)))
-        cudagen_follow_in_general(self, slot, 0, count, element, arguments);
+        cudagen_check_follow(&self->base.walk, slot, 0, count, element, arguments);
     else if (largest_array == NULL || !is_element(largest_array, host))
         follow_object(self, known, (uintptr_t)slot, host);
 }
 
 /* Each way on is a jump with the same registers, so that plain data needs no frame. */
-void cudagen_follow(cudagen_walk *walk, const void *slot, int64_t first, int64_t count,
-                    const cudagen_type *element, const void *arguments)
+static void follow_on_host(cudagen_walk *walk, const void *slot, int64_t first, int64_t count,
+                           const cudagen_type *element, const void *arguments)
 {
     marker *const self = marker_of(walk);
     follow_cache *const known = cache_for(self, element);
@@ -267,7 +261,7 @@ void cudagen_follow(cudagen_walk *walk, const void *slot, int64_t first, int64_t
         follow_uncached(self, slot, first, count, element, arguments);
     else if (UNLIKELY(first != 0 || (uint64_t)count - 1 >= known->most_count ||
                       !is_plain_address(known, load_pointer((uintptr_t)slot))))
-        cudagen_follow_in_general(self, slot, first, count, element, arguments);
+        cudagen_check_follow(&self->base.walk, slot, first, count, element, arguments);
     else if (known->role == LEADS_TO_DATA)
         add_elements(self, known, load_pointer((uintptr_t)slot), (size_t)count);
     else if (known->role == LEADS_TO_OBJECTS)
@@ -297,7 +291,7 @@ static NOT_INLINE void follow_each_left(marker *self, follow_cache *known, const
         if (LIKELY(is_plain_case && known->kind == kind && is_plain_address(known, host)))
             follow_object(self, known, (uintptr_t)slot, host);
         else
-            cudagen_follow(&self->walk, slot, 0, 1, element, arguments);
+            cudagen_follow(&self->base.walk, slot, 0, 1, element, arguments);
     }
 }
 
@@ -305,15 +299,12 @@ static NOT_INLINE void follow_each_left(marker *self, follow_cache *known, const
 static NOT_INLINE const element_test *largest_array_of(marker *self, const cudagen_type *element,
                                                        const void *arguments)
 {
-    if (self->listener != NULL)
-        return NULL;
-    task model = {0};
-    classify(self, &model, element, arguments, 0);
-    return model.kind->size == element->size ? model.kind->largest_array : NULL;
+    const object_kind *const kind = kind_of_singles(self, 0, element, arguments);
+    return kind != NULL ? kind->largest_array : NULL;
 }
 
-void cudagen_follow_each(cudagen_walk *walk, const void *slots, size_t count,
-                         const cudagen_type *element, const void *arguments)
+static void follow_each_on_host(cudagen_walk *walk, const void *slots, size_t count,
+                                const cudagen_type *element, const void *arguments)
 {
     marker *const self = marker_of(walk);
     follow_cache *const known = cache_for(self, element);
@@ -322,7 +313,7 @@ void cudagen_follow_each(cudagen_walk *walk, const void *slots, size_t count,
     const element_test *const largest_array =
         LIKELY(is_known) ? known->kind->largest_array : largest_array_of(self, element, arguments);
     const size_t done = largest_array != NULL
-                            ? self->simd->skip_elements((uintptr_t)slots, count, largest_array)
+                            ? self->steps->skip_elements((uintptr_t)slots, count, largest_array)
                             : 0;
     /* Only a table's own walker follows several of its objects in one call. */
     if (is_known && self->table != NULL && self->table->host == (uintptr_t)slots && count > 1 &&
@@ -333,19 +324,19 @@ void cudagen_follow_each(cudagen_walk *walk, const void *slots, size_t count,
                          element, arguments);
 }
 
-void cudagen_follow_until(cudagen_walk *walk, const void *slot, const cudagen_terminator *end,
-                          const void *end_arguments, const cudagen_type *element,
-                          const void *arguments)
+static void follow_until_on_host(cudagen_walk *walk, const void *slot,
+                                 const cudagen_terminator *end, const void *end_arguments,
+                                 const cudagen_type *element, const void *arguments)
 {
     marker *const self = marker_of(walk);
     const cudagen_type *const text = &cudagen_string.reads;
     follow_cache *const known = cache_for(self, text);
-    const uintptr_t host = load_pointer((uintptr_t)slot), region = host >> REGION_BITS;
+    const uintptr_t host = load_pointer((uintptr_t)slot);
     if (end == &cudagen_string && is_cache_of(self, known, text)) {
         const uintptr_t later = (uintptr_t)slot + LOOKAHEAD_SLOTS * POINTER_BYTES;
         if (self->table != NULL && later - self->table->host < self->table->bytes)
             __builtin_prefetch((const void *)load_pointer(later));
-        if (LIKELY(host >= 4096 && self->readable_regions[region % CACHED_BITMAPS] == region + 1)) {
+        if (LIKELY(host >= 4096 && is_in_readable_region(&self->base, host))) {
             const size_t length = strnlen((const char *)host, known->most_count);
             if (LIKELY(length < known->most_count)) {
                 add_elements(self, known, host, length + 1);
@@ -355,5 +346,9 @@ void cudagen_follow_until(cudagen_walk *walk, const void *slot, const cudagen_te
     } else if (end == &cudagen_string && may_use_caches(self)) {
         fill_cache(self, known, text, NULL, flags_of_text(self));
     }
-    cudagen_follow_until_in_general(self, slot, end, end_arguments, element, arguments);
+    cudagen_check_follow_until(walk, slot, end, end_arguments, element, arguments);
 }
+
+const visitor cudagen_host_visitor = {
+    follow_on_host, follow_each_on_host,   follow_until_on_host, cudagen_locate_on_host,
+    NULL,           cudagen_mark_elements, cudagen_mark_bytes,   cudagen_note_scratch};

@@ -1,6 +1,8 @@
-#include "mark/pending.h"
+#include "mark/mark.h"
 
 #include "base/workers.h"
+#include "mark/follow_cache.h"
+#include "mark/objects.h"
 #include "mark/speculation.h"
 #include "marks/segments.h"
 
@@ -22,12 +24,6 @@ enum {
     BACKLOG_ALONE = 16
 };
 
-void cudagen_abandon_for_memory(marker *self)
-{
-    cudagen_fail_for_memory(&self->shared->call->failure);
-    longjmp(self->escape, 1);
-}
-
 static const char *name_of_kind(const object_kind *kind)
 {
     return kind->key.type != NULL    ? kind->key.type->name
@@ -40,18 +36,18 @@ static void mark_segment(marker *self, const segment *part, uintptr_t object, ui
     const uintptr_t host = object + part->begin;
     const size_t bytes = part->end - part->begin;
     if (part->elements == NULL) {
-        cudagen_mark_bytes(self, host, bytes, part->flags);
+        cudagen_mark_bytes(&self->base, host, bytes, part->flags);
         return;
     }
     object_kind *const kind = cudagen_kind_of_elements(self->shared->request->kinds, part, host);
-    cudagen_need_memory(self, kind != NULL);
+    cudagen_need_memory(&self->base, kind != NULL);
     cudagen_mark_objects(self, &(task){kind, NULL, host, bytes, shift});
 }
 
 static void mark_in_parts(marker *self, const task *objects)
 {
     const object_kind *const kind = objects->kind;
-    self->walk.field = name_of_kind(kind);
+    self->base.walk.field = name_of_kind(kind);
     for (uintptr_t at = objects->host; at < objects->host + objects->bytes; at += kind->size)
         for (const segment *each = kind->segments; each < kind->segments + kind->n_segments; each++)
             mark_segment(self, each, at, objects->shift);
@@ -124,7 +120,7 @@ static void share_tasks(marker *self)
     const bool moved = move_tasks(&shared->offered, &self->stack, 0, self->stack.count / 2);
     shared->has_work = true;
     spin_release(&shared->lock);
-    cudagen_need_memory(self, moved);
+    cudagen_need_memory(&self->base, moved);
 }
 
 static task cut_from(task *rest, size_t most_bytes)
@@ -156,7 +152,7 @@ static void take_bite(marker *self)
     const object_kind *const kind = self->piece.kind;
     const task bite =
         cut_from(&self->piece, kind->needs_visit ? BITE_OBJECTS * kind->size : SIZE_MAX);
-    self->walk.field = name_of_kind(kind);
+    self->base.walk.field = name_of_kind(kind);
     cudagen_mark_piece(self, &bite);
     if (kind->needs_visit)
         visit_objects(self, &bite);
@@ -188,7 +184,7 @@ static bool take_work(marker *self, bool was_busy)
         shared->finished = true;
     spin_release(&shared->lock);
 
-    cudagen_need_memory(self, moved);
+    cudagen_need_memory(&self->base, moved);
     if (found && !was_busy)
         shared->hungry--;
     return found;
@@ -243,49 +239,70 @@ static marker *new_marker(marking *shared)
     const walk_request *const request = shared->request;
     self->temporary = temporary;
     self->shared = shared;
-    self->simd = shared->call->simd;
-    self->stays_inline = request->stays_inline;
-    self->linked = request->linked;
-    self->inspected_from = cudagen_inspected_from(request->search);
+    cudagen_start_walk(&self->base, request->visitor, &shared->call->failure, request->kinds,
+                       &shared->intervals);
+    self->steps = cudagen_bit_steps(shared->call->instructions);
+    self->on_walk = request->on_walk;
+    self->inspected_from = self->base.is_sanitized ? 0 : LONG_EXTENT_BYTES;
     if (request->image != NULL) {
-        self->walk.image = (uintptr_t)request->image;
-        self->walk.image_size = request->placed->image_size;
-        self->walk.device = request->placed->device;
+        self->base.walk.image = (uintptr_t)request->image;
+        self->base.walk.image_size = request->placed->image_size;
+        self->base.walk.device = request->placed->device;
     }
     return self;
 }
 
-static void join_walk(void *job, unsigned worker)
+static void visit_seed(marker *self, const object_list *seed)
 {
-    marking *const shared = job;
-    if (worker > 0 && (shared->markers[worker] = new_marker(shared)) == NULL)
-        return;
-    marker *const self = shared->markers[worker];
-    if (setjmp(self->escape) == 0 && (worker == 0 || await_work(self)))
-        work_through(self);
+    const walk_request *const request = self->shared->request;
+    location target = {seed->host, 0};
+    if (request->image != NULL)
+        target.shift =
+            self->base.walk.image + offset_of_host(request->placed, seed->host) - seed->host;
+    self->base.directions = seed->directions;
+    cudagen_enter(&self->base.walk, seed->type->name, CUDAGEN_INHERIT);
+    request->visitor->elements(&self->base, &(reference){seed->host + target.shift, target,
+                                                         seed->count, seed->count, seed->type,
+                                                         seed->arguments, NULL, WHOLE_MEMBER});
 }
 
 static void start_walk(marker *self)
 {
     const walk_request *const request = self->shared->request;
     const roots *const start = &request->start;
-    if (start->count == 0 || setjmp(self->escape) != 0)
-        return;
     const uintptr_t pointer =
-        request->image == NULL ? start->host
-                               : self->walk.device + offset_of_host(request->placed, start->host);
-    cudagen_enter(&self->walk, "the root array", CUDAGEN_INHERIT);
-    cudagen_follow(&self->walk, &pointer, 0, cudagen_signed(&self->walk, start->count), start->type,
-                   start->arguments);
-    for (const object_list *seed = request->seeds; seed != NULL; seed = seed->next) {
-        task objects = {seed->kind, seed->arguments, seed->host, seed->bytes, 0};
-        if (request->image != NULL)
-            objects.shift =
-                self->walk.image + offset_of_host(request->placed, seed->host) - seed->host;
-        self->walk.field = seed->kind->key.type->name;
-        cudagen_mark_objects(self, &objects);
-    }
+        request->image == NULL
+            ? start->host
+            : self->base.walk.device + offset_of_host(request->placed, start->host);
+    cudagen_enter(&self->base.walk, "the root array", CUDAGEN_INHERIT);
+    cudagen_follow(&self->base.walk, &pointer, 0, cudagen_signed(&self->base.walk, start->count),
+                   start->type, start->arguments);
+    for (const object_list *seed = request->seeds; seed != NULL; seed = seed->next)
+        visit_seed(self, seed);
     work_through(self);
+}
+
+static void help_walk(marker *self)
+{
+    if (self == self->shared->markers[0] || await_work(self))
+        work_through(self);
+}
+
+/* Returns when `part` does, or when the walk is refused. */
+static void take_part(marker *self, void (*part)(marker *self))
+{
+    if (setjmp(self->base.escape) == 0)
+        part(self);
+    /* In an image, the marks so far may show an earlier cause. */
+    else if (self->base.walk.image != 0 && part != cudagen_flush_remains)
+        take_part(self, cudagen_flush_remains);
+}
+
+static void join_walk(void *job, unsigned worker)
+{
+    marking *const shared = job;
+    if (worker == 0 || (shared->markers[worker] = new_marker(shared)) != NULL)
+        take_part(shared->markers[worker], help_walk);
 }
 
 static int compare_scratch(const void *left, const void *right)
@@ -333,9 +350,9 @@ static bool end_walk(marking *shared)
     for (size_t i = 0; i < shared->call->threads; i++) {
         marker *const each = shared->markers[i];
         if (each != NULL) {
-            if (each->unlinked != NULL) {
-                each->last_unlinked->next = marks->unlinked;
-                marks->unlinked = each->unlinked;
+            if (each->listed != NULL) {
+                each->last_listed->next = marks->listed;
+                marks->listed = each->listed;
             }
             cudagen_adopt_arena(&marks->memory, &each->kept);
         }
@@ -380,7 +397,8 @@ static mark_set *walk_once(context *call, const walk_request *request)
     /* A small structure then needs only the mark set's first chunk. */
     cudagen_adopt_arena(&markers[0]->kept, &shared.marks->memory);
     markers[0]->alone = true;
-    start_walk(markers[0]);
+    if (request->start.count > 0)
+        take_part(markers[0], start_walk);
     if (request->start.count > 0 && !shared.finished && !has_failed(&call->failure)) {
         markers[0]->alone = false;
         cudagen_run_together(call->threads, join_walk, &shared);
@@ -392,26 +410,28 @@ static mark_set *walk_once(context *call, const walk_request *request)
     return NULL;
 }
 
-mark_set *cudagen_mark(context *call, const walk_request *request)
+typedef struct marking_attempt {
+    context *call;
+    const walk_request *request;
+    mark_set *marks;
+} marking_attempt;
+
+static bool try_marking(void *job, bool speculates)
 {
-    mark_set *const marks = walk_once(call, request);
-    if (marks == NULL || request->leaves_speculations || cudagen_confirm_speculations(call, marks))
-        return marks;
-    cudagen_free_mark_set(marks);
-    request->kinds->has_missed = true;
-    return walk_once(call, request);
+    marking_attempt *const attempt = job;
+    attempt->request->kinds->has_missed |= !speculates;
+    attempt->marks = walk_once(attempt->call, attempt->request);
+    if (attempt->marks == NULL || attempt->request->leaves_speculations ||
+        cudagen_confirm_speculations(attempt->call, attempt->marks))
+        return true;
+    cudagen_free_mark_set(attempt->marks);
+    attempt->marks = NULL;
+    return cudagen_miss(&attempt->call->failure);
 }
 
-bool cudagen_locate_field(context *call, walk_request request, field_search search)
+mark_set *cudagen_mark(context *call, const walk_request *request)
 {
-    /* One thread, so that the same field is named each time. */
-    context quiet = {.threads = 1, .simd = call->simd};
-    request.search = &search;
-    cudagen_free_mark_set(cudagen_mark(&quiet, &request));
-    if (quiet.failure.status != search.status)
-        quiet.failure.status = CUDAGEN_OK;
-    cudagen_fail(&quiet.failure, search.status, "a field %s (at host address %p)", search.complaint,
-                 (void *)search.address);
-    call->failure.status = CUDAGEN_OK;
-    return cudagen_fail(&call->failure, quiet.failure.status, "%s", quiet.failure.message);
+    marking_attempt attempt = {call, request, NULL};
+    cudagen_speculate(&call->failure, true, try_marking, &attempt);
+    return attempt.marks;
 }

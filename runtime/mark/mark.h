@@ -4,6 +4,7 @@
 
 #include "base/context.h"
 #include "marks/layout.h"
+#include "walk/walk.h"
 
 typedef struct roots {
     const cudagen_type *type;
@@ -12,32 +13,25 @@ typedef struct roots {
     const void *arguments;
 } roots;
 
-/* Stops a walk at the first field that puts `address` in a flag, to name it in an error. */
-typedef struct field_search {
-    uintptr_t address;
-    byte_flag which;
-    cudagen_status status;
-    /* Follows the field's name. */
-    const char *complaint;
-} field_search;
+/* What a walk marks: the host, a fetched image, or only the members of its seeds. */
+extern const visitor cudagen_host_visitor, cudagen_image_visitor, cudagen_member_visitor;
+
+struct marker;
+struct task;
 
 typedef struct walk_request {
+    const visitor *visitor;
     roots start;
-    kind_table *kinds;
-    /*
-     * Both NULL to walk the host. Otherwise the walk is over `image`, fetched from the device, and
-     * checks each pointer against `placed`. Its marks are still at host addresses.
-     */
-    const uint8_t *image;
-    const layout *placed;
     /* More objects to start from. */
     const object_list *seeds;
-    /* Whether to follow no pointer, and so to mark only the seeds and their members. */
-    bool stays_inline;
-    /* If this is set, the walk lists the objects that it meets and these marks lack. */
-    const mark_set *linked;
-    const field_search *search;
-    /* Whether the caller will check the marks' speculations. See assume.h. */
+    kind_table *kinds;
+    /* For the image visitor: the image's bytes, and its layout. */
+    const uint8_t *image;
+    const layout *placed;
+    /* NULL, or told of all objects just before they are walked, with a job of its own. */
+    void (*on_walk)(struct marker *self, const struct task *objects);
+    const void *job;
+    /* Whether the caller will check the marks' speculations. See speculation.h. */
     bool leaves_speculations;
 } walk_request;
 
@@ -46,8 +40,5 @@ typedef struct walk_request {
  * marks, as far as the walk came.
  */
 mark_set *cudagen_mark(context *call, const walk_request *request);
-
-/* Fails the call with the wire's complaint, or with an error that the walk meets before it. */
-bool cudagen_locate_field(context *call, walk_request request, field_search search);
 
 #endif

@@ -1,41 +1,14 @@
 /*
- * One thread's part in a walk. Walkers call follow.c and walk.c, which check each reference;
- * reach.h notes its bits; settle.c writes them and queues what is new; mark.c runs the queues and
- * shares them out.
+ * The state of a walk that marks: what each thread keeps, and what they share. A reference becomes
+ * bits (objects.h, or follow_cache.c for the usual ones). Those wait until a batch is written, and
+ * objects whose bits turn out to be new become tasks (flush.h). mark.c runs the tasks.
  */
 #ifndef CUDAGEN_MARK_MARKER_H
 #define CUDAGEN_MARK_MARKER_H
 
-#include "base/intervals.h"
-#include "image/simd.h"
 #include "mark/mark.h"
-
-#include <setjmp.h>
-
-/* Adjacent objects of one kind. */
-typedef struct task {
-    object_kind *kind;
-    const void *arguments;
-    uintptr_t host;
-    size_t bytes;
-    /* What to add to a host address to read it: 0, except in an image. */
-    uintptr_t shift;
-} task;
-
-typedef struct task_stack {
-    task *tasks;
-    size_t count, capacity;
-} task_stack;
-
-bool cudagen_grow_stack(task_stack *stack);
-
-static inline bool push_task(task_stack *stack, task pushed)
-{
-    if (stack->count == stack->capacity && !cudagen_grow_stack(stack))
-        return false;
-    stack->tasks[stack->count++] = pushed;
-    return true;
-}
+#include "mark/tasks.h"
+#include "marks/bit_steps.h"
 
 /* Bits for the word of the mark set whose bit 0 stands for `base`. */
 typedef struct pending_bits {
@@ -88,19 +61,6 @@ typedef struct cached_kind {
     object_kind *kind;
 } cached_kind;
 
-/* Elements that a walker has found, of which there is at least one. */
-typedef struct reference {
-    /* The pointer's address, or that of the inline array. */
-    uintptr_t slot;
-    /* 0 for @scratch. */
-    uintptr_t host;
-    size_t count;
-    const cudagen_type *element;
-    const void *arguments;
-    /* From cudagen_embed. */
-    bool is_member;
-} reference;
-
 /* What follow.c knows about references to a type, under one direction mask and attribute. */
 typedef struct follow_cache {
     /* Those three, or 0. */
@@ -137,20 +97,13 @@ typedef struct cached_bitmap {
 } cached_bitmap;
 
 typedef struct marker {
-    /* First, so that a walker's cudagen_walk is its marker. */
-    cudagen_walk walk;
+    walk_state base;
     marking *shared;
-    const simd_steps *simd;
-    /* If this is set, the host's references go to it, and nothing is marked or queued. */
-    void (*listener)(struct marker *self, const reference *heard);
-    /* The direction mask to the objects being walked, and the objects themselves if they are a
-     * table. */
-    direction_mask directions;
+    const bit_steps *steps;
+    /* The objects being walked, if they are a table of pointers. */
     const task *table;
-    /* Their task's. */
-    uintptr_t shift;
-    bool alone, stays_inline, mostly_revisits, has_open_words;
-    /* Extents from this size on go through cudagen_inspect_extent. */
+    bool alone, mostly_revisits, has_open_words;
+    /* Extents from this size on get a closer look: all do under AddressSanitizer. */
     size_t inspected_from;
     size_t n_walked, uncounted_first_visits;
     /* How many tables in a row have led to little that was new. */
@@ -164,9 +117,9 @@ typedef struct marker {
     /* For the mark set, and for the length of the walk. */
     arena kept, temporary;
     scratch_note *scratch;
-    /* The request's, and the first and last of the objects found to be missing from them. */
-    const mark_set *linked;
-    object_list *unlinked, *last_unlinked;
+    /* The request's `on_walk`, and the first and the last of the objects that it has listed. */
+    void (*on_walk)(struct marker *self, const task *objects);
+    object_list *listed, *last_listed;
     const void *last_arguments;
     size_t last_arguments_size;
 
@@ -178,107 +131,11 @@ typedef struct marker {
     cached_kind kinds[CACHED_KINDS];
     cached_bitmap bitmaps[CACHED_BITMAPS];
     task extents[CACHED_EXTENTS];
-    uintptr_t readable_regions[CACHED_BITMAPS];
-    jmp_buf escape;
 } marker;
 
 static inline marker *marker_of(cudagen_walk *walk)
 {
     return (marker *)walk;
 }
-
-static inline bool is_possible_address(uintptr_t address)
-{
-#ifdef __aarch64__
-    /* The top byte is a tag that the processor ignores. */
-    address = address << 8 >> 8;
-#endif
-    return address >= 4096 && address < UINT64_C(1) << 56;
-}
-
-/* Ends the walk with an error about the current field. */
-_Noreturn void cudagen_refuse(cudagen_walk *walk, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
-
-_Noreturn void cudagen_abandon_for_memory(marker *self);
-
-/* Ends the walk if `allocated` is false. */
-static inline void cudagen_need_memory(marker *self, bool allocated)
-{
-    if (UNLIKELY(!allocated))
-        cudagen_abandon_for_memory(self);
-}
-
-/* follow.c */
-
-/* Makes the follow caches' bits pending. */
-void cudagen_close_follow_caches(marker *self);
-
-/* assume.c */
-
-/* Told of the table being walked, each pointer of which leads to one of the `targets`. */
-void cudagen_weigh_table(marker *self, object_kind *targets, bool all_in_largest_array);
-
-/* walk.c: cudagen_follow and cudagen_follow_until, for every case. */
-
-void cudagen_follow_in_general(marker *self, const void *slot, int64_t first, int64_t count,
-                               const cudagen_type *element, const void *arguments);
-void cudagen_follow_until_in_general(marker *self, const void *slot, const cudagen_terminator *end,
-                                     const void *end_arguments, const cudagen_type *element,
-                                     const void *arguments);
-
-/* unlinked.c */
-
-/* Lists those of the objects that the `linked` marks no longer bring back. */
-void cudagen_note_unlinked(marker *self, const task *objects);
-
-/* reach.c */
-
-extern const cudagen_type cudagen_bytes;
-
-size_t cudagen_inspected_from(const field_search *search);
-object_kind *cudagen_look_up_kind(marker *self, cached_kind *entry, const cudagen_type *type,
-                                  direction_mask directions, flag_set flags, uintptr_t address);
-
-/* For a variant that mixes arguments, the marker's `last_arguments` are then a lasting copy. */
-object_kind *cudagen_choose_variant(marker *self, object_kind *base, const void *arguments);
-
-/* Runs the checks that need a whole extent. Returns true if it has dealt with the extent too. */
-bool cudagen_inspect_extent(marker *self, const task *objects);
-
-void cudagen_check_mapped(marker *self, const task *objects);
-void cudagen_check_not_poisoned(marker *self, const task *objects);
-
-/* Both checks, for bytes that must be read before their extent is known. */
-void cudagen_check_readable(marker *self, uintptr_t host, size_t bytes);
-
-/* `reach`, not inline. */
-void cudagen_mark_objects(marker *self, const task *objects);
-
-/* Puts bytes in flags. With a start flag, they are pointers. */
-void cudagen_mark_bytes(marker *self, uintptr_t host, size_t bytes, flag_set flags);
-
-/* extents.c */
-
-/* Returns false if the caller has still to mark the objects. */
-bool cudagen_mark_long_extent(marker *self, const task *objects);
-
-/* Queues those of the objects that have not been walked with these arguments. */
-void cudagen_repeat_visit(marker *self, const task *objects);
-
-/* settle.c */
-
-/* Marks objects without queueing any. */
-void cudagen_mark_piece(marker *self, const task *piece);
-
-/* Whether the first of the objects has its bit, not counting bits that are pending. */
-bool cudagen_starts_marked(marker *self, const task *objects);
-
-/* Writes the follow cache's bits at once, and moves it to the word that holds `host`. */
-void cudagen_move_follow_cache(marker *self, follow_cache *known, uintptr_t host);
-
-/* Writes the pending bits, and queues the objects that they show to be new. */
-void cudagen_flush(marker *self);
-void cudagen_flush_marks(marker *self);
 
 #endif

@@ -13,7 +13,7 @@ static void speculate_on(marker *self, object_kind *tables)
         atomic_exchange(&tables->is_speculated, true))
         return;
     speculation *const made = cudagen_allocate(&self->kept, sizeof *made);
-    cudagen_need_memory(self, made != NULL);
+    cudagen_need_memory(&self->base, made != NULL);
     spin_acquire(&shared->lock);
     *made = (speculation){
         .tables = tables, .targets = tables->targets, .next = shared->marks->speculations};
@@ -95,8 +95,8 @@ bool cudagen_page_misses(const mark_set *marks, const marked_page *page)
             bitmap_in(page->region, each->tables)->pages[page_in_region(page->address)];
         uintptr_t others[PAGE_POINTERS];
         if (slots != NULL && !are_marked(marks, each, others,
-                                         page->simd->list_others(others, page->address, slots,
-                                                                 &each->largest_array)))
+                                         page->steps->list_others(others, page->address, slots,
+                                                                  &each->largest_array)))
             return true;
     }
     return false;

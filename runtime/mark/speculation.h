@@ -9,6 +9,11 @@
 
 #include "marks/flags.h"
 
+struct marker;
+
+/* Told of the table being walked, each pointer of which leads to one of the `targets`. */
+void cudagen_weigh_table(struct marker *self, object_kind *targets, bool all_in_largest_array);
+
 /* Readies the speculations of a walk that has just been sealed. False if memory runs out. */
 bool cudagen_index_speculations(mark_set *marks);
 

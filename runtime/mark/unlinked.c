@@ -1,9 +1,6 @@
-/*
- * Finds the objects that a kernel has unlinked. The host still has them, so a walk of the host
- * meets each with its kind and arguments, and checks it against the marks of the device's image.
- */
-#include "mark/pending.h"
+#include "mark/unlinked.h"
 
+#include "mark/marker.h"
 #include "marks/flags.h"
 
 /*
@@ -31,32 +28,44 @@ static bool is_unlinked(const mark_set *linked, const object_kind *kind, uintptr
 
 static void list_object(marker *self, const task *objects, uintptr_t host)
 {
-    object_kind *const kind = objects->kind;
-    const size_t bytes = kind->mixes_arguments ? kind->key.type->arguments_size : 0;
-    object_list *const latest = self->unlinked;
-    if (host != objects->host && latest != NULL && latest->kind == kind &&
-        latest->host + latest->bytes == host) {
-        latest->bytes += kind->size;
+    const kind_key *const key = &objects->kind->key;
+    object_list *const latest = self->listed;
+    if (host != objects->host && latest != NULL && latest->type == key->type &&
+        latest->directions == key->directions &&
+        latest->host + latest->count * key->type->size == host) {
+        latest->count++;
         return;
     }
     /* The arguments of a kind that mixes them last only as long as the walk. */
+    const size_t bytes = objects->kind->mixes_arguments ? key->type->arguments_size : 0;
     object_list *const added = cudagen_allocate(&self->kept, sizeof *added + bytes);
-    cudagen_need_memory(self, added != NULL);
-    *added = (object_list){
-        kind, bytes > 0 ? memcpy(added + 1, objects->arguments, bytes) : objects->arguments, host,
-        kind->size, latest};
-    self->unlinked = added;
+    cudagen_need_memory(&self->base, added != NULL);
+    *added =
+        (object_list){key->type,
+                      key->directions,
+                      bytes > 0 ? memcpy(added + 1, objects->arguments, bytes) : objects->arguments,
+                      host,
+                      1,
+                      latest};
+    self->listed = added;
     if (latest == NULL)
-        self->last_unlinked = added;
+        self->last_listed = added;
 }
 
-void cudagen_note_unlinked(marker *self, const task *objects)
+static void list_unlinked(marker *self, const task *objects)
 {
     const object_kind *const kind = objects->kind;
     /* Its extents came from its owner, and may no longer hold. Its pointers return one by one. */
     if (kind->key.type->traits & CUDAGEN_IS_PART_OF_FIELD)
         return;
     for (uintptr_t host = objects->host; host < objects->host + objects->bytes; host += kind->size)
-        if (is_unlinked(self->linked, kind, host))
+        if (is_unlinked(self->shared->request->job, kind, host))
             list_object(self, objects, host);
+}
+
+mark_set *cudagen_find_unlinked(context *call, walk_request of_host, const mark_set *linked)
+{
+    of_host.on_walk = list_unlinked;
+    of_host.job = linked;
+    return cudagen_mark(call, &of_host);
 }

@@ -1,6 +1,6 @@
 #include "marks/flags.h"
 
-#include "image/simd.h"
+#include "marks/bit_steps.h"
 
 /* Objects of up to this many grains are drawn for all starts at once, others one by one. */
 enum { MOST_GRAINS_TO_SPREAD = 16 };
@@ -42,8 +42,9 @@ static layer layer_of(const region_bitmap *marks, uintptr_t address)
 
 marked_page cudagen_marked_page(const context *call, const mark_set *marks, uintptr_t address)
 {
-    marked_page page = {
-        .address = address, .region = cudagen_region_at(marks, address), .simd = call->simd};
+    marked_page page = {.address = address,
+                        .region = cudagen_region_at(marks, address),
+                        .steps = cudagen_bit_steps(call->instructions)};
     for (size_t i = 0; i < page.region->n_bitmaps; i++) {
         const layer each = layer_of(page.region->bitmaps[i], address);
         if (each.starts == NULL && each.earlier == NULL)
@@ -59,13 +60,13 @@ marked_page cudagen_marked_page(const context *call, const mark_set *marks, uint
 }
 
 /* Cuts the pattern into digits of one grain. All digits of one value are drawn together. */
-static void spread_layer(byte_mask *mask, const simd_steps *simd, layer drawn, uint64_t pattern)
+static void spread_layer(byte_mask *mask, const bit_steps *steps, layer drawn, uint64_t pattern)
 {
     const unsigned grain = drawn.kind->key.grain, width = 1u << grain;
     const uint64_t digit_mask = low_bits(width);
     if (pattern <= digit_mask) {
         if (drawn.starts != NULL)
-            simd->expand(mask, drawn.starts, grain, (unsigned)pattern);
+            steps->expand(mask, drawn.starts, grain, (unsigned)pattern);
         return;
     }
 
@@ -88,8 +89,8 @@ static void spread_layer(byte_mask *mask, const simd_steps *simd, layer drawn, u
                 shifts |= UINT64_C(1) << shift;
             }
         }
-        simd->spread(spread, starts, n_words, shifts);
-        simd->expand(mask, spread, grain, (unsigned)digit);
+        steps->spread(spread, starts, n_words, shifts);
+        steps->expand(mask, spread, grain, (unsigned)digit);
     }
 }
 
@@ -127,7 +128,7 @@ void cudagen_render_onto(byte_mask *mask, const marked_page *page, byte_flag whi
         if (pattern == NULL || (each.starts == NULL && each.earlier == NULL))
             continue;
         if (kind->size <= 64 && kind->size >> kind->key.grain <= MOST_GRAINS_TO_SPREAD) {
-            spread_layer(mask, page->simd, each, *pattern);
+            spread_layer(mask, page->steps, each, *pattern);
             continue;
         }
         if (each.earlier != NULL)

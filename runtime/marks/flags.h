@@ -9,7 +9,7 @@
 typedef struct marked_page {
     uintptr_t address;
     const marked_region *region;
-    const struct simd_steps *simd;
+    const struct bit_steps *steps;
     /* Bounds: no byte is in a flag outside `some`, and every byte is in those of `all`. */
     flag_set some, all;
     bool may_keep_bytes, returns_data, has_anchors;

@@ -10,6 +10,7 @@
 #include "base/bits.h"
 #include "base/spin.h"
 #include "cudagen_walk.h"
+#include "marks/element_test.h"
 
 /* What can be true of a byte. A byte that is reached in several ways gets the union. */
 typedef enum byte_flag {
@@ -73,36 +74,6 @@ typedef struct segment {
     /* NULL, or the bytes are an array, larger than a page, of these, whose padding is left out. */
     const struct outline *elements;
 } segment;
-
-/* Tells whether a pointer leads to one of `count` elements, by one multiplication. */
-typedef struct element_test {
-    uintptr_t first;
-    uint64_t inverse, count;
-    unsigned rotation;
-} element_test;
-
-static inline element_test test_for_elements(uintptr_t first, size_t count, size_t size)
-{
-    const unsigned rotation = lowest_bit(size);
-    const uint64_t odd = size >> rotation;
-    /* Newton's method: each step doubles the number of correct bits, from three. */
-    uint64_t inverse = odd;
-    for (int step = 0; step < 5; step++)
-        inverse *= 2 - odd * inverse;
-    return (element_test){first, inverse, count, rotation};
-}
-
-/* An element's index. For any other pointer, no less than the count. */
-static ALWAYS_INLINE uint64_t element_number(const element_test *test, uintptr_t pointer)
-{
-    const uint64_t product = (pointer - test->first) * test->inverse;
-    return product >> test->rotation | product << (-test->rotation & 63);
-}
-
-static ALWAYS_INLINE bool is_element(const element_test *test, uintptr_t pointer)
-{
-    return element_number(test, pointer) < test->count;
-}
 
 typedef struct kind_key {
     /* NULL for bytes or pointer slots that are all in `flags`, apart from any padding. */
@@ -179,6 +150,12 @@ typedef struct kind_table {
     const cudagen_type *const *numbered_types;
     size_t n_numbered_types;
 } kind_table;
+
+/* False for mere room, where the host need have no memory. */
+static inline bool is_held(const object_kind *kind)
+{
+    return (kind->segments->flags & FLAG(HELD)) != 0;
+}
 
 static inline flag_set flags_in_table(const kind_table *table, cudagen_role role,
                                       direction_mask directions)

@@ -38,7 +38,7 @@ uintptr_t cudagen_host_at_offset(const layout *placed, size_t offset)
     for (size_t step = PAGE_CELLS / 2; step > 0; step /= 2)
         index += cells[index + step].before <= granules ? step : 0;
     size_t granule = 0;
-    for (unsigned step = CELL_GRANULES / 2; step > 0; step /= 2)
+    for (unsigned step = CELL_UNITS / 2; step > 0; step /= 2)
         granule += cells[index].before + count_bits(cells[index].room & low_bits(granule + step)) <=
                            granules
                        ? step

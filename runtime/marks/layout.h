@@ -6,30 +6,10 @@
 #define CUDAGEN_MARKS_LAYOUT_H
 
 #include "base/context.h"
+#include "marks/address_map.h"
 #include "marks/mark_set.h"
 
-enum {
-    CELL_GRANULES = 32,
-    CELL_BYTES = CELL_GRANULES * GRANULE,
-    PAGE_CELLS = PAGE_BYTES / CELL_BYTES
-};
-
-typedef struct cell {
-    /* A bit for each granule, and how many granules of the page come before. */
-    uint32_t room, before;
-} cell;
-
-typedef struct placed_page {
-    /* NULL if nothing in the page has room. */
-    const cell *cells;
-    size_t offset;
-} placed_page;
-
-typedef struct directory_entry {
-    uintptr_t region;
-    /* One for each page of the region. NULL in an unused entry. */
-    placed_page *pages;
-} directory_entry;
+enum { CELL_BYTES = CELL_UNITS * GRANULE, PAGE_CELLS = PAGE_BYTES / CELL_BYTES };
 
 typedef struct layout {
     arena memory;
@@ -42,9 +22,7 @@ typedef struct layout {
     const cell **cells;
     /* For each PAGE_BYTES of the image and one more, the page that holds its first byte. */
     size_t *page_at_offset;
-    /* A hash table of 1 << (64 - directory_shift) regions. */
-    directory_entry *directory;
-    unsigned directory_shift;
+    address_map map;
     /* Scratch blocks follow the image. */
     size_t image_size, size, alignment;
 
@@ -60,31 +38,15 @@ typedef struct layout {
 
 #define NOT_PLACED SIZE_MAX
 
-static ALWAYS_INLINE directory_entry *directory_entry_for(const layout *placed, uintptr_t address)
-{
-    const uintptr_t region = address >> REGION_BITS;
-    size_t i = scramble(region) >> placed->directory_shift;
-    while (UNLIKELY(placed->directory[i].region != region && placed->directory[i].pages != NULL))
-        i = (i + 1) & (UINT64_MAX >> placed->directory_shift);
-    return &placed->directory[i];
-}
-
-static ALWAYS_INLINE placed_page placed_page_at(const layout *placed, uintptr_t address)
-{
-    const placed_page *const pages = directory_entry_for(placed, address)->pages;
-    return LIKELY(pages != NULL) ? pages[page_in_region(address)] : (placed_page){0};
-}
-
 static ALWAYS_INLINE bool cell_has_room(cell holder, uintptr_t address)
 {
-    return (holder.room >> address / GRANULE % CELL_GRANULES & 1) != 0;
+    return has_number(holder, address / GRANULE);
 }
 
 /* The offset, from its page's own, of an address that has room. */
 static ALWAYS_INLINE size_t offset_from_cell(cell holder, uintptr_t address)
 {
-    const uint32_t earlier = holder.room & ((1u << address / GRANULE % CELL_GRANULES) - 1);
-    return (size_t)(holder.before + count_bits(earlier)) * GRANULE + address % GRANULE;
+    return number_in_page(holder, address / GRANULE) * GRANULE + address % GRANULE;
 }
 
 static ALWAYS_INLINE size_t offset_in_page(const cell *cells, size_t position)
@@ -95,11 +57,11 @@ static ALWAYS_INLINE size_t offset_in_page(const cell *cells, size_t position)
 /* The offset in the image of a host address whose granule has room, or NOT_PLACED. */
 static ALWAYS_INLINE size_t offset_of_host(const layout *placed, uintptr_t address)
 {
-    const placed_page page = placed_page_at(placed, address);
+    const mapped_page page = mapped_page_at(&placed->map, address);
     const size_t position = address % PAGE_BYTES;
     if (page.cells == NULL || !cell_has_room(page.cells[position / CELL_BYTES], position))
         return NOT_PLACED;
-    return page.offset + offset_in_page(page.cells, position);
+    return page.first + offset_in_page(page.cells, position);
 }
 
 /* `offset` is below the image's size. */

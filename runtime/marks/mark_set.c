@@ -23,7 +23,7 @@ void cudagen_free_mark_set(mark_set *marks)
     cudagen_release_arena(&memory);
 }
 
-region_bitmap *cudagen_bitmap_for(mark_set *marks, arena *memory, object_kind *kind,
+region_bitmap *cudagen_bitmap_for(mark_set *marks, arena *memory, const object_kind *kind,
                                   uintptr_t region)
 {
     _Atomic(region_bitmap *) *link = &marks->trie;

@@ -10,7 +10,7 @@
 /* One kind's marks in one region. */
 typedef struct region_bitmap {
     uintptr_t region;
-    object_kind *kind;
+    const object_kind *kind;
     /* The same kind in the region before, once sealed. */
     const struct region_bitmap *before;
     /* Set once the first object has been found readable. Until then, each thread checks its own. */
@@ -36,12 +36,13 @@ typedef struct scratch_block {
     size_t offset;
 } scratch_block;
 
-/* Adjacent objects of one kind, and more such. */
+/* Adjacent objects, as some way to them sees them, and more such. */
 typedef struct object_list {
-    object_kind *kind;
+    const cudagen_type *type;
+    direction_mask directions;
     const void *arguments;
     uintptr_t host;
-    size_t bytes;
+    size_t count;
     const struct object_list *next;
 } object_list;
 
@@ -61,8 +62,8 @@ typedef struct mark_set {
     arena memory;
     _Atomic(region_bitmap *) trie;
     atomic_size_t n_bitmaps;
-    /* What a walk that was given `linked` marks found to be missing from them. */
-    const object_list *unlinked;
+    /* What the walk's `on_walk` has listed. */
+    const object_list *listed;
     /* Those that have yet to be checked. */
     speculation *speculations;
     /* The array that most pointers probably lead into. May be empty. */
@@ -87,7 +88,7 @@ static inline size_t words_in_page(const object_kind *kind)
 
 /* These three return NULL when memory runs out. */
 mark_set *cudagen_new_mark_set(void);
-region_bitmap *cudagen_bitmap_for(mark_set *marks, arena *memory, object_kind *kind,
+region_bitmap *cudagen_bitmap_for(mark_set *marks, arena *memory, const object_kind *kind,
                                   uintptr_t region);
 uint64_t *cudagen_add_page(_Atomic(uint64_t *) *link, arena *memory, const object_kind *kind);
 

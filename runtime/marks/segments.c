@@ -2,6 +2,25 @@
 
 #include <stdlib.h>
 
+flag_set cudagen_flags_of_role(cudagen_role role, direction_mask directions)
+{
+    const flag_set back = directions & NOT_RETURNED ? 0 : FLAG(BACK) | FLAG(RETURNABLE);
+    switch (role) {
+    case CUDAGEN_DATA:
+        return OBJECT_FLAGS | back | (directions & NOT_SENT ? 0 : FLAG(SEND));
+    case CUDAGEN_POINTERS:
+        return COUNT_FLAGS | back | FLAG(POINTER);
+    case CUDAGEN_COUNT:
+        return COUNT_FLAGS | (back != 0 ? FLAG(GOVERNING) : 0);
+    case CUDAGEN_SHARED_WITH_HOST:
+        return OBJECT_FLAGS | FLAG(HOST_MEMBER);
+    case CUDAGEN_ROOM:
+    case CUDAGEN_EMBEDDED:
+        break;
+    }
+    return OBJECT_FLAGS;
+}
+
 typedef struct segment_list {
     kind_table *table;
     segment *items;

@@ -1,5 +1,5 @@
 /* The arithmetic of extents: in 64 bits, with an error where C would be undefined. */
-#include "mark/marker.h"
+#include "walk/walk.h"
 
 #include <inttypes.h>
 
@@ -12,11 +12,11 @@ static _Noreturn void refuse_result(cudagen_walk *walk, int64_t left, const char
 /* Two arrays may be nearer in an image than they are on the host. */
 static bool are_apart_on_host(cudagen_walk *walk, const void *end, const void *begin)
 {
-    if (walk->image == 0)
-        return false;
-    const layout *const placed = marker_of(walk)->shared->request->placed;
-    return pointer_for_host(placed, (uintptr_t)end) - pointer_for_host(placed, (uintptr_t)begin) !=
-           (uintptr_t)end - (uintptr_t)begin;
+    walk_state *const self = state_of(walk);
+    return self->visitor->host_value != NULL &&
+           self->visitor->host_value(self, (uintptr_t)end) -
+                   self->visitor->host_value(self, (uintptr_t)begin) !=
+               (uintptr_t)end - (uintptr_t)begin;
 }
 
 int64_t cudagen_difference(cudagen_walk *walk, const void *end, const void *begin, size_t stride)

@@ -1,6 +1,7 @@
 /* Each wider form of each step gives what the portable one does, on random pages. */
 #include "base/byte_mask.h"
 #include "image/simd.h"
+#include "marks/bit_steps.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -40,16 +41,15 @@ static void test_translation(const simd_steps *steps, sample *out, const byte_ma
                              uint64_t *seed)
 {
     const uintptr_t host = (uintptr_t)out->host;
-    static placed_page pages[REGION_PAGES];
-    pages[page_in_region(host)] = (placed_page){out->cells, 0};
-    directory_entry directory[2] = {{0}};
-    const layout placed = {.directory = directory,
-                           .directory_shift = 63,
+    static mapped_page pages[REGION_PAGES];
+    pages[page_in_region(host)] = (mapped_page){out->cells, 0};
+    mapped_region directory[2] = {{0}};
+    const layout placed = {.map = {directory, 63},
                            .device = DEVICE,
                            .shortcut_begin = 64,
                            .shortcut_size = 4096,
                            .shortcut_delta = DEVICE};
-    *directory_entry_for(&placed, host) = (directory_entry){host >> REGION_BITS, pages};
+    *mapped_region_for(&placed.map, host) = (mapped_region){host >> REGION_BITS, pages};
 
     byte_mask starts = *room;
     for (size_t i = 0; i < PAGE_WORDS; i++)
@@ -85,8 +85,16 @@ static void test_scatter(const simd_steps *steps, sample *out, const byte_mask *
     assert_true(steps->same_zeros(pair, written));
 }
 
-static void run_steps(const simd_steps *steps, sample *out, uint64_t seed, unsigned last_step)
+static instruction_set set_named(const char *name)
 {
+    instruction_set chosen;
+    assert_true(cudagen_choose_instructions(name, &chosen));
+    return chosen;
+}
+
+static void run_steps(instruction_set instructions, sample *out, uint64_t seed, unsigned last_step)
+{
+    const simd_steps *const steps = cudagen_simd_steps(instructions);
     byte_mask room, written, read;
     random_mask(&room, &seed);
     random_mask(&written, &seed);
@@ -99,9 +107,11 @@ static void run_steps(const simd_steps *steps, sample *out, uint64_t seed, unsig
         out->image[i] = (uint8_t)next_random(&seed);
     }
     for (unsigned grain = 0; grain < 4; grain += grain == 0 ? 2 : 1)
-        steps->expand(&out->mask, &read.words[grain], grain,
-                      grain == 0 ? 1 : (unsigned)(next_random(&seed) & low_bits(1u << grain)));
-    steps->spread(out->words, room.words, PAGE_WORDS - 1, next_random(&seed) % 0x10000);
+        cudagen_bit_steps(instructions)
+            ->expand(&out->mask, &read.words[grain], grain,
+                     grain == 0 ? 1 : (unsigned)(next_random(&seed) & low_bits(1u << grain)));
+    cudagen_bit_steps(instructions)
+        ->spread(out->words, room.words, PAGE_WORDS - 1, next_random(&seed) % 0x10000);
     out->results[0] = steps->find_room(out->cells, &room);
 
     const page_pair pair = {(uintptr_t)out->host, out->cells, out->image};
@@ -119,9 +129,9 @@ static void steps_agree(void **state)
 {
     static sample expected, actual;
     for (unsigned round = 0; round < ROUNDS; round++) {
-        run_steps(cudagen_choose_simd_steps("portable"), &actual, round, round % 4);
+        run_steps(set_named("portable"), &actual, round, round % 4);
         expected = actual;
-        run_steps(cudagen_choose_simd_steps(*state), &actual, round, round % 4);
+        run_steps(set_named(*state), &actual, round, round % 4);
         assert_memory_equal(&actual, &expected, offsetof(sample, results) + sizeof actual.results);
     }
 }
@@ -138,7 +148,7 @@ static void elements_are_told_from_other_addresses(void **state)
                        : i % 4 == 3 ? 0
                                     : 4800 + 24 * (i * 33 % 132 % 100);
         assert_int_equal(
-            cudagen_choose_simd_steps(*state)->skip_elements((uintptr_t)slots, 21, &test), stop);
+            cudagen_bit_steps(set_named(*state))->skip_elements((uintptr_t)slots, 21, &test), stop);
     }
 }
 
@@ -157,8 +167,8 @@ static void other_addresses_are_listed(void **state)
             if (test_bit(slots.words, i) && page[i] != 0 && (step % 3 != 0 || step >= 300))
                 expected[count++] = page[i];
         }
-        assert_int_equal(cudagen_choose_simd_steps(*state)->list_others(others, (uintptr_t)page,
-                                                                        slots.words, &test),
+        assert_int_equal(cudagen_bit_steps(set_named(*state))
+                             ->list_others(others, (uintptr_t)page, slots.words, &test),
                          count);
         assert_memory_equal(others, expected, count * sizeof *others);
     }

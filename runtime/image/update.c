@@ -1,13 +1,15 @@
 /* Sends new values into a copy: all of them, or one range. */
-#include "api/entry.h"
 #include "image/host_members.h"
 #include "image/place.h"
+#include "image/remark.h"
 #include "image/sweep.h"
+#include "image/transfers.h"
 #include "image/window.h"
+#include "mark/faulty_field.h"
 #include "marks/compare.h"
 
 typedef struct update {
-    transfer *self;
+    image_transfer *self;
     range window;
     /* FLAG_SEND, except for a push of nothing but @out bytes. */
     byte_flag written;
@@ -15,11 +17,11 @@ typedef struct update {
 
 static uintptr_t find_misplaced_anchor(const void *job, const marked_page *page)
 {
-    const transfer *const self = job;
+    const image_transfer *const self = job;
     return cudagen_misplaced_anchor(page, &self->record->placed);
 }
 
-static bool scratch_fits(transfer *self, const mark_set *marks)
+static bool scratch_fits(image_transfer *self, const mark_set *marks)
 {
     const mark_set *const placed = self->record->first_marks;
     for (size_t i = 0; i < marks->n_scratch; i++) {
@@ -30,7 +32,7 @@ static bool scratch_fits(transfer *self, const mark_set *marks)
                 ? placed->scratch[index].bytes
                 : 0;
         if (wanted->bytes > bytes)
-            return cudagen_fail(&self->call.failure, CUDAGEN_ERROR_HOST_CHANGED,
+            return cudagen_fail(&self->link->call.failure, CUDAGEN_ERROR_HOST_CHANGED,
                                 "%s now needs %zu bytes of scratch memory, and the copy has %zu; "
                                 "make a new copy",
                                 wanted->field, wanted->bytes, bytes);
@@ -38,36 +40,38 @@ static bool scratch_fits(transfer *self, const mark_set *marks)
     return true;
 }
 
-static bool host_fits(transfer *self, const mark_set *marks)
+static bool host_fits(image_transfer *self, const mark_set *marks)
 {
-    copy *const record = self->record;
+    image_copy *const record = self->record;
     for (byte_flag which = FLAG_ROOM; which <= FLAG_HELD; which++) {
         const uintptr_t address =
-            cudagen_first_excess(&self->call, marks, record->first_marks, which);
+            cudagen_first_excess(&self->link->call, marks, record->first_marks, which);
         if (address != 0)
             return cudagen_locate_field(
-                &self->call, walk_of_host(record),
+                &self->link->call, walk_of_host(record),
                 (field_search){address, which, CUDAGEN_ERROR_HOST_CHANGED,
                                "now reaches memory that the copy has no room for; make "
                                "a new copy"});
     }
-    const uintptr_t address = cudagen_search_pages(&self->call, marks, find_misplaced_anchor, self);
+    const uintptr_t address =
+        cudagen_search_pages(&self->link->call, marks, find_misplaced_anchor, self);
     return address == 0 ||
            cudagen_locate_field(
-               &self->call, walk_of_host(record),
+               &self->link->call, walk_of_host(record),
                (field_search){address, FLAG_HELD, CUDAGEN_ERROR_HOST_CHANGED,
                               "now reaches an object that the copy cannot align; make a new copy"});
 }
 
 /* What the host reaches now, which fits the copy. NULL on failure. */
-static mark_set *mark_for_update(transfer *self)
+static mark_set *mark_for_update(image_transfer *self)
 {
-    copy *const record = self->record;
+    image_copy *const record = self->record;
     mark_set *const marks = cudagen_mark_again(self);
     if (marks == NULL || marks == record->last_marks)
         return marks;
-    begin_phase(self, "compare");
-    const bool same = cudagen_compare_marks(&self->call, marks, record->last_marks) == SAME_MARKS;
+    begin_phase(self->link, "compare");
+    const bool same =
+        cudagen_compare_marks(&self->link->call, marks, record->last_marks) == SAME_MARKS;
     const bool fits = (same || host_fits(self, marks)) && scratch_fits(self, marks);
     if (fits && !same)
         return marks;
@@ -86,7 +90,8 @@ static traffic traffic_for_update(void *job, const page_at_hand *page)
     if (now->all & 1u << state->written || (page->marks == first_marks && !now->may_keep_bytes))
         return TRAFFIC_SEND;
 
-    const marked_page first = cudagen_marked_page(&state->self->call, first_marks, now->address);
+    const marked_page first =
+        cudagen_marked_page(&state->self->link->call, first_marks, now->address);
     byte_mask kept, written;
     cudagen_render(&kept, &first, FLAG_FIELD);
     if (page->marks != first_marks)
@@ -115,7 +120,7 @@ static bool update_page(void *job, const page_at_hand *page, traffic needed)
     const outcome found =
         whole ? cudagen_pack_page(page) : merge_flag(page, state->written, state->window);
     return !(found & OUTCOME_LOST_POINTER) ||
-           cudagen_fail(&state->self->call.failure, CUDAGEN_ERROR_HOST_CHANGED,
+           cudagen_fail(&state->self->link->call.failure, CUDAGEN_ERROR_HOST_CHANGED,
                         "a pointer near %p has changed and leads out of the copy",
                         (void *)larger(page->pair.host, state->window.begin));
 }
@@ -123,13 +128,13 @@ static bool update_page(void *job, const page_at_hand *page, traffic needed)
 /* Takes over the marks. */
 static void send_again(update state, mark_set *marks)
 {
-    begin_phase(state.self, "send");
-    copy *const record = state.self->record;
+    begin_phase(state.self->link, "send");
+    image_copy *const record = state.self->record;
     if (run_sweep((sweep){state.self, state.window, marks, traffic_for_update, 0, update_page,
                           &state, NULL})) {
         cudagen_set_last_marks(record, marks);
         cudagen_remember_host_members(state.self, marks, state.window);
-        if (!state.self->options.shape_unchanged)
+        if (!state.self->shape_unchanged)
             record->last_marks_are_in_doubt = false;
     } else {
         record->last_marks_are_in_doubt = true;
@@ -137,15 +142,11 @@ static void send_again(update state, mark_set *marks)
     cudagen_drop_marks(record, marks);
 }
 
-cudagen_status cudagen_update_device_body(const cudagen_type *type, void *device, const void *host,
-                                          const cudagen_options *options)
+void cudagen_update_image(image_transfer *self)
 {
-    transfer self;
-    mark_set *marks;
-    if (cudagen_begin_call(&self, type, "update_device", options) &&
-        cudagen_open_pair(&self, type, device, host) && (marks = mark_for_update(&self)) != NULL)
-        send_again((update){&self, EVERYWHERE, FLAG_SEND}, marks);
-    return cudagen_end_call(&self);
+    mark_set *const marks = mark_for_update(self);
+    if (marks != NULL)
+        send_again((update){self, EVERYWHERE, FLAG_SEND}, marks);
 }
 
 static traffic traffic_for_shape(void *job, const page_at_hand *page)
@@ -163,46 +164,36 @@ static bool page_has_same_shape(void *job, const page_at_hand *page, traffic nee
 }
 
 /* Whether the last walk still describes the window, as far as the window itself can tell. */
-static bool window_is_known(transfer *self, range window, window_summary summary)
+static bool window_is_known(image_transfer *self, range window, window_summary summary)
 {
     if (summary.unreached != 0)
         return false;
     if (!(summary.flags & (FLAG(SHAPE) | FLAG(SPARE))))
         return true;
-    begin_phase(self, "compare");
+    begin_phase(self->link, "compare");
     return cudagen_check_window(self, self->record->last_marks, window, summary) &&
            (!(summary.flags & FLAG(SPARE)) || cudagen_is_still_spare(self, window)) &&
            run_sweep((sweep){self, window, self->record->last_marks, traffic_for_shape,
                              TRAFFIC_FETCH, page_has_same_shape, &window, NULL});
 }
 
-static void push_window(transfer *self, range window)
+void cudagen_push_window(image_transfer *self, range window)
 {
     mark_set *marks = self->record->last_marks;
     window_summary summary = cudagen_summarize_window(self, marks, window);
-    if (!self->options.shape_unchanged &&
+    if (!self->shape_unchanged &&
         (self->record->last_marks_are_in_doubt || !window_is_known(self, window, summary))) {
-        if (has_failed(&self->call.failure) || (marks = mark_for_update(self)) == NULL)
+        if (has_failed(&self->link->call.failure) || (marks = mark_for_update(self)) == NULL)
             return;
         summary = cudagen_summarize_window(self, marks, window);
     }
     if (cudagen_check_window(self, marks, window, summary) &&
         (summary.flags & (FLAG(SEND) | FLAG(BACK)) ||
-         cudagen_refuse_argument(self, "nothing in the range is sent: it is @host, a @scratch "
-                                       "pointer, or capacity beyond its @used count")))
+         cudagen_refuse_argument(&self->link->call.failure,
+                                 "nothing in the range is sent: it is @host, a @scratch "
+                                 "pointer, or capacity beyond its @used count")))
         send_again((update){self, window, summary.flags & FLAG(SEND) ? FLAG_SEND : FLAG_BACK},
                    marks);
     else
         cudagen_drop_marks(self->record, marks);
-}
-
-cudagen_status cudagen_push_with_body(void *device, const void *host_address, size_t bytes,
-                                      const cudagen_options *options)
-{
-    transfer self;
-    range window;
-    if (cudagen_begin_call(&self, NULL, "push", options) &&
-        cudagen_open_window(&self, device, host_address, bytes, &window))
-        push_window(&self, window);
-    return cudagen_end_call(&self);
 }

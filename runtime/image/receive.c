@@ -3,18 +3,20 @@
  * count and tag of the device has been compared with the host's. If they are equal, only data has
  * to move. Otherwise reshape.c takes over.
  */
-#include "api/entry.h"
 #include "image/fetch.h"
 #include "image/host_members.h"
+#include "image/remark.h"
 #include "image/reshape.h"
 #include "image/sweep.h"
+#include "image/transfers.h"
 #include "image/window.h"
+#include "mark/faulty_field.h"
 #include "marks/compare.h"
 
 #include <stdlib.h>
 
 /* The host no longer has the link, but the device probably has, and so can name the field. */
-static bool locate_lost_field(transfer *self, uintptr_t address)
+static bool locate_lost_field(image_transfer *self, uintptr_t address)
 {
     const field_search search = {
         address, FLAG_HELD, CUDAGEN_ERROR_HOST_CHANGED,
@@ -22,35 +24,36 @@ static bool locate_lost_field(transfer *self, uintptr_t address)
         "the last transfer; nothing was written"};
     uint8_t *const image = cudagen_fetch_image(self);
     if (image != NULL)
-        cudagen_locate_field(&self->call, cudagen_walk_of_image(self, image), search);
+        cudagen_locate_field(&self->link->call, cudagen_walk_of_image(self, image), search);
     free(image);
     return false;
 }
 
-static bool reaches_same_memory(transfer *self, const mark_set *marks)
+static bool reaches_same_memory(image_transfer *self, const mark_set *marks)
 {
-    copy *const record = self->record;
+    image_copy *const record = self->record;
     const uintptr_t gained =
-        cudagen_first_excess(&self->call, marks, record->last_marks, FLAG_HELD);
+        cudagen_first_excess(&self->link->call, marks, record->last_marks, FLAG_HELD);
     if (gained != 0)
         return cudagen_locate_field(
-            &self->call, walk_of_host(record),
+            &self->link->call, walk_of_host(record),
             (field_search){gained, FLAG_HELD, CUDAGEN_ERROR_HOST_CHANGED,
                            "has changed on the host, and reaches memory that it did "
                            "not at the last transfer; nothing was written"});
-    const uintptr_t lost = cudagen_first_excess(&self->call, record->last_marks, marks, FLAG_HELD);
+    const uintptr_t lost =
+        cudagen_first_excess(&self->link->call, record->last_marks, marks, FLAG_HELD);
     return lost == 0 || locate_lost_field(self, lost);
 }
 
 /* What the host reaches now: the copy's own record if that still holds. NULL on failure. */
-static mark_set *mark_for_return(transfer *self)
+static mark_set *mark_for_return(image_transfer *self)
 {
-    copy *const record = self->record;
+    image_copy *const record = self->record;
     mark_set *const marks = cudagen_mark_again(self);
     if (marks == NULL || marks == record->last_marks)
         return marks;
-    begin_phase(self, "compare");
-    const likeness found = cudagen_compare_marks(&self->call, marks, record->last_marks);
+    begin_phase(self->link, "compare");
+    const likeness found = cudagen_compare_marks(&self->link->call, marks, record->last_marks);
     if (found == OTHER_FLAGS && reaches_same_memory(self, marks))
         return marks;
     /* The next comparison is then the quick one. */
@@ -104,10 +107,10 @@ static bool store_fetched_data(void *window, const page_at_hand *page, traffic n
 
 /* What fits in the slots waits there for the comparison's result. Anything larger is fetched in two
  * sweeps, the shape first. */
-static sweep plan_comparison(transfer *self, range *window)
+static sweep plan_comparison(image_transfer *self, range *window)
 {
     const size_t bytes = smaller(self->record->placed.image_size, window->end - window->begin);
-    const bool is_resident = bytes <= cudagen_resident_bytes(self);
+    const bool is_resident = bytes <= cudagen_resident_bytes(self->link);
     return (sweep){.self = self,
                    .window = *window,
                    .marks = self->record->last_marks,
@@ -128,68 +131,48 @@ static void return_data(sweep plan)
 }
 
 /* Takes over the marks, which may be NULL after a failure. */
-static void return_slowly(transfer *self, mark_set *marks, range window)
+static void return_slowly(image_transfer *self, mark_set *marks, range window)
 {
     const bool borrowed = marks == self->record->last_marks;
-    if (!has_failed(&self->call.failure))
+    if (!has_failed(&self->link->call.failure))
         cudagen_return_reshaped(self, marks, window);
     if (!borrowed)
         cudagen_free_mark_set(marks);
 }
 
 /* The link fills the slots while the host is walked. */
-static void return_all(transfer *self)
+void cudagen_return_image(image_transfer *self)
 {
     range window = EVERYWHERE;
-    begin_phase(self, "plan");
+    begin_phase(self->link, "plan");
     sweep plan = plan_comparison(self, &window);
     pipeline *const started = cudagen_start_sweep(&plan);
     if (started == NULL)
         return;
     mark_set *const marks = mark_for_return(self);
     plan.marks = self->record->last_marks;
-    begin_phase(self, "receive");
+    begin_phase(self->link, "receive");
     if (cudagen_finish_pipeline(started, marks == self->record->last_marks))
         return_data(plan);
     else
         return_slowly(self, marks, window);
 }
 
-cudagen_status cudagen_from_device_body(const cudagen_type *type, void *host, const void *device,
-                                        const cudagen_options *options)
-{
-    transfer self;
-    if (cudagen_begin_call(&self, type, "from_device", options) &&
-        cudagen_open_pair(&self, type, device, host))
-        return_all(&self);
-    return cudagen_end_call(&self);
-}
-
-static void pull_window(transfer *self, range window)
+void cudagen_pull_window(image_transfer *self, range window)
 {
     const window_summary summary = cudagen_summarize_window(self, self->record->last_marks, window);
     if (!cudagen_check_window(self, self->record->last_marks, window, summary))
         return;
     if (!(summary.flags & FLAG(BACK))) {
-        cudagen_refuse_argument(self, "nothing in the range returns: it is @in, @host, or capacity "
-                                      "beyond its @used count (pull the count first)");
+        cudagen_refuse_argument(&self->link->call.failure,
+                                "nothing in the range returns: it is @in, @host, or capacity "
+                                "beyond its @used count (pull the count first)");
         return;
     }
-    begin_phase(self, "receive");
+    begin_phase(self->link, "receive");
     const sweep plan = plan_comparison(self, &window);
     if (run_sweep(plan))
         return_data(plan);
-    else if (!has_failed(&self->call.failure))
+    else if (!has_failed(&self->link->call.failure))
         return_slowly(self, mark_for_return(self), window);
-}
-
-cudagen_status cudagen_pull_with_body(const void *device, void *host_address, size_t bytes,
-                                      const cudagen_options *options)
-{
-    transfer self;
-    range window;
-    if (cudagen_begin_call(&self, NULL, "pull", options) &&
-        cudagen_open_window(&self, device, host_address, bytes, &window))
-        pull_window(&self, window);
-    return cudagen_end_call(&self);
 }

@@ -1,7 +1,7 @@
 /* A clone is the image itself, with its pointers moved to where it lies on the host. */
-#include "api/entry.h"
 #include "base/byte_mask.h"
 #include "image/fetch.h"
+#include "image/transfers.h"
 
 #include <stdlib.h>
 
@@ -29,14 +29,14 @@ static void clear_scratch_pointers(uint8_t *image, const layout *placed, const m
         store_pointer((uintptr_t)image + offset_of_host(placed, marks->scratch[i].slot), 0);
 }
 
-static bool relocate(transfer *self, uint8_t *image)
+static bool relocate(image_transfer *self, uint8_t *image)
 {
     const layout *const placed = &self->record->placed;
     const walk_request request = cudagen_walk_of_image(self, image);
     mark_set *const marks = cudagen_mark_image(self, &request);
     if (marks == NULL)
         return false;
-    begin_phase(self, "relocate");
+    begin_phase(self->link, "relocate");
     cudagen_for_each_image_page(self, marks, EVERYWHERE, image, relocate_page, image);
     clear_scratch_pointers(image, placed, placed->marks);
     clear_scratch_pointers(image, placed, marks);
@@ -44,39 +44,11 @@ static bool relocate(transfer *self, uint8_t *image)
     return true;
 }
 
-static uintptr_t register_clone(transfer *self, uintptr_t block)
+uint8_t *cudagen_clone_image(image_transfer *self)
 {
-    const copy *const original = self->record;
-    const uintptr_t distance = block - original->placed.device;
-    copy *const record = cudagen_new_copy((roots){.type = original->start.type});
-    if (record != NULL) {
-        record->handle =
-            (range){original->handle.begin + distance, original->handle.end + distance};
-        record->block = block;
-        record->size = original->placed.image_size;
-        if (cudagen_register_copy(record))
-            return record->handle.begin;
-    }
-    cudagen_discard_copy(record);
-    return cudagen_fail_for_memory(&self->call.failure);
-}
-
-cudagen_status cudagen_clone_from_device_body(const cudagen_type *type, void *result,
-                                              const void *device, const cudagen_options *options)
-{
-    transfer self;
-    uintptr_t clone = 0;
-    if (cudagen_begin_call(&self, type, "clone_from_device", options) &&
-        (result != NULL ||
-         cudagen_refuse_argument(&self, "the place for the host pointer is NULL")) &&
-        cudagen_open_copy(&self, type, device)) {
-        uint8_t *const image = cudagen_fetch_image(&self);
-        if (image != NULL && relocate(&self, image))
-            clone = register_clone(&self, (uintptr_t)image);
-        if (clone == 0)
-            free(image);
-    }
-    if (result != NULL)
-        store_pointer((uintptr_t)result, clone);
-    return cudagen_end_call(&self);
+    uint8_t *const image = cudagen_fetch_image(self);
+    if (image != NULL && relocate(self, image))
+        return image;
+    free(image);
+    return NULL;
 }

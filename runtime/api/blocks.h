@@ -1,0 +1,18 @@
+/* A copy's life: it gets a block of device memory and contents, is registered, and at last is
+ * freed. */
+#ifndef CUDAGEN_API_BLOCKS_H
+#define CUDAGEN_API_BLOCKS_H
+
+#include "api/call.h"
+
+/*
+ * Makes a record, lets `fill` give it a layout, a block and contents, and registers it. If `fill`
+ * misses, all that starts again without speculation. NULL, with everything released, on failure.
+ */
+device_copy *cudagen_make_copy(api_call *self, roots start, bool speculates,
+                               bool (*fill)(api_call *self, device_copy *record, bool speculates));
+
+/* For `fill`. A block that needs more than DEVICE_ALIGNMENT may have to be rounded up to it. */
+bool cudagen_allocate_block(api_call *self, owned_block *block, size_t size, size_t alignment);
+
+#endif

@@ -1,0 +1,53 @@
+/*
+ * The image is a copy's layout with pointers: the host's bytes in the host's order, with the unused
+ * stretches left out. This is what the runtime remembers about one, and what a call does it with.
+ */
+#ifndef CUDAGEN_IMAGE_COPY_H
+#define CUDAGEN_IMAGE_COPY_H
+
+#include "device/transfer.h"
+#include "image/pack.h"
+#include "mark/mark.h"
+
+typedef struct image_copy {
+    roots start;
+    kind_table kinds;
+    /* The first marks fix the layout. The last are what the host reached when the last transfer
+     * ended, and may be the same. */
+    mark_set *first_marks, *last_marks;
+    /* Set by a send that failed: its pointers may have arrived, though no marks show them. */
+    bool last_marks_are_in_doubt;
+    layout placed;
+    /* See host_members.h. */
+    uint8_t *host_members;
+} image_copy;
+
+typedef struct image_transfer {
+    transfer *link;
+    image_copy *record;
+    /* The caller's promise that the host's pointers, counts and tags are as they were. */
+    bool shape_unchanged;
+} image_transfer;
+
+/* NULL if memory runs out. The roots' arguments must last as long as the copy. */
+image_copy *cudagen_new_image_copy(roots start);
+
+/* NULL is fine. */
+void cudagen_free_image_copy(image_copy *record);
+
+/* Takes over `marks`, unless they are the last marks already. */
+void cudagen_set_last_marks(image_copy *record, mark_set *marks);
+
+/* Frees marks that the copy has not taken over. */
+void cudagen_drop_marks(const image_copy *record, mark_set *marks);
+
+static inline walk_request walk_of_host(image_copy *record)
+{
+    return (walk_request){&cudagen_host_visitor, record->start, .kinds = &record->kinds};
+}
+
+/* The layout's page `index`, as `marks` describe it, with its part of the image at `image`. */
+page_at_hand cudagen_page_at_hand(const image_transfer *self, const mark_set *marks, size_t index,
+                                  uint8_t *image);
+
+#endif

@@ -1,0 +1,74 @@
+#include "mark/claims.h"
+
+/* An object may be walked with this many other arguments, on average, beyond the allowance. */
+enum { REPEATS_PER_VISIT = 16, REPEAT_ALLOWANCE = 1 << 20 };
+
+typedef struct claim {
+    marker *self;
+    const task *objects;
+    bool found_new;
+} claim;
+
+static task part_of(claim *claimed, range part)
+{
+    task objects = *claimed->objects;
+    objects.host = part.begin;
+    objects.bytes = part.end - part.begin;
+    claimed->found_new = true;
+    return objects;
+}
+
+static bool queue_part(void *job, range part)
+{
+    claim *const claimed = job;
+    return push_task(&claimed->self->stack, part_of(claimed, part));
+}
+
+static bool offer_part(void *job, range part)
+{
+    claim *const claimed = job;
+    marking *const shared = claimed->self->shared;
+    spin_acquire(&shared->lock);
+    const bool pushed = push_task(&shared->arrays, part_of(claimed, part));
+    shared->has_work = true;
+    spin_release(&shared->lock);
+    return pushed;
+}
+
+static void count_repeat_visit(marker *self, const object_kind *kind)
+{
+    marking *const shared = self->shared;
+    shared->first_visits += self->uncounted_first_visits;
+    self->uncounted_first_visits = 0;
+    if (++shared->repeat_visits > REPEAT_ALLOWANCE + REPEATS_PER_VISIT * shared->first_visits) {
+        self->base.walk.field = kind->key.type->name;
+        cudagen_refuse(&self->base.walk,
+                       "the same objects are reached with ever new arguments; does "
+                       "an argument change along a cycle?");
+    }
+}
+
+/* Passes on the objects that no earlier claim had, and tells whether there were any. */
+static bool claim_objects(marker *self, const task *objects, bool (*on_new)(void *job, range part))
+{
+    const object_kind *const kind = objects->kind;
+    const interval_key key = {kind, objects->host % kind->size, objects->arguments,
+                              kind->mixes_arguments ? kind->key.type->arguments_size : 0};
+    const range wanted = {objects->host, objects->host + objects->bytes};
+    claim claimed = {self, objects, false};
+    cudagen_need_memory(
+        &self->base, cudagen_add_interval(&self->shared->intervals, key, wanted, on_new, &claimed));
+    if (claimed.found_new && kind->mixes_arguments)
+        count_repeat_visit(self, kind);
+    return claimed.found_new;
+}
+
+void cudagen_repeat_visit(marker *self, const task *objects)
+{
+    claim_objects(self, objects, queue_part);
+}
+
+bool cudagen_offer_array(marker *self, const task *objects)
+{
+    return claim_objects(self, objects, offer_part);
+}

@@ -1,0 +1,14 @@
+/*
+ * The visitor that marks the host. For each type that pointers lead to, a follow cache remembers
+ * its kind and the word of the mark set last touched. The usual reference then takes a few dozen
+ * instructions. All others get the full checks.
+ */
+#ifndef CUDAGEN_MARK_FOLLOW_CACHE_H
+#define CUDAGEN_MARK_FOLLOW_CACHE_H
+
+#include "mark/marker.h"
+
+/* Hands the bits that the caches still hold over to be flushed. */
+void cudagen_close_follow_caches(marker *self);
+
+#endif

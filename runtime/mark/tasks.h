@@ -1,0 +1,32 @@
+/* Objects that are marked and still have to be walked. Each thread keeps a stack of them. */
+#ifndef CUDAGEN_MARK_TASKS_H
+#define CUDAGEN_MARK_TASKS_H
+
+#include "marks/kinds.h"
+
+/* Adjacent objects of one kind. */
+typedef struct task {
+    object_kind *kind;
+    const void *arguments;
+    uintptr_t host;
+    size_t bytes;
+    /* What to add to a host address to read it: 0, except in an image. */
+    uintptr_t shift;
+} task;
+
+typedef struct task_stack {
+    task *tasks;
+    size_t count, capacity;
+} task_stack;
+
+bool cudagen_grow_stack(task_stack *stack);
+
+static inline bool push_task(task_stack *stack, task pushed)
+{
+    if (stack->count == stack->capacity && !cudagen_grow_stack(stack))
+        return false;
+    stack->tasks[stack->count++] = pushed;
+    return true;
+}
+
+#endif

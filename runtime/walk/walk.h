@@ -1,0 +1,130 @@
+/*
+ * A walk goes over objects by calling their generated walkers, and they report each pointer and
+ * member through cudagen_walk.h. This folder checks what they report, and hands it to a visitor,
+ * which decides what the walk is for: marking the host, checking a fetched image, finding the field
+ * behind an error, or listing the arrays of columns.
+ */
+#ifndef CUDAGEN_WALK_WALK_H
+#define CUDAGEN_WALK_WALK_H
+
+#include "base/failure.h"
+#include "base/intervals.h"
+#include "marks/kinds.h"
+#include <setjmp.h>
+
+typedef struct walk_state walk_state;
+
+/* Bytes that a pointer leads to. */
+typedef struct location {
+    uintptr_t host;
+    /* What to add to a host address to read it: 0, except in a fetched image. */
+    uintptr_t shift;
+} location;
+
+/* Members lie in the object itself. One under @used or @if may be partly in use. */
+typedef enum reference_form { BY_POINTER, WHOLE_MEMBER, USED_MEMBER } reference_form;
+
+/* Elements that a walker has reported, and that have passed the checks. */
+typedef struct reference {
+    /* The address of the pointer, or of the inline array, in the object being walked. */
+    uintptr_t slot;
+    location target;
+    /* The capacity is not 0. It exceeds the count only under @used. */
+    size_t count, capacity;
+    const cudagen_type *element;
+    const void *arguments;
+    /* What was read to find the count, or NULL. */
+    const cudagen_terminator *end;
+    reference_form form;
+} reference;
+
+typedef struct visitor {
+    /*
+     * The calls that walkers make most arrive here by one jump, unchecked, so that a visitor can
+     * deal with its usual case at once. It passes all else to the cudagen_check_ functions below.
+     */
+    __typeof__(cudagen_follow) *follow;
+    __typeof__(cudagen_follow_each) *follow_each;
+    __typeof__(cudagen_follow_until) *follow_until;
+
+    /* Finds the `bytes`, which are not 0, that a pointer leads to, or refuses it. */
+    location (*locate)(walk_state *self, uintptr_t pointer, size_t bytes);
+    /* The host's value of a pointer to no elements, or a refusal. NULL in a walk of the host. */
+    uintptr_t (*host_value)(walk_state *self, uintptr_t pointer);
+
+    void (*elements)(walk_state *self, const reference *found);
+    /* Bytes that are no elements, but that the walk depends on. May be NULL. */
+    void (*bytes)(walk_state *self, uintptr_t host, size_t bytes, flag_set flags);
+    /* A @scratch field, which has no target, and whose count may be 0. */
+    void (*scratch)(walk_state *self, const reference *found);
+} visitor;
+
+enum { READABLE_REGIONS = 256 };
+
+/* One thread's part in a walk. A visitor's own state is a struct that starts with this one. */
+struct walk_state {
+    /* First, so that a walker's cudagen_walk leads here. */
+    cudagen_walk walk;
+    const visitor *visitor;
+    failure *failure;
+    /* Shared by the walk's threads. The intervals are long scans for a terminator. */
+    kind_table *kinds;
+    interval_set *intervals;
+    /* Of the objects being walked: the attributes on the way to them, and their location's shift.
+     */
+    direction_mask directions;
+    uintptr_t shift;
+    /* Whether the program runs under AddressSanitizer. */
+    bool is_sanitized;
+    /* Each is 0, or the number plus one of a region in which something was found readable. */
+    uintptr_t readable_regions[READABLE_REGIONS];
+    /* The last type whose bit-fields were read through a pointer, and its bytes. */
+    const cudagen_type *bit_field_holder;
+    const struct outline *bit_field_outline;
+    /* Where a refusal goes. */
+    jmp_buf escape;
+};
+
+/* `self` starts zeroed. */
+void cudagen_start_walk(walk_state *self, const visitor *told, failure *first, kind_table *kinds,
+                        interval_set *intervals);
+
+static inline walk_state *state_of(cudagen_walk *walk)
+{
+    return (walk_state *)walk;
+}
+
+/* The attributes on the way to what the current field leads to. */
+static ALWAYS_INLINE direction_mask directions_here(const walk_state *self)
+{
+    return extend_directions(self->directions, self->walk.direction);
+}
+
+/* Ends the walk with an error about the current field. */
+_Noreturn void cudagen_refuse(cudagen_walk *walk, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* For `bytes` at the pointer of a fetched image that do not all belong to one block. */
+_Noreturn void cudagen_refuse_overrun(walk_state *self, uintptr_t pointer, size_t bytes);
+
+_Noreturn void cudagen_abandon_for_memory(walk_state *self);
+
+/* Ends the walk if `allocated` is false. */
+static inline void cudagen_need_memory(walk_state *self, bool allocated)
+{
+    if (UNLIKELY(!allocated))
+        cudagen_abandon_for_memory(self);
+}
+
+/* These check a report in full, and pass it to the visitor's `elements` or `bytes`. */
+__typeof__(cudagen_follow) cudagen_check_follow;
+__typeof__(cudagen_follow_each) cudagen_check_follow_each;
+__typeof__(cudagen_follow_until) cudagen_check_follow_until;
+
+/* The host address of a pointer or member in the objects being walked. */
+static inline uintptr_t host_of_slot(const walk_state *self, uintptr_t slot)
+{
+    return slot - self->shift;
+}
+
+#endif
