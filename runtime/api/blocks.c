@@ -104,11 +104,14 @@ static void free_block(api_call *self, owned_block *block)
         self->link.device->synchronize(scope);
     if (failure_of(self)->status == CUDAGEN_ERROR_ARGUMENT)
         return;
-    /* Before the memory goes, since another thread's next copy may get the same address. */
+    /* Unregister before the memory is freed, since another thread's next copy may get the same
+     * address. */
     cudagen_unregister_block(block);
     if (record != NULL && record->was_busy_at_fork)
         return;
-    /* A pool's blocks outlive a reset. */
+    /*
+     * A block from the user's allocator is released even after a reset, since a pool outlives that.
+     */
     if (block->is_clone || is_alive || (block->allocator.release != NULL && !scope->unloading))
         release_block(self, block);
     cudagen_discard_block(block);

@@ -12,7 +12,10 @@
 device_copy *cudagen_make_copy(api_call *self, roots start, bool speculates,
                                bool (*fill)(api_call *self, device_copy *record, bool speculates));
 
-/* For `fill`. A block that needs more than DEVICE_ALIGNMENT may have to be rounded up to it. */
+/*
+ * For `fill`: allocates device memory. If `alignment` exceeds DEVICE_ALIGNMENT, the block has
+ * slack, and the caller rounds its address up.
+ */
 bool cudagen_allocate_block(api_call *self, owned_block *block, size_t size, size_t alignment);
 
 #endif

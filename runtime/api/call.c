@@ -84,7 +84,8 @@ bool cudagen_enter_default_device(api_call *self)
 
 bool cudagen_enter_device_of(api_call *self, const device_copy *record)
 {
-    /* An allocator's memory may belong to another context than the copy, or to none. */
+    /* The block is the witness of the copy's context, unless it is an allocator's: that memory may
+     * belong to another context, or to none. */
     return cudagen_enter_device(&self->link, record->device,
                                 (device_scope){.ordinal = record->ordinal,
                                                .stream = self->options.stream,

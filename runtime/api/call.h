@@ -1,5 +1,7 @@
-/* The start and end of every call: its settings, the copy that it is about, the device, and the
- * report. */
+/*
+ * The start and end of every public call. The start reads the options and the environment, finds
+ * and locks the copy, and enters its device. The end undoes that, and reports any failure.
+ */
 #ifndef CUDAGEN_API_CALL_H
 #define CUDAGEN_API_CALL_H
 
@@ -7,7 +9,7 @@
 
 typedef struct api_call {
     transfer link;
-    /* The name that the user called, in two parts. */
+    /* The name that the user called is `type_name`_`function`. */
     const char *type_name, *function;
     cudagen_options options;
     /* The existing copy that the call has opened and locked, or NULL. */
@@ -24,7 +26,7 @@ static inline failure *failure_of(api_call *self)
     return &self->link.call.failure;
 }
 
-/* Refuses the argument unless it is there. */
+/* Fails the call with the complaint unless `is_there`, which it returns. */
 static inline bool require(api_call *self, bool is_there, const char *complaint)
 {
     if (!is_there)

@@ -92,7 +92,7 @@ bool cudagen_check_layouts(failure *first, cudagen_layout *own)
 {
     if (is_checked(own))
         return true;
-    /* It guards every layout's `next`. */
+    /* The lock guards the `next` of every cudagen_layout. */
     cudagen_lock(LOCK_LAYOUTS);
     const bool agree = search_layouts(first, own);
     cudagen_unlock(LOCK_LAYOUTS);

@@ -1,4 +1,7 @@
-/* Whether the file that makes a call sees its types as their descriptors do. */
+/*
+ * Checks that the file that makes a call sees its structs with the sizes and offsets that their
+ * descriptors have. Here a "layout" is a C struct's (cudagen_layout.h), not an image's.
+ */
 #ifndef CUDAGEN_API_CALLER_H
 #define CUDAGEN_API_CALLER_H
 

@@ -4,7 +4,7 @@
 #include "api/entry.h"
 
 typedef struct column_call {
-    /* First, so that the call leads here. */
+    /* First, so that the api_call can be cast to this struct. */
     api_call base;
     const cudagen_schema *schema;
 } column_call;

@@ -80,7 +80,7 @@ __attribute__((destructor)) static void release_while_cuda_runs(void)
         cudagen_release_everything();
 }
 
-/* This comes last, after the plugin's static destructors, which may have made more calls. */
+/* This destructor runs after the plugin's static destructors, which may have made more calls. */
 __attribute__((destructor(101))) static void release_before_unloading(void)
 {
     if (!lifetime.is_unloading)

@@ -1,4 +1,7 @@
-/* Questions about a copy that change nothing. */
+/*
+ * The public look-ups: matching addresses, and a copy's size. They only read what the registry has,
+ * and never touch the device.
+ */
 #include "api/registry.h"
 
 static const layout *layout_of_copy(const void *device)

@@ -36,14 +36,14 @@ typedef struct message_image {
 bool cudagen_lay_out_message(message_call *self, uintptr_t host, const void *arguments,
                              message_image *image);
 
-/* Then packs that for `address`, and uploads it through `queue`. */
+/* On the sender: packs the image for a block at `address`, and uploads it through `queue`. */
 void cudagen_send_message(message_call *self, device_queue *queue, uintptr_t address);
 
 /* On a receiver: makes the block a clone, which cudagen_free gives to `allocator`. */
 bool cudagen_adopt_message(message_call *self, message_image image, range block,
                            cudagen_allocator allocator);
 
-/* Undoes that, and leaves the memory to the caller. */
+/* Undoes cudagen_adopt_message, and leaves the memory to the caller. */
 void cudagen_disown_message(uintptr_t first_root);
 
 #endif

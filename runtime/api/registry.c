@@ -40,7 +40,8 @@ bool cudagen_register_block(owned_block *block)
 {
     cudagen_lock(LOCK_COPIES);
     owned_block **entry;
-    /* A copy in the way has lost its memory to a reset, or to the user's own cudaFree. */
+    /* An entry at the same address is of a copy that lost its memory to a reset, or to the user's
+     * cudaFree. */
     while ((entry = tsearch(block, &registry, compare_handles)) != NULL && *entry != block) {
         owned_block *const dead = *entry;
         tdelete(dead, &registry, compare_handles);
@@ -92,7 +93,10 @@ static void note_if_busy(const void *node, VISIT visit, int depth)
         record->was_busy_at_fork = true;
 }
 
-/* `fork` cannot wait for calls to end instead: they may be waiting for the thread that forks. */
+/*
+ * In a forked child, flags the copies that were in use. `fork` cannot wait for those calls to end
+ * instead: they may be waiting for the thread that forks.
+ */
 static void note_busy_copies(void)
 {
     twalk(registry, note_if_busy);

@@ -13,9 +13,10 @@
 typedef struct owned_block {
     /* The roots as the user knows them; for columns the whole block. Never empty. */
     range handle;
-    /* What cudagen_size says. */
+    /* The size that cudagen_size reports. */
     size_t size;
-    /* As it was allocated. Without a `release`, it is the device's, or for a clone malloc's. */
+    /* The allocation. Unless `allocator` has a `release`, it came from the device, or for a clone
+     * from malloc. */
     uintptr_t address;
     size_t bytes, alignment;
     cudagen_allocator allocator;
@@ -23,7 +24,7 @@ typedef struct owned_block {
 } owned_block;
 
 typedef struct device_copy {
-    /* First, so that a block that is no clone leads here. */
+    /* First, so that a block that is no clone can be cast to its copy. */
     owned_block block;
     const device_table *device;
     int ordinal;
@@ -32,9 +33,9 @@ typedef struct device_copy {
     pthread_mutex_t lock;
     /* In a forked child: a call was under way, so what follows may be half changed. */
     bool was_busy_at_fork;
-    /* Its arguments follow this struct. */
+    /* The roots on the host. Their arguments are stored after this struct. */
     roots start;
-    /* One of the two layouts. */
+    /* Exactly one of these is set: the copy has pointers, or is in columns. */
     image_copy *image;
     column_copy *columns;
 } device_copy;
@@ -54,7 +55,7 @@ void cudagen_unregister_block(const owned_block *block);
 /* The block among whose roots `address` lies, or NULL. */
 owned_block *cudagen_find_block(const void *address);
 
-/* NULL for NULL and for a clone. */
+/* The copy that owns the block. NULL for NULL and for a clone. */
 static inline device_copy *copy_in(owned_block *block)
 {
     return block != NULL && !block->is_clone ? (device_copy *)block : NULL;

@@ -65,7 +65,8 @@ bool cudagen_check_same_type(failure *first, const void *device, const cudagen_t
                             copied->name, type->name);
     const type_signature theirs = cudagen_sign_type(first, copied->layout());
     const type_signature ours = cudagen_sign_type(first, type->layout());
-    /* A struct's description names all that it leads to, so a list differs before it runs out. */
+    /* A struct's description names all that it leads to, so two lists of unequal length differ
+     * earlier. */
     for (size_t i = 0; i < smaller(ours.count, theirs.count); i++) {
         const signed_struct own = cudagen_sign_struct(ours.layouts[i]);
         const signed_struct other = cudagen_sign_struct(theirs.layouts[i]);

@@ -1,4 +1,7 @@
-/* What a type is, in a form that two plugins or two MPI ranks can compare. */
+/*
+ * A type's signature is the name and two hashes of each struct that it can reach. Two plugins, or
+ * two MPI ranks, compare signatures to tell whether they mean the same type.
+ */
 #ifndef CUDAGEN_API_SIGNATURE_H
 #define CUDAGEN_API_SIGNATURE_H
 

@@ -22,7 +22,8 @@ static bool fill_image(api_call *self, device_copy *record, bool speculates)
     record->image->kinds.has_missed = !speculates;
     placed->has_wide_gaps =
         record->device == &cudagen_host_device && cudagen_has_address_sanitizer();
-    /* A user's allocator is asked only once, so speculations are then checked before that. */
+    /* A user's allocator must be asked only once, so with one, speculations are checked before
+     * that. */
     if (!cudagen_lay_out_image(&job, self->options.allocator.allocate == NULL) ||
         !cudagen_allocate_block(self, &record->block, placed->size, placed->alignment))
         return false;

@@ -19,14 +19,15 @@ enum {
 typedef struct chunk {
     _Alignas(CACHE_LINE) struct chunk *next;
     size_t bytes;
-    /* In a block's first chunk, while spare blocks are looked for. */
+    /* Used in a block's first chunk, by free_spare_blocks: how many of the block's chunks are
+     * spare. */
     size_t spare_in_block;
 } chunk;
 
 static struct {
     chunk *list;
     size_t count, count_after_trim, n_blocks;
-    /* The part of the newest block that is still untouched. */
+    /* The inside of the newest block that is still untouched. */
     uintptr_t fresh, fresh_end;
 } spare;
 
@@ -68,9 +69,9 @@ static void put_chunk(chunk *unused)
     spare.count++;
 }
 
-static chunk *block_of(const chunk *part)
+static chunk *block_of(const chunk *inside)
 {
-    return (chunk *)((uintptr_t)part & ~(uintptr_t)(BLOCK_BYTES - 1));
+    return (chunk *)((uintptr_t)inside & ~(uintptr_t)(BLOCK_BYTES - 1));
 }
 
 static void free_spare_blocks(void)

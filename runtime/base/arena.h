@@ -1,4 +1,7 @@
-/* Memory that is released all at once. Chunks are recycled, so a warm call takes no page faults. */
+/*
+ * An arena hands out memory that is released all at once. It cuts blocks from chunks, which the
+ * process recycles, so that a warm call takes no page faults.
+ */
 #ifndef CUDAGEN_BASE_ARENA_H
 #define CUDAGEN_BASE_ARENA_H
 
@@ -9,14 +12,17 @@
 typedef struct arena {
     struct chunk *chunks;
     uintptr_t next, end;
-    /* How much more it takes from malloc in small pieces, before it takes whole chunks. */
+    /* How many more bytes the arena takes from malloc in small pieces, before it takes whole
+     * chunks. */
     size_t allowance;
 } arena;
 
-/* For what lasts as long as a copy, of which a program may have many small ones. */
+/*
+ * An arena that starts small, for what lasts as long as a copy: a program may have many small ones.
+ */
 #define LASTING_ARENA ((arena){.allowance = 16 << 10})
 
-/* Zeroed, or NULL. Blocks of a cache line or more start on one. */
+/* Zeroed memory, or NULL. A block of a cache line or more is aligned to one. */
 void *cudagen_allocate(arena *from, size_t bytes);
 
 /* Moves the memory of `other`, which ends up empty, into `owner`. */

@@ -10,7 +10,8 @@
 enum {
     /* The unit in which the image keeps or drops host addresses. */
     GRANULE = 16,
-    /* A page is the unit of marks and of work. It has nothing to do with the system's pages. */
+    /* A page (16 KiB) is the unit of marks and of work, and has nothing to do with the system's
+     * pages. A region is 256 pages. */
     PAGE_BITS = 14,
     PAGE_BYTES = 1 << PAGE_BITS,
     PAGE_WORDS = PAGE_BYTES / 64,
@@ -106,8 +107,9 @@ static inline uint64_t scramble(uint64_t key)
 }
 
 /*
- * For memory that is gone through in order: the processor's own prefetching stops at each of the
- * system's pages. The second-level cache has more misses on their way than the first can.
+ * Prefetches for a pass through memory in order, since the processor's own prefetching stops at
+ * each of the system's pages. It fills the second-level cache, which can have more misses under
+ * way.
  */
 static ALWAYS_INLINE void prefetch_ahead(uintptr_t address)
 {
@@ -125,7 +127,7 @@ static ALWAYS_INLINE void prefetch_for_writing(const void *address)
 #endif
 }
 
-/* Pointers in packed structs are not aligned. */
+/* Reads the pointer at `slot`. A slot is the address of a pointer, unaligned in a packed struct. */
 static inline uintptr_t load_pointer(uintptr_t slot)
 {
     uintptr_t pointer;

@@ -1,4 +1,4 @@
-/* Set operations on the bytes of one page. */
+/* Set operations on byte masks, which have a bit for each byte of one page. */
 #ifndef CUDAGEN_BASE_BYTE_MASK_H
 #define CUDAGEN_BASE_BYTE_MASK_H
 
@@ -81,7 +81,7 @@ static inline void mask_clip(byte_mask *mask, uintptr_t page, range window)
 /* Removes the pointers that start at `starts`, and the `overhang` of one from the page before. */
 static inline void mask_remove_pointers(byte_mask *mask, const byte_mask *starts, size_t overhang)
 {
-    /* Times 255, a start becomes its eight bytes. */
+    /* Multiplying by 255 turns a pointer's start bit into the bits of its eight bytes. */
     mask->words[0] &= ~(starts->words[0] * 255 | ((UINT64_C(1) << overhang) - 1));
     for (size_t i = 1; i < PAGE_WORDS; i++)
         mask->words[i] &= ~(starts->words[i] * 255 | (starts->words[i - 1] >> 56) * 255 >> 8);

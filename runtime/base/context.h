@@ -1,4 +1,7 @@
-/* What every step of one call shares. */
+/*
+ * What every step of one public call needs: how many threads and which instructions it may use, and
+ * where to report a failure. Variables of this type are named `call`.
+ */
 #ifndef CUDAGEN_BASE_CONTEXT_H
 #define CUDAGEN_BASE_CONTEXT_H
 

@@ -27,7 +27,7 @@ bool cudagen_refuse_argument(failure *first, const char *complaint)
     return cudagen_fail(first, CUDAGEN_ERROR_ARGUMENT, "%s", complaint);
 }
 
-/* No user sees it, since only a speculating attempt can miss. */
+/* The status of a miss. No user sees it, since cudagen_speculate clears it and tries again. */
 #define STATUS_MISSED ((cudagen_status)(CUDAGEN_ERROR_MPI + 1))
 
 bool cudagen_miss(failure *first)

@@ -1,4 +1,7 @@
-/* Remembers which ranges have been dealt with, so that a large shared extent is handled once. */
+/*
+ * A set of address ranges, in a search tree under a lock. A walk remembers in it which ranges it
+ * has dealt with, so that a large shared extent is handled once.
+ */
 #ifndef CUDAGEN_BASE_INTERVALS_H
 #define CUDAGEN_BASE_INTERVALS_H
 
@@ -7,7 +10,7 @@
 
 #include <pthread.h>
 
-/* Ranges under different keys do not meet. */
+/* Ranges under different keys are independent, even where they overlap. */
 typedef struct interval_key {
     const void *owner;
     /* The address modulo the element's size. */

@@ -18,7 +18,10 @@ typedef enum process_lock {
 void cudagen_lock(process_lock which);
 void cudagen_unlock(process_lock which);
 
-/* The last in the order. It guards the arenas' spare chunks, for which workers contend. */
+/*
+ * This lock comes after all the others. It guards the arenas' spare chunks, for which workers
+ * contend.
+ */
 extern spin_lock cudagen_chunks_lock;
 
 #endif

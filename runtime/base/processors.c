@@ -1,7 +1,8 @@
 /*
- * Linux keeps an affinity for each thread and none for a process. What taskset or mpiexec allowed
- * is the affinity that the process started with, which the program may since have narrowed for its
- * own threads. So this joins what is still known of it.
+ * Finds the processors that the process started with, which are those that taskset or mpiexec
+ * allowed. Linux keeps an affinity only for each thread, and the program may have narrowed those
+ * since. So this takes the union of what is left: the affinity at load, two threads', and OpenMP's
+ * places.
  */
 #include "base/processors.h"
 
@@ -130,7 +131,7 @@ static void find_processors(void)
 {
     add_affinity_of(0);
     add_affinity_of(getpid());
-    /* Asking may start OpenMP, so only where it can add something. */
+    /* Asking for OpenMP's places may start OpenMP, so ask only if it has bound threads. */
     if (getenv("OMP_PROC_BIND") != NULL || getenv("OMP_PLACES") != NULL ||
         getenv("GOMP_CPU_AFFINITY") != NULL || getenv("KMP_AFFINITY") != NULL)
         add_openmp_places();

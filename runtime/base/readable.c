@@ -8,7 +8,10 @@
 
 enum { MOST_SAMPLES = 32, LEAST_SAMPLE_DISTANCE = 64 << 10, SMALLEST_SYSTEM_PAGE = 4096 };
 
-/* The kernel loads the word as the program would, and then wakes and moves no waiter. */
+/*
+ * Whether reading `address` would fault. This futex call loads the word as the program would, and
+ * does nothing else.
+ */
 static bool load_faults(uintptr_t address)
 {
     const uintptr_t word = address & ~(uintptr_t)3;

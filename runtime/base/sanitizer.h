@@ -9,7 +9,7 @@ bool cudagen_has_address_sanitizer(void);
 /* The first of the bytes that is freed or outside its block, or 0. */
 uintptr_t cudagen_first_poisoned(uintptr_t begin, size_t bytes);
 
-/* These two need the sanitizer. */
+/* Call these two only under the sanitizer. */
 void cudagen_poison(uintptr_t begin, size_t bytes);
 void cudagen_unpoison(uintptr_t begin, size_t bytes);
 

@@ -23,9 +23,13 @@ static inline void wait_a_turn(unsigned *turns)
     }
 }
 
-/* For a few instructions' worth of work: a mutex would put contending workers to sleep. */
+/*
+ * A lock for a few instructions' worth of work, where a mutex would put contending workers to
+ * sleep.
+ */
 typedef struct spin_lock {
-    /* A line of its own: waiters reading it would otherwise slow every store to what it guards. */
+    /* On a cache line of its own: waiters reading it would otherwise slow every store to what it
+     * guards. */
     _Alignas(64) atomic_bool held;
 } spin_lock;
 

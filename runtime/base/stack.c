@@ -83,7 +83,9 @@ static void return_spare_stack(spare_stack *stack)
     cudagen_unlock(LOCK_STACKS);
 }
 
-/* The sanitizer frees this function's frame before it returns, so must keep nothing of its own. */
+/*
+ * AddressSanitizer drops this stack's state before the function returns, so it is not instrumented.
+ */
 __attribute__((no_sanitize_address)) static void start_on_spare_stack(void)
 {
     spare_stack *const stack = own_stack.entered;

@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-/* What a call or a worker may use, with CUDA's and MPI's own needs. */
+/* The most stack that a call or a worker uses, counting CUDA's and MPI's own needs. */
 enum { NEEDED_STACK_BYTES = 256 << 10 };
 
 typedef cudagen_status call_body(const void *arguments);

@@ -12,7 +12,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* Long enough to stay awake from one phase of a call to the next. */
+/* An idle worker spins this long before it sleeps: enough to stay awake between a call's phases. */
 enum { TURNS_BEFORE_REST = 1024 };
 
 typedef struct posting {
@@ -26,7 +26,7 @@ typedef struct posting {
 typedef struct worker_pool {
     spin_lock lock;
     posting *postings;
-    /* Changes whenever there is news. Resting workers wait on it. */
+    /* Goes up when a job is posted or the pool stops. Sleeping workers wait on it. */
     atomic_uint news;
     atomic_uint resting, n_threads;
     atomic_bool stopping;
@@ -121,7 +121,9 @@ bool cudagen_start_thread(pthread_t *thread, void *(*start)(void *), void *argum
 /* A thread that cannot start only makes the call slower. */
 static void start_threads(unsigned wanted)
 {
-    /* Whoever holds the lock may be waiting for a worker that is waiting for this caller. */
+    /*
+     * Do not wait for the lock: its holder may be joining a worker that is waiting for this caller.
+     */
     if (pthread_mutex_trylock(&pool.membership) != 0)
         return;
     while (pool.n_threads < wanted &&

@@ -1,4 +1,7 @@
-/* Finds each field's arrays, by running the walkers over a table's rows and listening to them. */
+/*
+ * Finds each field's arrays, by running the walkers over a table's rows with a visitor that lists
+ * what they report. Where each count is a plain field, it reads the rows directly instead.
+ */
 #include "columns/row_map.h"
 
 /* The column of the field at `slot`, if it has runs, and the field's row in the chunk. */
@@ -29,54 +32,54 @@ static ALWAYS_INLINE mapped_column *find_column(row_scanner *self, uintptr_t slo
 
 /* The elements' own arrays are found in a later step, which needs their type and arguments. */
 static void keep_walker(row_scanner *self, mapped_column *column, size_t row,
-                        const reference *heard)
+                        const reference *found)
 {
     if (atomic_load_explicit(&column->element, memory_order_relaxed) == NULL)
-        column->element = heard->element;
-    if (heard->element->arguments_size == 0)
+        column->element = found->element;
+    if (found->element->arguments_size == 0)
         return;
     run_block *const block = &column->runs.blocks[self->chunk];
     if (block->arguments == NULL)
         block->arguments = cudagen_keep(self, block->n_runs * sizeof *block->arguments);
-    const size_t bytes = heard->element->arguments_size;
+    const size_t bytes = found->element->arguments_size;
     const void *const last = row > 0 ? block->arguments[row - 1] : NULL;
-    block->arguments[row] = last != NULL && memcmp(last, heard->arguments, bytes) == 0
+    block->arguments[row] = last != NULL && memcmp(last, found->arguments, bytes) == 0
                                 ? last
-                                : memcpy(cudagen_keep(self, bytes), heard->arguments, bytes);
+                                : memcpy(cudagen_keep(self, bytes), found->arguments, bytes);
 }
 
 /* Outside a table, as for the roots, the elements are only checked. */
-static void list_elements(walk_state *base, const reference *heard)
+static void list_elements(walk_state *base, const reference *found)
 {
     row_scanner *const self = (row_scanner *)base;
-    if (heard->count == 0)
+    if (found->count == 0)
         return;
-    if (heard->target.host != 0 && heard->form != WHOLE_MEMBER)
-        check_readable(base, heard->target.host, heard->count * heard->element->size);
+    if (found->target.host != 0 && found->form != WHOLE_MEMBER)
+        check_readable(base, found->target.host, found->count * found->element->size);
     if (self->table == NULL)
         return;
     const size_t size = self->table->rows->element_size;
-    if (heard->form == WHOLE_MEMBER && !(self->is_flexible && heard->slot == self->host + size)) {
-        if (heard->element->walker != NULL)
-            heard->element->walker(&base->walk, (const void *)heard->slot, heard->count,
-                                   heard->arguments);
+    if (found->form == WHOLE_MEMBER && !(self->is_flexible && found->slot == self->host + size)) {
+        if (found->element->walker != NULL)
+            found->element->walker(&base->walk, (const void *)found->slot, found->count,
+                                   found->arguments);
         return;
     }
     size_t row;
-    mapped_column *const column = find_column(self, heard->slot, &row);
+    mapped_column *const column = find_column(self, found->slot, &row);
     if (column == NULL)
         return;
-    if (UNLIKELY(heard->count > UINT32_MAX))
-        cudagen_refuse(&base->walk, "%zu " TOO_MANY_ROWS, heard->count);
+    if (UNLIKELY(found->count > UINT32_MAX))
+        cudagen_refuse(&base->walk, "%zu " TOO_MANY_ROWS, found->count);
 
     /* Until the block is closed, it has lengths in place of ends. */
     run_block *const block = &column->runs.blocks[self->chunk];
-    block->addresses[row] = heard->target.host;
-    block->ends[row] = (uint32_t)heard->count;
+    block->addresses[row] = found->target.host;
+    block->ends[row] = (uint32_t)found->count;
     if (UNLIKELY(self->directions != 0))
         cudagen_set_directions(self, block, row, self->directions);
     if (is_offsets(column->source) && self->whole->tables[column->source->target].needs_walk)
-        keep_walker(self, column, row, heard);
+        keep_walker(self, column, row, found);
 }
 
 const visitor cudagen_array_visitor = {cudagen_check_follow,
@@ -132,7 +135,10 @@ static void close_blocks(row_scanner *self, const mapped_table *table)
         close_blocks(self, inner);
 }
 
-/* False at a count that only the walker can judge. */
+/*
+ * Lists a column's arrays from the rows' own pointers and counts. False if a count needs the
+ * walker.
+ */
 static ALWAYS_INLINE bool read_arrays(row_scanner *self, mapped_column *column, run_cursor rows,
                                       size_t count_size)
 {

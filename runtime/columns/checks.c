@@ -1,4 +1,7 @@
-/* What a row map must pass before anything is sent or written. */
+/*
+ * The checks that a row map must pass before anything is sent or written: rectangular arrays have
+ * all their rows, writable data is reached in one way only, and the host has not changed its shape.
+ */
 #include "columns/row_map.h"
 
 static bool leads_to(const row_map *whole, const mapped_column *column, uintptr_t address)
@@ -24,7 +27,7 @@ static bool leads_to(const row_map *whole, const mapped_column *column, uintptr_
 }
 
 /* A field that leads to the row at `address`, or else the table's own name. */
-static const char *name_way_to(const row_map *whole, const mapped_table *table, uintptr_t address)
+static const char *name_field_to(const row_map *whole, const mapped_table *table, uintptr_t address)
 {
     const cudagen_schema *const schema = whole->schema;
     for (size_t i = 0; i < schema->n_columns; i++)
@@ -42,7 +45,10 @@ static const mapped_column *next_level(const row_map *whole, const mapped_column
     return inner != NULL && inner->source->kind == CUDAGEN_EVEN_OFFSETS ? inner : NULL;
 }
 
-/* Arrays of one extent differ in length only by being NULL, so their sum tells. */
+/*
+ * A rectangle's rows can differ in length only by being NULL, so the sum of their lengths shows
+ * that.
+ */
 static void check_rectangles(row_scanner *self, void *job, size_t chunk)
 {
     const mapped_column *const outer = job;
@@ -98,14 +104,14 @@ static _Atomic(uint64_t *) *page_entry(row_scanner *self, claims *state, uintptr
 }
 
 /* Returns the lowest address in a part of one page that has been claimed before, or 0. */
-static uintptr_t claim_part(row_scanner *self, claims *state, range part, bool is_writable)
+static uintptr_t claim_range(row_scanner *self, claims *state, range bytes, bool is_writable)
 {
-    _Atomic(uint64_t *) *const entry = page_entry(self, state, part.begin);
+    _Atomic(uint64_t *) *const entry = page_entry(self, state, bytes.begin);
     uint64_t *words = *entry;
     if (words == NULL && !is_writable)
         return 0;
     if (words == NULL) {
-        const bool is_whole = part.end - part.begin == PAGE_BYTES;
+        const bool is_whole = bytes.end - bytes.begin == PAGE_BYTES;
         uint64_t *const mine =
             is_whole ? cudagen_full_page
                      : cudagen_allocate(&self->temporary, words_in_page(&state->kind) * 8);
@@ -117,11 +123,11 @@ static uintptr_t claim_part(row_scanner *self, claims *state, range part, bool i
         }
     }
     if (words == cudagen_full_page)
-        return part.begin;
+        return bytes.begin;
 
     const unsigned grain = state->kind.key.grain;
-    const uintptr_t page = page_of(part.begin);
-    for (size_t bit = (part.begin - page) >> grain, end = (part.end - page) >> grain, stop;
+    const uintptr_t page = page_of(bytes.begin);
+    for (size_t bit = (bytes.begin - page) >> grain, end = (bytes.end - page) >> grain, stop;
          bit < end; bit = stop) {
         stop = smaller(end, (bit | 63) + 1);
         const uint64_t bits = low_bits(stop - bit) << bit % 64;
@@ -144,12 +150,12 @@ static void claim_rows(row_scanner *self, void *job, size_t step)
     for (run each; next_run_unread(&cursor, &each);) {
         const uintptr_t end = each.host + each.count * size;
         for (uintptr_t at = each.host; at < end; at = page_of(at) + PAGE_BYTES) {
-            const uintptr_t twice = claim_part(
+            const uintptr_t twice = claim_range(
                 self, state, (range){at, smaller(end, page_of(at) + PAGE_BYTES)}, is_writable);
             if (LIKELY(twice == 0))
                 continue;
             self->base.walk.field =
-                name_way_to(self->whole, state->table, twice - (twice - each.host) % size);
+                name_field_to(self->whole, state->table, twice - (twice - each.host) % size);
             cudagen_refuse(&self->base.walk,
                            "the data at %p is also reached in another way, and columns cannot keep "
                            "overlapping or interior pointers to writable data; mark every way "
@@ -169,7 +175,10 @@ static size_t count_runs(const run_list *rows, uintptr_t *address_bits)
     return n_runs;
 }
 
-/* The order in which tables claim, so that the pointer that leads inside gets the blame. */
+/*
+ * The order in which tables claim their bytes. Containers come first, so that an error names the
+ * pointer that leads inside one.
+ */
 static bool claims_earlier(const row_map *whole, size_t a, size_t b)
 {
     const mapped_table *const left = &whole->tables[a], *const right = &whole->tables[b];
@@ -238,7 +247,7 @@ static void refuse_objects(row_scanner *self, const comparison *job, uintptr_t n
     if (now != 0 && !cudagen_find_row(&job->before->tables[job->number].index, now, &row))
         cudagen_fail(first, CUDAGEN_ERROR_HOST_CHANGED,
                      "%s " CHANGED ", and reaches a new %s at %p; nothing was written",
-                     name_way_to(self->whole, table, now), table->source->name, (void *)now);
+                     name_field_to(self->whole, table, now), table->source->name, (void *)now);
     else if (before != 0 && !cudagen_find_row(&table->index, before, &row))
         cudagen_fail(first, CUDAGEN_ERROR_HOST_CHANGED,
                      "a link " CHANGED ", and the %s at %p is no longer reached; nothing was "
@@ -251,7 +260,10 @@ static run rest_or_next(run_cursor *cursor, run rest)
     return rest.count > 0 || next_run_unread(cursor, &rest) ? rest : (run){0};
 }
 
-/* The chunk with the first difference finds a new or a lost object there. Later ones may not. */
+/*
+ * Compares a chunk of two tables' rows. The first difference is a new or a lost object; in later
+ * chunks, rows may merely have shifted.
+ */
 static void compare_objects(row_scanner *self, void *job, size_t chunk)
 {
     const comparison *const compared = job;

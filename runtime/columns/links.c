@@ -1,4 +1,7 @@
-/* Turns pointers into rows. */
+/*
+ * Turns pointers into row numbers: by arithmetic if they lead into the roots or the largest array,
+ * and otherwise through the table's address map.
+ */
 #include "columns/row_map.h"
 
 static ALWAYS_INLINE bool find_in_stretch(const row_stretch *stretch, uintptr_t pointer,

@@ -1,4 +1,7 @@
-/* Numbers objects: the roots in their order, then the others by the rank of their marks. */
+/*
+ * Gives each object its row: the roots in their order, then the others in address order, as the
+ * marks of an ordinary walk show them.
+ */
 #include "columns/row_map.h"
 
 #include "marks/flags.h"
@@ -6,7 +9,9 @@
 typedef struct numbering {
     const mark_set *marks;
     mapped_table *table;
-    /* For each of the mark set's pages. Its objects are in the block after that number. */
+    /*
+     * The cells of each page of the mark set. The objects of page i are in the table's block i + 1.
+     */
     const cell **cells;
 } numbering;
 
@@ -29,7 +34,7 @@ static void collect_starts(uint64_t *starts, unsigned grain, const region_bitmap
     }
 }
 
-/* Returns whether there are any. */
+/* Collects where the table's objects start in the page, and tells whether any does. */
 static bool gather_starts(page_starts *starts, const mapped_table *table, const marked_page *page)
 {
     const unsigned grain = table->index.grain;
@@ -161,7 +166,9 @@ static bool number_pages(row_map *whole, const numbering *state)
     return mapped;
 }
 
-/* The marks know the largest array of any type. It serves if its elements are adjacent rows here.
+/*
+ * Makes the walk's largest array the index's `longest`, if its elements are adjacent rows of this
+ * table.
  */
 static void find_longest_stretch(mapped_table *table, range likely)
 {

@@ -10,7 +10,7 @@ typedef struct column_cut {
 
 typedef struct column_part {
     size_t first, count;
-    /* The bytes of each entry. */
+    /* Of each entry, the part has `bytes` bytes, after the first `skipped`. */
     size_t skipped, bytes;
 } column_part;
 
@@ -68,7 +68,7 @@ bool cudagen_place_columns(context *call, arena *memory, column_places *places,
 
 /* Values */
 
-/* The smallest page of any system. One that has not changed may be read-only. */
+/* Stores are split at the smallest system page, since a page that is unchanged may be read-only. */
 enum { STORED_PIECE_BYTES = 4096 };
 
 static void store_in_pieces(uintptr_t host, const uint8_t *entry, size_t bytes)
@@ -90,7 +90,7 @@ static ALWAYS_INLINE void move_bytes(uint8_t *entry, uintptr_t host, size_t byte
         memcpy((void *)host, entry, bytes);
 }
 
-/* Leaves out the rows on a direction mask with `barred`. */
+/* Moves one field of each row, except the rows whose direction mask has a bit of `barred`. */
 static ALWAYS_INLINE void move_fields(uint8_t *entries, run_cursor rows, size_t offset,
                                       size_t bytes, direction_mask barred, bool returning)
 {

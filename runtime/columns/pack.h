@@ -1,4 +1,7 @@
-/* Where the columns lie in their block, and how their entries cross the link. */
+/*
+ * Places the columns one after another in their block, and moves their entries between the host's
+ * rows and the staging buffers, through a pipeline (device/pipeline.h).
+ */
 #ifndef CUDAGEN_COLUMNS_PACK_H
 #define CUDAGEN_COLUMNS_PACK_H
 
@@ -9,7 +12,7 @@ enum { COLUMN_ALIGNMENT = 128 };
 
 /* Each column is cut into parts for the pipeline. Its last part includes its padding. */
 typedef struct column_places {
-    /* Each of these has one more entry, which closes the last. */
+    /* Each column's first part, and each part's offset. Both have one more entry, for the end. */
     size_t *first_parts, *offsets;
     size_t n_parts;
 } column_places;
@@ -22,13 +25,15 @@ static inline size_t offset_of_column(const column_places *places, size_t column
     return places->offsets[places->first_parts[column]];
 }
 
-/* The direction masks on which a row's entry is not sent. Counts and links always are. */
+/*
+ * A row's entry is not sent if its direction mask has these bits. Counts and links are always sent.
+ */
 static inline direction_mask unsent_directions(const cudagen_column_source *column)
 {
     return column->access & CUDAGEN_WRITABLE ? NOT_SENT : 0;
 }
 
-/* Objects of one type may be @out here and not there. */
+/* Whether only some rows are sent: objects of one type may be @out behind one pointer only. */
 static inline bool has_unsent_rows(const row_map *whole, const cudagen_column_source *column)
 {
     return whole->tables[column->table].rows->some_directions & unsent_directions(column);
@@ -42,7 +47,7 @@ typedef struct column_sweep {
     uintptr_t device;
     size_t n_columns;
     const column_places *places;
-    /* For each column. Unsent rows become zero, unless the column is fetched first. */
+    /* The traffic of each column. Unsent rows become zero, unless the column is fetched first. */
     const traffic *needs;
     traffic filler;
     /* Whether a link to an object without a row is a miss, and no error. */

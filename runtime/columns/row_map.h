@@ -1,7 +1,7 @@
 /*
- * A row map is what the columns layout knows of the host: where the rows of each table lie. The
- * marks of an ordinary walk number the objects (objects.c), and the same walkers, listened
- * to in row order, give the arrays (arrays.c). checks.c finds what cannot be kept.
+ * A row map is what a copy in columns knows of the host: where the rows of each table lie. The
+ * marks of an ordinary walk number the objects (objects.c). The same walkers, run in row order with
+ * another visitor, give the arrays (arrays.c). checks.c refuses what columns cannot represent.
  */
 #ifndef CUDAGEN_COLUMNS_ROW_MAP_H
 #define CUDAGEN_COLUMNS_ROW_MAP_H
@@ -25,9 +25,11 @@ typedef struct row_stretch {
 
 /* Finds an object's row from its address. */
 typedef struct row_index {
-    /* In a guess, a home array counts as roots. Most pointers probably lead into `longest`. */
+    /* `roots` are the first rows; under speculation they are the table's home array. Most pointers
+     * probably lead into `longest`. */
     row_stretch roots, longest;
-    /* The others, in units of 1 << grain bytes. It has no regions if there are none. */
+    /* The rows of all other objects, by address in units of 1 << grain bytes. Empty if there are
+     * none. */
     address_map others;
     unsigned grain;
 } row_index;
@@ -43,13 +45,15 @@ typedef struct mapped_column {
 
 typedef struct mapped_table {
     const cudagen_table *source;
-    /* A table of elements has those of its offsets. */
+    /* Where the rows lie. A table of array elements shares the runs of the `offsets` that lead to
+     * it. */
     run_list *rows;
     mapped_column *offsets;
-    /* Of objects. */
+    /* These two are for a table of objects only. */
     row_index index;
     const void *arguments;
-    /* What only the walker can tell: its columns with runs, and those of its inline arrays. */
+    /* Whether the table's walker must run, to find the runs of the `listed` columns and of those in
+     * its `inner` tables, which are its inline arrays. */
     bool needs_walk;
     mapped_column *listed;
     struct mapped_table *inner, *next_inner;
@@ -63,21 +67,23 @@ typedef struct row_map {
     bool is_speculative;
     mapped_table *tables;
     mapped_column *columns;
-    /* Of the walkers that its steps call. */
+    /* The visitor for the walkers that the steps call. */
     const visitor *visitor;
     /* What the threads have allocated for the current check alone. */
     arena temporary;
 } row_map;
 
-/* One thread's part in one step. Bad data leaves the step by cudagen_refuse. */
+/* The size of a row scanner's cache of bitmaps. */
 enum { CACHED_CLAIMS = 256 };
 
+/* One thread's state in a step of making a row map. Bad data ends the step by cudagen_refuse. */
 typedef struct row_scanner {
-    /* First, so that a walker's cudagen_walk is its row scanner. */
+    /* First, so that the cudagen_walk that a walker passes back can be cast to this struct. */
     walk_state base;
     context *call;
     row_map *whole;
-    /* The row map's own if the thread is alone; otherwise `kept`, which joins it later. */
+    /* Where to allocate: the row map's arena if the thread is alone, or else `kept`, which joins it
+     * later. */
     arena *memory;
     arena kept, temporary;
     /* For the check of overlaps: the bitmap last used for some region. */
@@ -93,8 +99,9 @@ typedef struct row_scanner {
 /* row_map.c */
 
 /*
- * NULL after a failure. A guess takes for granted that the only objects are the roots and those in
- * each table's home array, which saves the marks. Writing the links shows whether that is so.
+ * NULL after a failure. A speculative map saves the marking. It takes for granted that the only
+ * objects are the roots and those in each table's home array, which is the root's array of that
+ * type. Writing the links shows whether that is so.
  */
 row_map *cudagen_map_rows(transfer *self, const cudagen_schema *schema, roots start,
                           bool is_speculative);
@@ -104,7 +111,10 @@ void cudagen_free_row_map(row_map *freed);
 
 typedef void scan_step(row_scanner *self, void *job, size_t index);
 
-/* Takes the step once for each index below `count`. Errors are about `name` until it says other. */
+/*
+ * Takes the step once for each index below `count`. An error names `name`, or a field that the step
+ * sets.
+ */
 bool cudagen_share_steps(context *call, row_map *whole, const char *name, size_t count,
                          scan_step *step, void *job);
 
@@ -118,7 +128,7 @@ bool cudagen_number_rows(context *call, run_list *list, const char *name);
 /* Gives a block room for `n_runs`. */
 void cudagen_open_block(row_scanner *self, run_block *block, size_t n_runs);
 
-/* `way` is not 0. */
+/* Records the direction mask, which is not 0, of the block's run `index`. */
 void cudagen_set_directions(row_scanner *self, run_block *block, size_t index,
                             direction_mask directions);
 
@@ -147,7 +157,10 @@ static inline bool holds_rows(const cudagen_column_source *column)
 
 bool cudagen_may_speculate(const cudagen_schema *schema, size_t n_roots);
 
-/* For a guess, this numbers only the roots, and the next does the rest once they are walked. */
+/*
+ * Under speculation the first numbers only the roots, and the second each home array once it is
+ * found.
+ */
 bool cudagen_number_objects(context *call, row_map *whole);
 bool cudagen_speculate_on_objects(context *call, row_map *whole, mapped_table *table);
 
@@ -168,7 +181,9 @@ bool cudagen_check_unchanged(context *call, row_map *now, const row_map *before)
 
 /* links.c */
 
-/* False if no object starts there. NULL has a row, CUDAGEN_NO_ROW. */
+/*
+ * Finds the row of the object at `pointer`; false if none starts there. NULL gets CUDAGEN_NO_ROW.
+ */
 bool cudagen_find_row(const row_index *index, uintptr_t pointer, cudagen_row *row);
 
 /* Writes the `width` links at `offset` in each row. False at one that leads to no known object. */

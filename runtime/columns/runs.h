@@ -11,7 +11,7 @@ typedef struct run_block {
     uintptr_t *addresses;
     /* Counted from `first_row`. */
     uint32_t *ends;
-    /* For each run's walker; NULL if that takes none, or is not needed. */
+    /* The arguments for each run's walker. NULL if it takes none, or need not run. */
     const void **arguments;
     /* The direction mask to each run's object; NULL if all are 0. */
     uint8_t *directions;
@@ -49,7 +49,7 @@ static inline size_t start_of_run(const run_list *list, size_t owner)
     return list->blocks[number].first_row + rows_before(&list->blocks[number], index);
 }
 
-/* Ends wrap in a list of objects that are reached many times, but their differences hold. */
+/* The run of the owner's row `owner`. Ends may wrap around 32 bits, but their differences hold. */
 static inline run run_of_owner(const run_list *list, size_t owner)
 {
     const run_block *const block = &list->blocks[owner / list->runs_in_block];
@@ -106,7 +106,7 @@ static ALWAYS_INLINE bool next_run_unread(run_cursor *cursor, run *found)
     return true;
 }
 
-/* The same, for a caller that reads the elements. */
+/* next_run_unread, with a prefetch of later runs, for a caller that reads the elements. */
 static ALWAYS_INLINE bool next_run(run_cursor *cursor, run *found)
 {
     enum { RUNS_AHEAD = 12 };

@@ -7,7 +7,7 @@
 typedef struct column_copy {
     const cudagen_schema *schema;
     roots start;
-    /* As of the last transfer. */
+    /* The row map of the last transfer. */
     row_map *whole;
     arena memory;
     column_places places;

@@ -1,4 +1,7 @@
-/* The CUDA device. Stream 0 is never used here, since its meaning differs between files. */
+/*
+ * The device table for NVIDIA GPUs, over CUDA's runtime and a few functions of its driver. Stream 0
+ * is never used here, since its meaning differs between files.
+ */
 #include "device/device.h"
 
 #define HOST_DEVICE_HINT "set CUDAGEN_DEVICE=host to run without a GPU"
@@ -32,12 +35,15 @@ typedef struct cuda_queue {
     cudaEvent_t events[MOST_BUFFERS];
     /* While one small block lives, cudaMalloc and cudaFree of others need no new mapping. */
     CUdeviceptr small_block;
-    /* No later block has the same, even at the same address. */
+    /* The driver's id of that block. No later block has the same id, even at the same address. */
     unsigned long long small_block_id;
 } cuda_queue;
 
-/* Only the driver knows of contexts. Its failures also leave the caller's last error alone, so it
- * does what may fail in the ordinary course of things. The program need not link it. */
+/*
+ * Functions of CUDA's driver, looked up so that the program need not link it. Only the driver knows
+ * of contexts. Its failures also leave the caller's last error alone, so it makes the calls that
+ * may fail in ordinary use.
+ */
 static struct {
     __typeof__(cuCtxGetCurrent) *current_context;
     __typeof__(cuCtxPushCurrent) *push_context;
@@ -115,7 +121,10 @@ static bool find_generation(device_scope *scope)
     return found;
 }
 
-/* A saved context may have been destroyed, and cannot be asked. An address can. */
+/*
+ * Switches to the context that owns the witness. A saved context handle would not do: it may have
+ * been destroyed, and then cannot even be tested.
+ */
 static bool push_context_of_witness(device_scope *scope)
 {
     CUcontext owner = NULL, current = NULL;
@@ -225,7 +234,7 @@ static void cuda_close_queue(device_queue *handle, bool alive)
     free(queue);
 }
 
-/* 0 if there is no block there. */
+/* The driver's id of the block, or 0 if there is no block there. */
 static unsigned long long id_of_block(CUdeviceptr block)
 {
     unsigned long long id = 0;

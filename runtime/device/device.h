@@ -1,4 +1,8 @@
-/* What the engine needs from a device. Only the thread that made a call uses it. */
+/*
+ * What the engine needs from a device, as a table of functions: memory, and a queue of copies.
+ * cuda.c and host.c each fill one, and so does the MPI library. Only the thread that made a call
+ * uses it.
+ */
 #ifndef CUDAGEN_DEVICE_DEVICE_H
 #define CUDAGEN_DEVICE_DEVICE_H
 
@@ -8,17 +12,18 @@
 
 enum { MOST_BUFFERS = 17, CURRENT_DEVICE = -1, DEVICE_ALIGNMENT = 256 };
 
-/* One call's stay on one device. */
+/* One call's use of one device, from `enter` to `leave`. */
 typedef struct device_scope {
     /* In: the device wanted. Out: the one entered. */
     int ordinal;
     /* NULL if the caller gave none. */
     cudagen_stream stream;
-    /* 0, or a block from `allocate`. While that exists, its context is the one entered. */
+    /* 0, or a block from `allocate`. If it still exists, `enter` switches to the context that owns
+     * it. */
     uintptr_t witness;
-    /* Out: differs between contexts, and changes when the device is reset. */
+    /* Out: identifies the context entered, and changes when the device is reset. */
     uint64_t generation;
-    /* The runtime is shutting down and has released everything itself. */
+    /* Out: CUDA is shutting down, and has released everything itself. */
     bool unloading;
     failure *failure;
     /* The caller's state, which `leave` restores. */
@@ -26,7 +31,7 @@ typedef struct device_scope {
     bool had_error, pushed_context;
 } device_scope;
 
-/* Runs copies in order and behind the caller's back, with one event for each buffer. */
+/* Runs copies in order and asynchronously. It has one event for each staging buffer. */
 typedef struct device_queue device_queue;
 
 /* A function that returns false has reported why in the scope's failure. */
@@ -47,8 +52,8 @@ typedef struct device_table {
     bool (*open_queue)(device_scope *scope, device_queue **queue);
     /* A queue from before a reset is not `alive`. */
     void (*close_queue)(device_queue *queue, bool alive);
-    /* A witness for the queue's context, or 0 if that is gone. NULL on a device without contexts.
-     */
+    /* A block that serves as a scope's `witness` for the queue's context, or 0 if that is gone.
+     * NULL on a device without contexts. */
     uintptr_t (*witness_of)(const device_queue *queue);
 
     bool (*upload)(device_scope *scope, device_queue *queue, uintptr_t to, const void *from,
@@ -56,15 +61,17 @@ typedef struct device_table {
     bool (*download)(device_scope *scope, device_queue *queue, void *to, uintptr_t from,
                      size_t bytes);
     bool (*zero)(device_scope *scope, device_queue *queue, uintptr_t to, size_t bytes);
+    /* `record` queues the buffer's event, `query` tells whether it has passed, and `drain` waits
+     * for the whole queue. */
     bool (*record)(device_scope *scope, device_queue *queue, size_t buffer);
     bool (*query)(device_scope *scope, device_queue *queue, size_t buffer, bool *done);
     bool (*drain)(device_scope *scope, device_queue *queue);
 
-    /* Ends the thread's range in a profiler, or starts one. */
+    /* Starts a named range in a profiler, or with NULL ends it. */
     void (*mark_phase)(const char *name_or_null);
 } device_table;
 
-/* Only `enter` works in a build without CUDA, and says so. */
+/* In a build without CUDA, the CUDA device has only an `enter`, which fails and says why. */
 extern const device_table cudagen_cuda_device;
 extern const device_table cudagen_host_device;
 

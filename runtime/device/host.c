@@ -24,7 +24,7 @@ typedef struct host_queue {
     pthread_cond_t changed;
     pthread_t thread;
     bool closing;
-    /* Counts of copies. */
+    /* Running counts of copies. An event is the count that was queued when it was recorded. */
     size_t queued, asked_for, completed, events[MOST_BUFFERS];
     late_copy copies[MOST_WAITING_COPIES];
 } host_queue;

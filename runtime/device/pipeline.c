@@ -9,7 +9,8 @@ enum {
     BATCH_PARTS = 32,
     FILLED_GAP_BYTES = 128 << 10,
     PARTS_TO_CLASSIFY = 256,
-    /* Slots and the image agree in their low address bits, which suits the copy engine. */
+    /* A part's addresses in its buffer and on the device agree in their low bits, for the copy
+     * engine. */
     LINK_ALIGNMENT = 256,
     /* Pinning is slow, so the ring grows a little in each call. */
     RING_GROWTH = 4
@@ -49,7 +50,9 @@ static size_t count_ring_buffers(const transfer *self)
     return smaller(pinned + RING_GROWTH, MOST_BUFFERS - STARTER_BUFFERS);
 }
 
-/* The starter buffers make up for what is lost at the end of each buffer. */
+/*
+ * The starter buffers are not counted: they make up for the space lost at the end of each buffer.
+ */
 size_t cudagen_resident_bytes(const transfer *self)
 {
     return count_ring_buffers(self) * RING_BUFFER_BYTES;
@@ -195,7 +198,7 @@ static bool queue_copies(pipeline *state, size_t index, traffic direction)
            self->device->record(&self->scope, self->ring->queue, buffer_of(state, index));
 }
 
-/* False too if the device has failed. */
+/* Whether the slab's copies in that direction are done. False too if the device has failed. */
 static bool has_arrived(pipeline *state, size_t index, traffic direction)
 {
     transfer *const self = state->self;
@@ -208,7 +211,10 @@ static bool has_arrived(pipeline *state, size_t index, traffic direction)
            done;
 }
 
-/* Opens slabs while there are free buffers. Stops after pinning one, to get the others going. */
+/*
+ * Gives slabs the free buffers, and starts their fetches. With `only_one_new` it stops after
+ * pinning a new buffer, which is slow, so that work on the others can start.
+ */
 static bool open_slabs(pipeline *state, bool only_one_new)
 {
     transfer *const self = state->self;

@@ -1,7 +1,8 @@
 /*
- * Passes the parts of a device block through the pinned buffers. All threads fill or empty a slab
- * together, while the link carries the slabs before or after it. Only the calling thread talks to
- * the device.
+ * Passes a device block over the link through the pinned staging buffers. The caller cuts the block
+ * into parts, such as pages, and a slab is the parts that share one buffer. All threads fill or
+ * empty a slab together, while the link carries the slabs before or after it. Only the calling
+ * thread talks to the device.
  */
 #ifndef CUDAGEN_DEVICE_PIPELINE_H
 #define CUDAGEN_DEVICE_PIPELINE_H
@@ -9,7 +10,7 @@
 #include "base/bits.h"
 #include "device/transfer.h"
 
-/* What a part needs from the link: nothing, zeros, or a set of the other two. */
+/* What a part needs from the link: nothing (0), to be zeroed, or to be fetched, sent or both. */
 typedef uint8_t traffic;
 enum { TRAFFIC_FETCH = 1, TRAFFIC_SEND = 2, TRAFFIC_ZERO = 4 };
 
@@ -23,12 +24,15 @@ typedef struct pipeline_plan {
     /* Only these offsets cross the link. They include some of the first and of the last part. */
     range clip;
     traffic (*traffic_of)(void *job, size_t part);
-    /* For short stretches that need no fetch or send, since each copy has a fixed cost. */
+    /*
+     * The traffic for a short gap between parts that travel: each separate copy has a fixed cost.
+     */
     traffic filler;
     /* Runs between the fetch and the send, on any thread. Returns false to stop the pipeline. */
     bool (*work)(void *job, size_t part, uint8_t *bytes, traffic needed);
     void *job;
-    /* Optional, for a clip within cudagen_resident_bytes. Runs once all the work has succeeded. */
+    /* Optional: runs on each part once all `work` has succeeded. The clip must fit
+     * cudagen_resident_bytes. */
     void (*afterwards)(void *job, size_t part, uint8_t *bytes);
 } pipeline_plan;
 

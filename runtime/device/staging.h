@@ -1,5 +1,7 @@
-/* Pinned buffers and the queue that copies them. A call borrows a staging ring, and each context
- * keeps its staging rings.
+/*
+ * A staging ring is the pinned buffers through which all data crosses the link, and the queue that
+ * copies them. Pinning is slow, so idle rings are kept for each CUDA context, and a call borrows
+ * one.
  */
 #ifndef CUDAGEN_DEVICE_STAGING_H
 #define CUDAGEN_DEVICE_STAGING_H

@@ -10,7 +10,7 @@ typedef struct trace {
     bool printed;
     /* The device whose profiler has an open range, or NULL. */
     const device_table *profiler;
-    /* Over the link, in both directions. */
+    /* The bytes that crossed the link, in both directions. */
     size_t bytes;
     double start;
     size_t n_phases;
@@ -22,7 +22,7 @@ typedef struct trace {
 
 void cudagen_start_trace(trace *timing);
 
-/* Ends the phase before. */
+/* Starts a phase, and ends the one before. */
 void cudagen_trace_phase(trace *timing, const device_table *device, const char *name);
 
 void cudagen_end_trace(trace *timing, const char *type, const char *function, bool failed);

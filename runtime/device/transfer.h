@@ -1,5 +1,7 @@
-/* What one call holds of a device: its stay there, the pinned buffers that it has borrowed, and its
- * timing. */
+/*
+ * What one call holds of a device: its scope there, the pinned buffers that it has borrowed, and
+ * its timing. Pointers to this are named `link`.
+ */
 #ifndef CUDAGEN_DEVICE_TRANSFER_H
 #define CUDAGEN_DEVICE_TRANSFER_H
 

@@ -1,6 +1,6 @@
 /*
- * The image is a copy's layout with pointers: the host's bytes in the host's order, with the unused
- * stretches left out. This is what the runtime remembers about one, and what a call does it with.
+ * What the runtime remembers about a copy with pointers. Such a copy is an image: the host's bytes
+ * in the host's order, without the unused stretches, and with each pointer translated.
  */
 #ifndef CUDAGEN_IMAGE_COPY_H
 #define CUDAGEN_IMAGE_COPY_H
@@ -13,15 +13,16 @@ typedef struct image_copy {
     roots start;
     kind_table kinds;
     /* The first marks fix the layout. The last are what the host reached when the last transfer
-     * ended, and may be the same. */
+     * ended. The two may be one mark set. */
     mark_set *first_marks, *last_marks;
     /* Set by a send that failed: its pointers may have arrived, though no marks show them. */
     bool last_marks_are_in_doubt;
     layout placed;
-    /* See host_members.h. */
+    /* The bytes of unions' @host members at the last transfer, or NULL. See host_members.h. */
     uint8_t *host_members;
 } image_copy;
 
+/* One call's work on one image. `link` is its hold on the device. */
 typedef struct image_transfer {
     transfer *link;
     image_copy *record;

@@ -61,7 +61,8 @@ mark_set *cudagen_mark_image(image_transfer *self, const walk_request *request)
     mark_set *const marks = cudagen_mark(&self->link->call, request);
     if (marks == NULL)
         return NULL;
-    /* The walk keeps to whole granules. An overrun within them explains any error that followed. */
+    /* The walk notices only overruns that leave the granules with room. A smaller one shows in the
+     * marks, and is the cause of any error that followed. */
     const uintptr_t address =
         cudagen_first_excess(&self->link->call, marks, request->placed->marks, FLAG_HELD);
     if (address != 0)

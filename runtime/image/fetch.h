@@ -1,4 +1,7 @@
-/* A whole image fetched from the device, and the walk that finds out what a kernel made of it. */
+/*
+ * Fetches a copy's whole image into host memory, and walks it there with the generated walkers, to
+ * find what it reaches after the kernels' changes. Clones and reshaped returns start from this.
+ */
 #ifndef CUDAGEN_IMAGE_FETCH_H
 #define CUDAGEN_IMAGE_FETCH_H
 
@@ -9,7 +12,7 @@ uint8_t *cudagen_fetch_image(image_transfer *self);
 
 walk_request cudagen_walk_of_image(image_transfer *self, const uint8_t *image);
 
-/* What the image's roots reach, all of it within what was copied; otherwise NULL. */
+/* Marks what the image's roots reach. Fails, with NULL, if any of it is outside what was copied. */
 mark_set *cudagen_mark_image(image_transfer *self, const walk_request *request);
 
 /* Calls `work` for each page of the image that the window touches, on several threads. */

@@ -10,7 +10,7 @@ bool cudagen_reserve_host_members(image_transfer *self)
     image_copy *const record = self->record;
     if (!record->kinds.has_host_members || record->host_members != NULL)
         return true;
-    /* It has the image's layout. Pages that are never written cost no memory. */
+    /* The block is laid out as the image is. Pages of it that are never written cost no memory. */
     record->host_members = calloc(1, record->placed.image_size);
     return record->host_members != NULL || cudagen_fail_for_memory(&self->link->call.failure);
 }

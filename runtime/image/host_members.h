@@ -8,22 +8,25 @@
 
 #include "image/copy.h"
 
-/* Makes room to remember, if the copy's kinds need it. Follows each walk. */
+/* Allocates the memory for those bytes, if the copy has such a union. Call it after each walk. */
 bool cudagen_reserve_host_members(image_transfer *self);
 
-/* After a transfer that left the window the same on both sides. */
+/* Remembers the window's bytes, after a transfer that left them the same on both sides. */
 void cudagen_remember_host_members(const image_transfer *self, const mark_set *marks, range window);
 
-/* The same, after a return has stored the page's `written` bytes. */
+/* Remembers those of a page's bytes that a return has just `written`. */
 void cudagen_remember_stored(const image_copy *record, const page_at_hand *page,
                              const byte_mask *written);
 
-/* Whether the image has the host's values in those of `bytes`. If not, the image is spoilt. */
+/*
+ * Whether the image equals the host in the @host members among `bytes`. It finds out by writing the
+ * host's values over the image's.
+ */
 bool cudagen_has_same_host_members(const page_at_hand *page, const byte_mask *bytes);
 
 /*
- * Of `members`, keeps the aligned words that the host has changed to something else than the image
- * has. Returns the first that has changed in the image too, or 0.
+ * Keeps in `members` the aligned words that the host has changed, and that differ from the image.
+ * Returns the first of them that a kernel has changed too, or 0.
  */
 uintptr_t cudagen_find_host_changes(const image_copy *record, const page_at_hand *page,
                                     byte_mask *members);

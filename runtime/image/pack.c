@@ -27,7 +27,10 @@ size_t cudagen_overhang_into(const page_at_hand *page)
     return page->unaligned_pointers ? cudagen_pointer_overhang(page->marks, page->pair.host) : 0;
 }
 
-/* Idle and unaligned pointers take the exact way. `starts` keeps the others, for the quick one. */
+/*
+ * Pointers that are translated one by one: idle ones, which may need a stand-in, and unaligned
+ * ones. set_aside moves them out of `starts`, and the loops of simd.h handle the rest.
+ */
 typedef struct rare_pointers {
     byte_mask idle, unaligned;
 } rare_pointers;
@@ -85,7 +88,7 @@ void cudagen_point_at_scratch(const page_at_hand *page, range window)
     const range blocks = scratch_in(page, window);
     if (blocks.begin >= blocks.end)
         return;
-    /* A slot that travels in another view of the bytes stays what it is there. */
+    /* If the same bytes are also reached as a field that is sent, that field's value stays. */
     byte_mask sent;
     cudagen_render(&sent, &page->marked, FLAG_SEND);
     for (size_t i = blocks.begin; i < blocks.end; i++) {

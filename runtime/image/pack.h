@@ -1,4 +1,8 @@
-/* Moves one page's bytes between the host and its part of the image. */
+/*
+ * Moves one page's bytes between the host and the page's place in the image. Each function renders
+ * the byte flags that it needs, and passes them as masks to the loops of simd.h. Pointers are
+ * translated on the way.
+ */
 #ifndef CUDAGEN_IMAGE_PACK_H
 #define CUDAGEN_IMAGE_PACK_H
 
@@ -12,27 +16,32 @@ typedef struct page_at_hand {
     marked_page marked;
     const simd_steps *simd;
     page_pair pair;
-    /* The page's part of the whole image. */
+    /* Where the page lies in the whole image. */
     size_t offset, image_bytes;
-    /* Whether a pointer may start at any byte, and so may reach in from the page before. */
+    /* Whether a pointer may start at any byte, and so may cross in from the page before. */
     bool unaligned_pointers;
 } page_at_hand;
 
 /* Writes all of the page's image. */
 outcome cudagen_pack_page(const page_at_hand *page);
 
-/* Writes only the bytes in `written`, as they would be sent. Uses the mask up. */
+/* Writes into the image only the bytes in `written`, as they would be sent. Overwrites the mask. */
 outcome cudagen_merge_page(const page_at_hand *page, byte_mask *written);
 
-/* Whether the window has @scratch pointers in the page, and points them at their own blocks. */
+/*
+ * The first tells whether the page has @scratch pointers in the window. The second writes their
+ * blocks' device addresses into the image.
+ */
 bool cudagen_has_scratch_pointers(const page_at_hand *page, range window);
 void cudagen_point_at_scratch(const page_at_hand *page, range window);
 
-/* Whether the image has the host's shape in `bytes`, of which it leaves only those that may differ.
- * If it does not, the image is spoilt. */
+/*
+ * Whether the image has the host's pointers, counts, tags and string lengths in `bytes`. It finds
+ * out by writing the host's over the image's, and takes the first three out of `bytes`.
+ */
 bool cudagen_has_same_shape(const page_at_hand *page, byte_mask *bytes);
 
-/* Stores in the host what returns of the window, but for pointers, counts and tags. */
+/* Stores in the host the window's bytes that return, except pointers, counts and tags. */
 void cudagen_store_data(const page_at_hand *page, range window);
 
 /* How many of the page's first bytes belong to a pointer that starts in the page before. */

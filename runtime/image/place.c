@@ -34,7 +34,10 @@ static bool may_hold_end_pointers(const mark_set *marks)
     return false;
 }
 
-/* A byte of room after each run keeps the end of one array apart from the start of the next. */
+/*
+ * Gives a guard, one more byte of room, to each run of bytes. A pointer to the end of one array
+ * then differs on the device from a pointer to the start of the next.
+ */
 static void add_guards(byte_mask *room, const mark_set *marks, uintptr_t page)
 {
     for (size_t i = PAGE_WORDS - 1; i > 0; i--)

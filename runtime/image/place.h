@@ -1,4 +1,7 @@
-/* Turns marks into a layout. The result does not depend on the number of threads. */
+/*
+ * Turns a mark set into a layout (marks/layout.h): it finds the granules of each page that need
+ * room, and adds up the pages' offsets. The result does not depend on the number of threads.
+ */
 #ifndef CUDAGEN_IMAGE_PLACE_H
 #define CUDAGEN_IMAGE_PLACE_H
 
@@ -10,7 +13,9 @@ bool cudagen_place(context *call, layout *placed, mark_set *marks);
 
 void cudagen_place_on_device(layout *placed, uintptr_t device);
 
-/* For a device in host memory: has AddressSanitizer stop any access between the runs and blocks. */
+/*
+ * For the host device: has AddressSanitizer stop any access to the gaps between the copy's blocks.
+ */
 void cudagen_poison_gaps(const context *call, const layout *placed);
 
 /* The first over-aligned object in the page that the layout does not align, or 0. */

@@ -45,7 +45,7 @@ static bool reaches_same_memory(image_transfer *self, const mark_set *marks)
     return lost == 0 || locate_lost_field(self, lost);
 }
 
-/* What the host reaches now: the copy's own record if that still holds. NULL on failure. */
+/* What the host reaches now: the copy's last marks if they still hold. NULL on failure. */
 static mark_set *mark_for_return(image_transfer *self)
 {
     image_copy *const record = self->record;
@@ -56,7 +56,7 @@ static mark_set *mark_for_return(image_transfer *self)
     const likeness found = cudagen_compare_marks(&self->link->call, marks, record->last_marks);
     if (found == OTHER_FLAGS && reaches_same_memory(self, marks))
         return marks;
-    /* The next comparison is then the quick one. */
+    /* Keep the new marks, so that the next comparison finds the same bits, which is quicker. */
     if (found == SAME_FLAGS)
         cudagen_set_last_marks(record, marks);
     cudagen_drop_marks(record, marks);
@@ -105,8 +105,10 @@ static bool store_fetched_data(void *window, const page_at_hand *page, traffic n
     return true;
 }
 
-/* What fits in the slots waits there for the comparison's result. Anything larger is fetched in two
- * sweeps, the shape first. */
+/*
+ * Plans the sweep that compares shapes. If the window fits in the staging buffers, its data waits
+ * there for the result. Anything larger is fetched in two sweeps, the shape first.
+ */
 static sweep plan_comparison(image_transfer *self, range *window)
 {
     const size_t bytes = smaller(self->record->placed.image_size, window->end - window->begin);
@@ -121,7 +123,7 @@ static sweep plan_comparison(image_transfer *self, range *window)
                    .afterwards = is_resident ? store_page_data : NULL};
 }
 
-/* After a comparison that found the shapes equal. */
+/* Finishes a return whose shapes were equal: fetches and stores the data, unless that is done. */
 static void return_data(sweep plan)
 {
     plan.traffic_of = fetch_data;
@@ -130,7 +132,7 @@ static void return_data(sweep plan)
         cudagen_remember_host_members(plan.self, plan.marks, plan.window);
 }
 
-/* Takes over the marks, which may be NULL after a failure. */
+/* Goes on to reshape.c. Takes over the marks, which may be NULL after a failure. */
 static void return_slowly(image_transfer *self, mark_set *marks, range window)
 {
     const bool borrowed = marks == self->record->last_marks;
@@ -140,7 +142,7 @@ static void return_slowly(image_transfer *self, mark_set *marks, range window)
         cudagen_free_mark_set(marks);
 }
 
-/* The link fills the slots while the host is walked. */
+/* The first pages are fetched while the host is walked. */
 void cudagen_return_image(image_transfer *self)
 {
     range window = EVERYWHERE;

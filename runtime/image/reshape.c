@@ -1,7 +1,8 @@
 /*
- * The whole image is fetched, and the host's values replace the pointers, counts and tags in it
- * that do not return. That is the structure as the host will have it, so it is walked and checked
- * before anything is stored: from the roots, and from the objects that a kernel has unlinked.
+ * Brings back a copy that kernels have reshaped. The whole image is fetched, and the host's values
+ * replace those pointers, counts and tags in it that do not return. The result is the "future
+ * host": the structure as the host will have it. It is walked, from the roots and from the objects
+ * that a kernel has unlinked, and checked. Only then is anything stored.
  */
 #include "image/reshape.h"
 
@@ -34,7 +35,7 @@ static void render_in(byte_mask *mask, const reshaping *state, const mark_set *m
     cudagen_render(mask, &same, which);
 }
 
-/* What was in the flag when the copy was made, or is now on the host. */
+/* The bytes that had the flag when the copy was made, or have it on the host now. */
 static void render_known(byte_mask *mask, const reshaping *state, const marked_page *page,
                          byte_flag which)
 {
@@ -47,7 +48,9 @@ static void render_known(byte_mask *mask, const reshaping *state, const marked_p
     }
 }
 
-/* What used to return, and no longer does from the roots. */
+/*
+ * The lost bytes: they return in the host's shape, but the image's roots no longer bring them back.
+ */
 static void render_lost(byte_mask *lost, const reshaping *state, const marked_page *page)
 {
     byte_mask kept;
@@ -56,7 +59,7 @@ static void render_lost(byte_mask *lost, const reshaping *state, const marked_pa
     mask_remove(lost, &kept);
 }
 
-/* The window, and once that is known, what it has unlinked. */
+/* The bytes that the call is to bring back: the window, and the lost bytes once they are known. */
 static void render_asked_for(byte_mask *mask, const reshaping *state, const marked_page *page)
 {
     mask_of_window(mask, page->address, state->window);
@@ -67,7 +70,9 @@ static void render_asked_for(byte_mask *mask, const reshaping *state, const mark
     }
 }
 
-/* A count that does not return is left for find_shape_left_behind, if it governs a link that does.
+/*
+ * Writes into the image the host's pointers, counts and tags that will not return. But a count that
+ * governs a returning pointer keeps the device's value, for find_shape_left_behind to compare.
  */
 static void restore_shape_that_stays(const void *job, const page_at_hand *page)
 {
@@ -124,14 +129,18 @@ static bool mark_future_host(reshaping *state)
 
     state->losses =
         cudagen_find_unlinked(&self->link->call, walk_of_host(self->record), state->linked);
-    /* After a pull's first fetch, the unlinked objects had the host's shape put back. */
+    /* A pull fetches again, since its first fetch put the host's shape back in the unlinked
+     * objects. */
     if (state->losses == NULL || (state->window.begin != 0 && !fetch_future_host(state)))
         return false;
     request = walk_of_future_host(state);
     return request.seeds == NULL || (state->after = cudagen_mark_image(self, &request)) != NULL;
 }
 
-/* What is asked for of all that returns, in the old shape or the new, and what is newly reached. */
+/*
+ * The bytes to store: those asked for that return in the old shape or the new, and those that only
+ * the new shape reaches.
+ */
 static void render_written(byte_mask *written, const reshaping *state, const marked_page *page)
 {
     byte_mask back, other;
@@ -151,7 +160,7 @@ static void render_written(byte_mask *written, const reshaping *state, const mar
     mask_add(written, &newly_reached);
 }
 
-/* Where the pointers start that return though no walk of the image has met them. */
+/* The starts of pointers that return in the old shape, but that no walk of the image has met. */
 static void render_unwalked_pointers(byte_mask *slots, const reshaping *state,
                                      const marked_page *page)
 {
@@ -186,7 +195,10 @@ static uintptr_t find_unreturnable(const void *job, const marked_page *page)
     return first_address_in(&back, page->address);
 }
 
-/* Where such a string ends would depend on the pointer's value, which differs on the host. */
+/*
+ * Finds a string that overlaps a pointer. The pointer's bytes differ on the host, so its length
+ * might.
+ */
 static uintptr_t find_text_over_pointer(const void *job, const marked_page *page)
 {
     if (!(page->some & FLAG(TEXT)))
@@ -257,9 +269,11 @@ static uintptr_t find_unwalked_outsider(const void *job, const marked_page *page
     return 0;
 }
 
-/* Takes out of `written` what the host has changed of its own members in unions. Returns the first
- * such byte that a kernel has changed too, or 0. A pointer's tag says that the union is not the
- * host's. */
+/*
+ * Takes out of `written` the @host members of unions that the host has changed. Returns the first
+ * such byte that a kernel has changed too, or 0. Bytes that are shape, before or after, are exempt:
+ * a tag says that they are no @host member.
+ */
 static uintptr_t spare_host_members(byte_mask *written, const reshaping *state,
                                     const page_at_hand *page)
 {

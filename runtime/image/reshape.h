@@ -1,4 +1,7 @@
-/* The way back when the device's pointers, counts or tags differ from the host's. */
+/*
+ * Brings a copy back when the device's shape (its pointers, counts and tags) differs from the
+ * host's. reshape.c says how.
+ */
 #ifndef CUDAGEN_IMAGE_RESHAPE_H
 #define CUDAGEN_IMAGE_RESHAPE_H
 

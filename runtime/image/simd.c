@@ -10,10 +10,10 @@ static ALWAYS_INLINE size_t find_granules(cell *cells, const byte_mask *room)
     uint32_t granules = 0;
     for (size_t i = 0; i < PAGE_CELLS; i++) {
         cells[i] = (cell){0, granules};
-        for (size_t part = 0; part < CELL_BYTES / 64; part++) {
-            const uint64_t word = room->words[i * (CELL_BYTES / 64) + part];
+        for (size_t nth = 0; nth < CELL_BYTES / 64; nth++) {
+            const uint64_t word = room->words[i * (CELL_BYTES / 64) + nth];
             const uint64_t tops = (((word & low) + low) | word) & ~low;
-            cells[i].room |= (uint32_t)(tops * UINT64_C(0x0000200040008001) >> 60) << 4 * part;
+            cells[i].room |= (uint32_t)(tops * UINT64_C(0x0000200040008001) >> 60) << 4 * nth;
         }
         granules += count_bits(cells[i].room);
     }
@@ -103,25 +103,24 @@ static ALWAYS_INLINE outcome translate_all(page_pair page, const byte_mask *star
     outcome found = 0;
     for (size_t i = 0; i < PAGE_CELLS; i++) {
         uint64_t pointers = 0;
-        for (size_t part = 0; part < CELL_BYTES / 64; part++)
-            pointers |=
-                starts->words[i * (CELL_BYTES / 64) + part] * UINT64_C(0x0102040810204080) >>
-                56 << 8 * part;
+        for (size_t nth = 0; nth < CELL_BYTES / 64; nth++)
+            pointers |= starts->words[i * (CELL_BYTES / 64) + nth] * UINT64_C(0x0102040810204080) >>
+                        56 << 8 * nth;
         for (; pointers != 0; pointers &= pointers - 1) {
             const size_t position = i * CELL_BYTES + lowest_bit(pointers) * POINTER_BYTES;
             const uintptr_t host = load_pointer(page.host + position);
             const uintptr_t slot =
                 (uintptr_t)page.image + offset_from_cell(page.cells[i], position);
-            /* Masks, since branches on NULL would be mispredicted. */
+            /* Masks in place of branches, which NULL pointers would make unpredictable. */
             const uintptr_t near = -(uintptr_t)(host - begin < size);
-            const uintptr_t settled = near | -(uintptr_t)(host == 0);
+            const uintptr_t resolved = near | -(uintptr_t)(host == 0);
             const uintptr_t before = load_pointer(slot),
-                            change = (before ^ ((host + delta) & near)) & settled;
+                            change = (before ^ ((host + delta) & near)) & resolved;
             store_pointer(slot, before ^ change);
             changed |= change;
             far.values[n_far] = host;
             far.slots[n_far] = slot;
-            n_far += settled + 1;
+            n_far += resolved + 1;
         }
         if (n_far > FAR_BATCH || i + 1 == PAGE_CELLS) {
             found |= translate_far(&far, n_far, placed);
@@ -157,7 +156,7 @@ static ALWAYS_INLINE void scatter_granules(page_pair page, const byte_mask *writ
     }
 }
 
-/* The same source serves any processor, and those with AVX2 and a population count. */
+/* Compiles the loops above once for any processor, and once for those with AVX2. */
 #define DEFINE_STEPS(form, attributes)                                                             \
     attributes static size_t form##_find_room(cell *cells, const byte_mask *room)                  \
     {                                                                                              \

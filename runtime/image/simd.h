@@ -1,6 +1,7 @@
 /*
- * The inner loops, each over one page. vector.c has the portable form of each, and vector_x86.c
- * forms for AVX-512 that give the same results. None touches a host byte outside its mask.
+ * The inner loops that move bytes, each over one page, as a table of functions for each instruction
+ * set. simd.c has the portable and AVX2 forms, and simd_x86.c those for AVX-512. All give the same
+ * results, and none touches a host byte outside its mask.
  */
 #ifndef CUDAGEN_IMAGE_SIMD_H
 #define CUDAGEN_IMAGE_SIMD_H
@@ -14,19 +15,22 @@ typedef struct page_pair {
     uint8_t *image;
 } page_pair;
 
-/* What writing into an image found: a set of these. */
+/*
+ * What a write into an image found: it changed a byte; or a pointer was lost, that is, its target
+ * has no room in the copy.
+ */
 typedef unsigned outcome;
 enum { OUTCOME_CHANGED = 1, OUTCOME_LOST_POINTER = 2 };
 
 typedef struct simd_steps {
     /* Fills a page's cells, and returns its size in the image. */
     size_t (*find_room)(cell *cells, const byte_mask *room);
-    /* Writes the whole image: the host's bytes in `read`, and zero elsewhere. */
+    /* Writes the page's whole image: the host's bytes in `read`, and zero elsewhere. */
     void (*gather)(page_pair page, const byte_mask *read);
     /* `gather`, then `translate`. Reports only lost pointers. */
     outcome (*pack)(page_pair page, const byte_mask *read, const byte_mask *starts,
                     const layout *placed);
-    /* Writes only the host's bytes in `written`. */
+    /* Copies the host's bytes in `written` into the image, and leaves the others. */
     outcome (*merge)(page_pair page, const byte_mask *written);
     /* Writes the device's values of the aligned pointers in `starts`. A lost one becomes NULL. */
     outcome (*translate)(page_pair page, const byte_mask *starts, const layout *placed);
@@ -46,9 +50,12 @@ extern const simd_steps cudagen_avx512_steps;
 
 enum { FAR_BATCH = 256 };
 
-/* Pointers that need the layout's tables. A batch is looked up together, so its misses overlap. */
+/*
+ * Far pointers lead outside the layout's shortcut, and so need its address map. A batch is looked
+ * up together, so that its cache misses overlap.
+ */
 typedef struct far_pointers {
-    /* With room for one more cell's. */
+    /* A batch may overflow by the pointers of one cell. */
     uintptr_t values[FAR_BATCH + CELL_BYTES / POINTER_BYTES];
     uintptr_t slots[FAR_BATCH + CELL_BYTES / POINTER_BYTES];
 } far_pointers;

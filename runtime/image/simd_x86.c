@@ -1,4 +1,7 @@
-/* Each step handles one cache line of the host at a time: a word of a mask, or four granules. */
+/*
+ * The loops of simd.h for AVX-512. Each handles a line, 64 bytes of the host, at a time. That is
+ * one register of eight 8-byte lanes, one word of a byte mask, and four granules.
+ */
 #include "image/simd.h"
 
 #include "base/avx512.h"
@@ -84,7 +87,7 @@ AVX512 static outcome avx512_merge(page_pair page, const byte_mask *written)
     return found;
 }
 
-/* Not every processor with AVX-512 has the instruction. */
+/* A population count of each lane. Not every processor with AVX-512 has the instruction for it. */
 AVX512 static ALWAYS_INLINE __m512i count_lane_bits(__m512i lanes)
 {
     const __m512i counts = _mm512_set4_epi32(0x04030302, 0x03020201, 0x03020201, 0x02010100);
@@ -123,7 +126,7 @@ translate_neighbours(uintptr_t devices[8], const uintptr_t hosts[8], const layou
     return _mm512_testn_epi64_mask(holder, own) == 0;
 }
 
-AVX512 static outcome settle_far(far_pointers *far, size_t count, const layout *placed)
+AVX512 static outcome translate_batch(far_pointers *far, size_t count, const layout *placed)
 {
     uintptr_t changed = 0;
     size_t n_left = 0;
@@ -143,7 +146,10 @@ AVX512 static outcome settle_far(far_pointers *far, size_t count, const layout *
     return translate_far(far, n_left, placed) | (changed != 0);
 }
 
-/* With `read`, writes the whole image and reads none of it. */
+/*
+ * The `translate` step; or with `read` the `pack` step, which writes the whole image and reads
+ * none.
+ */
 AVX512 static ALWAYS_INLINE outcome translate_lines(page_pair page, const byte_mask *read,
                                                     const byte_mask *starts, const layout *placed)
 {
@@ -172,10 +178,11 @@ AVX512 static ALWAYS_INLINE outcome translate_lines(page_pair page, const byte_m
             store_packed(page, lanes, device);
         } else {
             prefetch_ahead((uintptr_t)page.image);
-            /* A store would hold up the next line's load, whose 64 bytes may overlap it. */
-            const __mmask8 settled = pointers ^ others;
+            /* Store only what differs: a store holds up the next line's load, whose bytes may
+             * overlap it. */
+            const __mmask8 resolved = pointers ^ others;
             const __mmask8 differing = _mm512_mask_cmpneq_epi64_mask(
-                settled, _mm512_maskz_loadu_epi64(settled, page.image), device);
+                resolved, _mm512_maskz_loadu_epi64(resolved, page.image), device);
             if (differing != 0) {
                 _mm512_mask_storeu_epi64(page.image, differing, device);
                 found |= OUTCOME_CHANGED;
@@ -189,11 +196,11 @@ AVX512 static ALWAYS_INLINE outcome translate_lines(page_pair page, const byte_m
                                 others, in_every_lane((uintptr_t)page.image) + lane_offsets));
         n_far += count_bits(others);
         if (n_far >= FAR_BATCH) {
-            found |= settle_far(&far, n_far, placed);
+            found |= translate_batch(&far, n_far, placed);
             n_far = 0;
         }
     }
-    return found | settle_far(&far, n_far, placed);
+    return found | translate_batch(&far, n_far, placed);
 }
 
 AVX512 __attribute__((nonnull)) static outcome

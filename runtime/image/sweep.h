@@ -1,4 +1,7 @@
-/* A pipeline whose parts are the pages of a copy. */
+/*
+ * A sweep passes a copy's pages over the link, and calls a function on each while it is in a
+ * staging buffer. It is a pipeline (device/pipeline.h) whose parts are pages.
+ */
 #ifndef CUDAGEN_IMAGE_SWEEP_H
 #define CUDAGEN_IMAGE_SWEEP_H
 
@@ -7,10 +10,10 @@
 
 typedef struct sweep {
     image_transfer *self;
-    /* Host addresses. The first and the last have room, unless this is EVERYWHERE. */
+    /* The host addresses to cover: EVERYWHERE, or a range whose first and last bytes have room. */
     range window;
     const mark_set *marks;
-    /* As in a pipeline_plan. */
+    /* The rest mean what they do in a pipeline_plan, but are given pages. */
     traffic (*traffic_of)(void *job, const page_at_hand *page);
     traffic filler;
     bool (*work)(void *job, const page_at_hand *page, traffic needed);

@@ -1,4 +1,7 @@
-/* What can be done with an image. A failure is in the call's context. */
+/*
+ * The transfers of a copy with pointers, which api/ calls once it has checked the arguments.
+ * send.c, update.c, receive.c and clone.c define them. They report a failure in the call's context.
+ */
 #ifndef CUDAGEN_IMAGE_TRANSFERS_H
 #define CUDAGEN_IMAGE_TRANSFERS_H
 

@@ -1,4 +1,7 @@
-/* Sends new values into a copy: all of them, or one range. */
+/*
+ * Sends new values into an existing copy: all of them, or one range. The host is walked again and
+ * must still fit the layout. A page that has bytes to leave alone is fetched, merged and sent back.
+ */
 #include "image/host_members.h"
 #include "image/place.h"
 #include "image/remark.h"
@@ -11,7 +14,9 @@
 typedef struct update {
     image_transfer *self;
     range window;
-    /* FLAG_SEND, except for a push of nothing but @out bytes. */
+    /*
+     * The flag of the bytes to write: FLAG_SEND, or FLAG_BACK for a push of nothing but @out bytes.
+     */
     byte_flag written;
 } update;
 
@@ -79,7 +84,10 @@ static mark_set *mark_for_update(image_transfer *self)
     return fits ? record->last_marks : NULL;
 }
 
-/* A page with bytes to leave alone makes a round trip. Padding is not worth one. */
+/*
+ * A page with fields that must keep their device values is fetched first. Padding is not worth
+ * that.
+ */
 static traffic traffic_for_update(void *job, const page_at_hand *page)
 {
     const update *const state = job;
@@ -107,7 +115,7 @@ static outcome merge_flag(const page_at_hand *page, byte_flag which, range windo
     byte_mask written;
     cudagen_render(&written, &page->marked, which);
     mask_clip(&written, page->pair.host, window);
-    /* A kernel may have moved them, and the counts that are sent are for their own blocks. */
+    /* Reset the @scratch pointers: a kernel may have moved them away from the counts being sent. */
     cudagen_point_at_scratch(page, window);
     return cudagen_merge_page(page, &written);
 }
@@ -125,7 +133,7 @@ static bool update_page(void *job, const page_at_hand *page, traffic needed)
                         (void *)larger(page->pair.host, state->window.begin));
 }
 
-/* Takes over the marks. */
+/* Sends the window. Takes over the marks. */
 static void send_again(update state, mark_set *marks)
 {
     begin_phase(state.self->link, "send");

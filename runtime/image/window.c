@@ -49,14 +49,16 @@ window_summary cudagen_summarize_window(const image_transfer *self, const mark_s
     return summary;
 }
 
-/* Adds the region bitmap's objects that start in `page` and touch the window. False if memory runs
- * out. */
+/*
+ * Lists the bitmap's objects that start in `page` and touch the window. False if memory runs out.
+ */
 static bool list_objects(const object_list **list, arena *memory, const region_bitmap *marks,
                          uintptr_t page, range window)
 {
     const object_kind *const kind = marks->kind;
     const uint64_t *const starts = marks->pages[page_in_region(page)];
-    /* Arguments come from other objects, which may have changed. */
+    /* A type with parameters is left out: its arguments come from other objects, which may have
+     * changed. */
     if (starts == NULL || kind->key.type == NULL || kind->key.type->walker == NULL ||
         kind->key.type->arguments_size != 0)
         return true;

@@ -1,6 +1,8 @@
 #include "mark/claims.h"
 
-/* An object may be walked with this many other arguments, on average, beyond the allowance. */
+/*
+ * A walk fails after REPEAT_ALLOWANCE repeat visits, plus REPEATS_PER_VISIT for each first visit.
+ */
 enum { REPEATS_PER_VISIT = 16, REPEAT_ALLOWANCE = 1 << 20 };
 
 typedef struct claim {
@@ -9,27 +11,27 @@ typedef struct claim {
     bool found_new;
 } claim;
 
-static task part_of(claim *claimed, range part)
+static task objects_in(claim *claimed, range fresh)
 {
     task objects = *claimed->objects;
-    objects.host = part.begin;
-    objects.bytes = part.end - part.begin;
+    objects.host = fresh.begin;
+    objects.bytes = fresh.end - fresh.begin;
     claimed->found_new = true;
     return objects;
 }
 
-static bool queue_part(void *job, range part)
+static bool queue_range(void *job, range fresh)
 {
     claim *const claimed = job;
-    return push_task(&claimed->self->stack, part_of(claimed, part));
+    return push_task(&claimed->self->stack, objects_in(claimed, fresh));
 }
 
-static bool offer_part(void *job, range part)
+static bool offer_range(void *job, range fresh)
 {
     claim *const claimed = job;
     marking *const shared = claimed->self->shared;
     spin_acquire(&shared->lock);
-    const bool pushed = push_task(&shared->arrays, part_of(claimed, part));
+    const bool pushed = push_task(&shared->arrays, objects_in(claimed, fresh));
     shared->has_work = true;
     spin_release(&shared->lock);
     return pushed;
@@ -48,8 +50,11 @@ static void count_repeat_visit(marker *self, const object_kind *kind)
     }
 }
 
-/* Passes on the objects that no earlier claim had, and tells whether there were any. */
-static bool claim_objects(marker *self, const task *objects, bool (*on_new)(void *job, range part))
+/*
+ * Adds the objects to the interval set, calls `on_new` for each range that was not in it yet, and
+ * tells whether there was any.
+ */
+static bool claim_objects(marker *self, const task *objects, bool (*on_new)(void *job, range fresh))
 {
     const object_kind *const kind = objects->kind;
     const interval_key key = {kind, objects->host % kind->size, objects->arguments,
@@ -65,10 +70,10 @@ static bool claim_objects(marker *self, const task *objects, bool (*on_new)(void
 
 void cudagen_repeat_visit(marker *self, const task *objects)
 {
-    claim_objects(self, objects, queue_part);
+    claim_objects(self, objects, queue_range);
 }
 
 bool cudagen_offer_array(marker *self, const task *objects)
 {
-    return claim_objects(self, objects, offer_part);
+    return claim_objects(self, objects, offer_range);
 }

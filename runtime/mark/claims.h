@@ -1,6 +1,7 @@
 /*
- * Where a bit cannot tell whether objects have been dealt with, or testing every bit would take too
- * long, a thread claims their addresses in a set of intervals. It gets only the parts that are new.
+ * Keeps a walk from repeating work where the marks cannot: for a large array, whose bits would take
+ * too long to test, and for objects that are reached again with other arguments. A thread claims
+ * their addresses in a shared set of intervals, and gets only the ranges that are new.
  */
 #ifndef CUDAGEN_MARK_CLAIMS_H
 #define CUDAGEN_MARK_CLAIMS_H
@@ -10,7 +11,7 @@
 /* Queues those of the objects that have not been walked with these arguments. */
 void cudagen_repeat_visit(marker *self, const task *objects);
 
-/* Offers the new parts of a large array to all threads, and tells whether there were any. */
+/* Offers the unclaimed ranges of a large array to all threads, and tells whether there were any. */
 bool cudagen_offer_array(marker *self, const task *objects);
 
 #endif

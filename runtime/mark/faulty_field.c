@@ -3,7 +3,7 @@
 #include "mark/objects.h"
 
 typedef struct searching_visitor {
-    /* First, so that a walk's visitor leads here. */
+    /* First, so that a walk's visitor can be cast to this struct. */
     visitor base;
     field_search search;
 } searching_visitor;

@@ -7,16 +7,18 @@
 
 #include "mark/mark.h"
 
-/* Stops a walk at the first field that puts `address` in a flag, to name it in an error. */
+/* Stops a walk at the first field that gives `address` the flag `which`, to name it in an error. */
 typedef struct field_search {
     uintptr_t address;
     byte_flag which;
     cudagen_status status;
-    /* Follows the field's name. */
+    /* The rest of the message, after the field's name. */
     const char *complaint;
 } field_search;
 
-/* Fails the call with the search's complaint, or with an error that the walk meets before it. */
+/*
+ * Walks again to find the field of the search, and fails the call with its name and the complaint.
+ */
 bool cudagen_locate_field(context *call, walk_request request, field_search search);
 
 #endif

@@ -23,7 +23,10 @@ static _Noreturn void refuse_outsider(walk_state *self, uintptr_t device)
                        : "out of the copy");
 }
 
-/* What touches in the image does not always touch on the host. */
+/*
+ * Finds the host address of bytes in the image. They must be adjacent on the host too, which
+ * neighbours in the image need not be.
+ */
 static location locate_in_image(walk_state *self, uintptr_t device, size_t bytes)
 {
     const size_t offset = device - self->walk.device;
@@ -52,7 +55,9 @@ static uint64_t *start_seeing(marker *self, object_kind *kind)
     return kind->seen;
 }
 
-/* Finding a host address is slow, so an image's pointer to one object is first told by its value.
+/*
+ * Whether a pointer leads to an object that is already marked. This goes by the device address,
+ * since finding the host address is slow.
  */
 static bool leads_to_known(marker *self, uintptr_t pointer, const cudagen_type *element,
                            const void *arguments)

@@ -3,7 +3,10 @@
 #include "mark/claims.h"
 #include "walk/host_memory.h"
 
-/* One system call for each new region catches most wild pointers before they are read through. */
+/*
+ * Finds or makes the region's bitmap. One system call for each new region catches most wild
+ * pointers before they are read through.
+ */
 static region_bitmap *look_up_bitmap(marker *self, const pending_bits *wanted)
 {
     region_bitmap *const found = cudagen_bitmap_for(self->shared->marks, &self->kept, wanted->kind,
@@ -63,7 +66,7 @@ static ALWAYS_INLINE task task_of_bits(const pending_visit *pending, uint64_t bi
                   ((size_t)(highest_bit(bits) - first) << grain) + kind->size, pending->shift};
 }
 
-/* In a kind that mixes arguments, a bit shows only that an object was walked with some. */
+/* In a kind that mixes arguments, a set bit does not show that the object was walked with these. */
 static void flush_mixed(marker *self, const pending_visit *pending, uint64_t fresh)
 {
     const task objects = task_of_bits(pending, pending->marked.bits);
@@ -86,7 +89,9 @@ static void flush_visits(marker *self)
     self->n_visits = 0;
     for (size_t i = 0; i < count; i++) {
         words[i] = word_for(self, &self->visits[i].marked);
-        /* Owning a line that will only be read takes it from the other threads for nothing. */
+        /*
+         * Prefetching for writing would take the line from other threads, though it is only read.
+         */
         if (mostly_new)
             prefetch_for_writing(words[i]);
         else

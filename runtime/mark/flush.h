@@ -23,10 +23,10 @@ void cudagen_mark_piece(marker *self, const task *piece);
 /* Whether the first of the objects has its bit, not counting bits that are waiting. */
 bool cudagen_starts_marked(marker *self, const task *objects);
 
-/* Writes the cache's bits at once, and moves it to the word that holds `host`. */
+/* Writes the follow cache's bits into the mark set, and moves it to the word that holds `host`. */
 void cudagen_move_follow_cache(marker *self, follow_cache *known, uintptr_t host);
 
-/* For bits of objects that need no walk. */
+/* Adds pending bits of objects that need no walk. */
 static ALWAYS_INLINE void add_marks(marker *self, pending_bits added)
 {
     self->marks[self->n_marks] = added;
@@ -66,7 +66,7 @@ static ALWAYS_INLINE void add_pending(marker *self, const task *objects, uintptr
     add_marks(self, (pending_bits){base, bits, kind, self->base.walk.field});
 }
 
-/* For a solid kind, which has a bit for every grain. */
+/* Adds pending bits for objects of a solid kind, which has a bit for every grain. */
 static ALWAYS_INLINE void add_solid(marker *self, const task *objects, bool visit)
 {
     const unsigned grain = objects->kind->key.grain;
@@ -80,7 +80,7 @@ static ALWAYS_INLINE void add_solid(marker *self, const task *objects, bool visi
     add_pending(self, objects, bit << grain, low_bits(count) << bit % 64, visit);
 }
 
-/* For one object that needs a visit. */
+/* Adds the pending bit of one object that needs a visit. */
 static ALWAYS_INLINE void add_start(marker *self, const task *object)
 {
     add_pending(self, object, object->host,

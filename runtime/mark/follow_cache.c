@@ -1,3 +1,8 @@
+/*
+ * The quick paths of the host visitor, for the three calls that walkers make most. A pointer to a
+ * few aligned elements is marked through its type's follow cache. Any other goes to the full checks
+ * of walk/references.c.
+ */
 #include "mark/follow_cache.h"
 
 #include "mark/objects.h"
@@ -7,8 +12,8 @@
 #define NOT_INLINE __attribute__((noinline))
 
 enum {
-    /* What lies this near to the last target, or to its pointer, is probably in the cache or on its
-     * way there. It is walked at once, where anything else waits in a queue to be prefetched. */
+    /* An object this near to its pointer, or to the last target, is probably in the processor's
+     * cache or on its way. It is walked at once. Any other waits in a queue, to be prefetched. */
     NEARBY_BYTES = 2048,
     MOST_DEPTH = 32,
     LOOKAHEAD_BYTES = 1024,
@@ -17,7 +22,8 @@ enum {
 
 static ALWAYS_INLINE uintptr_t key_of_cache(const marker *self, const cudagen_type *type)
 {
-    /* The top byte tells the uses apart, and the rest moves them to other follow caches. */
+    /* The direction mask and attribute go in the key's top byte. The rest of the step gives each
+     * combination another follow cache. */
     const uintptr_t step = (UINT64_C(1) << 56) + 11 * sizeof *type;
     return (uintptr_t)type + (self->base.directions * 4 + self->base.walk.direction) * step;
 }
@@ -94,7 +100,9 @@ static ALWAYS_INLINE void add_elements(marker *self, follow_cache *known, uintpt
         add_to_words(self, known, bit, grains);
 }
 
-/* Leaves lead nowhere, as data does, but need a bit each: they have padding, say. */
+/*
+ * A leaf has no pointers to follow, but unlike plain data needs a start bit: it has padding, say.
+ */
 static NOT_INLINE void add_leaves(marker *self, follow_cache *known, uintptr_t host, size_t count)
 {
     for (const uintptr_t end = host + count * known->kind->size; host < end;) {
@@ -103,7 +111,7 @@ static NOT_INLINE void add_leaves(marker *self, follow_cache *known, uintptr_t h
     }
 }
 
-/* Not while every extent needs a closer look. */
+/* The follow caches skip the check of short extents, so they are off under AddressSanitizer. */
 static bool may_use_caches(const marker *self)
 {
     return self->inspected_from != 0;
@@ -187,7 +195,7 @@ static ALWAYS_INLINE uint64_t claim_bits(marker *self, follow_cache *known, uint
     return fresh;
 }
 
-/* A short table lies in one word or two. */
+/* Sets a short table's bits, which lie in one word or two, and tells whether any was new. */
 static ALWAYS_INLINE bool claim_slots(marker *self, follow_cache *known, const task *table)
 {
     const uintptr_t bit = table->host >> known->grain;
@@ -251,7 +259,7 @@ static NOT_INLINE void follow_one(marker *self, const void *slot, follow_cache *
         follow_object(self, known, (uintptr_t)slot, host);
 }
 
-/* Each way on is a jump with the same registers, so that plain data needs no frame. */
+/* Every branch ends in a tail call, so that a pointer to plain data needs no stack frame. */
 static void follow_on_host(cudagen_walk *walk, const void *slot, int64_t first, int64_t count,
                            const cudagen_type *element, const void *arguments)
 {
@@ -315,7 +323,7 @@ static void follow_each_on_host(cudagen_walk *walk, const void *slots, size_t co
     const size_t done = largest_array != NULL
                             ? self->steps->skip_elements((uintptr_t)slots, count, largest_array)
                             : 0;
-    /* Only a table's own walker follows several of its objects in one call. */
+    /* Only a call that covers the whole table being walked is evidence for a speculation. */
     if (is_known && self->table != NULL && self->table->host == (uintptr_t)slots && count > 1 &&
         self->table->bytes == count * POINTER_BYTES && !self->table->kind->mixes_arguments)
         cudagen_weigh_table(self, known->kind, done == count);

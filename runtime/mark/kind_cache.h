@@ -14,10 +14,13 @@ static ALWAYS_INLINE uint64_t use_of_kind(direction_mask directions, flag_set fl
 object_kind *cudagen_look_up_kind(marker *self, cached_kind *entry, const cudagen_type *type,
                                   direction_mask directions, flag_set flags, uintptr_t address);
 
-/* For a variant that mixes arguments, the marker's `last_arguments` are then a lasting copy. */
+/*
+ * As cudagen_variant_of. If the variant mixes arguments, the marker's `last_arguments` is left
+ * pointing at a copy of them that lasts for the walk.
+ */
 object_kind *cudagen_choose_variant(marker *self, object_kind *base, const void *arguments);
 
-/* As cudagen_kind_of. */
+/* cudagen_kind_of, through the marker's cache. */
 static ALWAYS_INLINE object_kind *kind_for(marker *self, const cudagen_type *type,
                                            direction_mask directions, flag_set flags,
                                            uintptr_t address)
@@ -36,7 +39,10 @@ static ALWAYS_INLINE bool same_arguments(const void *a, const void *b, size_t by
     return bytes == 8 ? memcmp(a, b, 8) == 0 : memcmp(a, b, bytes) == 0;
 }
 
-/* Gives `objects` the kind and the lasting arguments that stand for `arguments`. */
+/*
+ * Gives `objects` their kind's variant for `arguments`, and a copy of those that lasts for the
+ * walk.
+ */
 static ALWAYS_INLINE void bind_arguments(marker *self, task *objects, const void *arguments,
                                          size_t bytes)
 {
@@ -64,14 +70,16 @@ static inline flag_set flags_of_text(const marker *self)
     return cudagen_flags_of_role(CUDAGEN_DATA, directions_here(&self->base)) | TEXT_FLAGS;
 }
 
-/* The kind of single objects, or NULL if their bits do not each stand for one object with these
- * arguments. */
+/*
+ * The kind of one `element`, or NULL unless a set bit of that kind proves that a whole element was
+ * marked, with these arguments.
+ */
 static ALWAYS_INLINE object_kind *
 kind_of_singles(marker *self, uintptr_t address, const cudagen_type *element, const void *arguments)
 {
     task model = {.host = address};
     classify(self, &model, element, arguments, 0);
-    /* Plain types of all sizes share a kind. */
+    /* Plain types of all sizes share a kind, whose bits may each stand for less than an element. */
     return model.kind->size == element->size && !model.kind->mixes_arguments ? model.kind : NULL;
 }
 

@@ -15,11 +15,11 @@ enum {
     TURN_OBJECTS = 2048,
     PREFETCH_TASKS = 8,
     PREFETCHED_BYTES = 256,
-    /* A thread takes a share of a large array, and marks and walks that a bite at a time. */
+    /* A thread takes a piece of a large array, and marks and walks that a bite at a time. */
     BITE_OBJECTS = 128,
     MOST_PIECE_OBJECTS = 16384,
     PIECE_BYTES = 4 << 20,
-    /* Other threads are called in only for this much work, done and waiting. */
+    /* Other threads are called in once this many objects are walked, and this many tasks wait. */
     VISITS_ALONE = 2048,
     BACKLOG_ALONE = 16
 };
@@ -31,20 +31,20 @@ static const char *name_of_kind(const object_kind *kind)
                                      : "an array";
 }
 
-static void mark_segment(marker *self, const segment *part, uintptr_t object, uintptr_t shift)
+static void mark_segment(marker *self, const segment *piece, uintptr_t object, uintptr_t shift)
 {
-    const uintptr_t host = object + part->begin;
-    const size_t bytes = part->end - part->begin;
-    if (part->elements == NULL) {
-        cudagen_mark_bytes(&self->base, host, bytes, part->flags);
+    const uintptr_t host = object + piece->begin;
+    const size_t bytes = piece->end - piece->begin;
+    if (piece->elements == NULL) {
+        cudagen_mark_bytes(&self->base, host, bytes, piece->flags);
         return;
     }
-    object_kind *const kind = cudagen_kind_of_elements(self->shared->request->kinds, part, host);
+    object_kind *const kind = cudagen_kind_of_elements(self->shared->request->kinds, piece, host);
     cudagen_need_memory(&self->base, kind != NULL);
     cudagen_mark_objects(self, &(task){kind, NULL, host, bytes, shift});
 }
 
-static void mark_in_parts(marker *self, const task *objects)
+static void mark_segments(marker *self, const task *objects)
 {
     const object_kind *const kind = objects->kind;
     self->base.walk.field = name_of_kind(kind);
@@ -57,7 +57,7 @@ static ALWAYS_INLINE void visit_objects(marker *self, const task *objects)
 {
     const object_kind *const kind = objects->kind;
     if (UNLIKELY(kind->size > PAGE_BYTES)) {
-        mark_in_parts(self, objects);
+        mark_segments(self, objects);
         if (kind->key.type == NULL || kind->key.type->walker == NULL)
             return;
     }
@@ -288,21 +288,21 @@ static void help_walk(marker *self)
         work_through(self);
 }
 
-/* Returns when `part` does, or when the walk is refused. */
-static void take_part(marker *self, void (*part)(marker *self))
+/* Returns when `stage` does, or when the walk is refused. */
+static void run_stage(marker *self, void (*stage)(marker *self))
 {
     if (setjmp(self->base.escape) == 0)
-        part(self);
-    /* In an image, the marks so far may show an earlier cause. */
-    else if (self->base.walk.image != 0 && part != cudagen_flush_remains)
-        take_part(self, cudagen_flush_remains);
+        stage(self);
+    /* Keep an image's pending marks: they may show an overrun that caused the error. */
+    else if (self->base.walk.image != 0 && stage != cudagen_flush_remains)
+        run_stage(self, cudagen_flush_remains);
 }
 
 static void join_walk(void *job, unsigned worker)
 {
     marking *const shared = job;
     if (worker == 0 || (shared->markers[worker] = new_marker(shared)) != NULL)
-        take_part(shared->markers[worker], help_walk);
+        run_stage(shared->markers[worker], help_walk);
 }
 
 static int compare_scratch(const void *left, const void *right)
@@ -311,7 +311,10 @@ static int compare_scratch(const void *left, const void *right)
                            ((const scratch_block *)right)->slot);
 }
 
-/* An object may have been walked more than once. Its block is then the largest asked for. */
+/*
+ * Gathers the threads' @scratch blocks, in address order. An object that was walked more than once
+ * gets the largest block that it asked for.
+ */
 static bool list_scratch(mark_set *marks, marker *const *markers, size_t n_markers)
 {
     size_t count = 0;
@@ -343,7 +346,7 @@ static bool list_scratch(mark_set *marks, marker *const *markers, size_t n_marke
     return true;
 }
 
-/* Returns whether there are marks to hand over. */
+/* Seals the marks and frees the markers. Returns whether there are marks to hand over. */
 static bool end_walk(marking *shared)
 {
     mark_set *const marks = shared->marks;
@@ -394,11 +397,12 @@ static mark_set *walk_once(context *call, const walk_request *request)
         return NULL;
     }
 
-    /* A small structure then needs only the mark set's first chunk. */
+    /* The first marker goes on in the mark set's own arena, so a small structure needs only one
+     * chunk. */
     cudagen_adopt_arena(&markers[0]->kept, &shared.marks->memory);
     markers[0]->alone = true;
     if (request->start.count > 0)
-        take_part(markers[0], start_walk);
+        run_stage(markers[0], start_walk);
     if (request->start.count > 0 && !shared.finished && !has_failed(&call->failure)) {
         markers[0]->alone = false;
         cudagen_run_together(call->threads, join_walk, &shared);

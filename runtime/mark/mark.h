@@ -1,4 +1,8 @@
-/* Walks a structure from its roots, on as many threads as pay, and returns what it reaches. */
+/*
+ * Walks a structure from its roots, and returns the mark set of all that it reaches. The walk
+ * starts on the calling thread, and calls in others once it has a backlog. Each has its own stack
+ * of objects to visit, and gives half away when another runs out.
+ */
 #ifndef CUDAGEN_MARK_MARK_H
 #define CUDAGEN_MARK_MARK_H
 
@@ -28,16 +32,17 @@ typedef struct walk_request {
     /* For the image visitor: the image's bytes, and its layout. */
     const uint8_t *image;
     const layout *placed;
-    /* NULL, or told of all objects just before they are walked, with a job of its own. */
+    /* If set, `on_walk` is called with all objects just before they are walked. `job` is for its
+     * use. */
     void (*on_walk)(struct marker *self, const struct task *objects);
     const void *job;
-    /* Whether the caller will check the marks' speculations. See speculation.h. */
+    /* Whether the caller will check the speculations itself. See speculation.h. */
     bool leaves_speculations;
 } walk_request;
 
 /*
- * Sealed marks, or NULL. After bad data in an image the call has failed, but there are still
- * marks, as far as the walk came.
+ * Returns sealed marks, or NULL on failure. Bad data in an image fails the call too, but returns
+ * the marks made so far, which may show an earlier cause.
  */
 mark_set *cudagen_mark(context *call, const walk_request *request);
 

@@ -18,7 +18,7 @@ typedef struct pending_bits {
     const char *field;
 } pending_bits;
 
-/* The same, for objects that are to be walked if their bits are new. */
+/* Pending bits for objects that are to be walked if the bits turn out to be new. */
 typedef struct pending_visit {
     pending_bits marked;
     const void *arguments;
@@ -42,8 +42,10 @@ typedef struct marking {
     spin_lock lock;
     /* Under the lock: tasks given up for others, and large arrays that are not marked yet. */
     task_stack offered, arrays;
+    /* How many threads have work. The walk is over when none has. */
     unsigned busy;
     _Alignas(64) atomic_bool has_work, finished;
+    /* How many threads are waiting for work. */
     atomic_uint hungry;
 } marking;
 
@@ -61,11 +63,15 @@ typedef struct cached_kind {
     object_kind *kind;
 } cached_kind;
 
-/* What follow.c knows about references to a type, under one direction mask and attribute. */
+/*
+ * What follow_cache.c has learnt about pointers to one type, under one direction mask and
+ * attribute.
+ */
 typedef struct follow_cache {
-    /* Those three, or 0. */
+    /* The type, direction mask and attribute that this entry was filled for; 0 if it is empty. */
     _Alignas(64) uintptr_t key;
-    /* The plain case has from 1 to this many elements, at an address without these bits. */
+    /* A pointer takes the quick path if it has 1 to `most_count` elements, and none of the
+     * `bad_bits`. */
     size_t most_count;
     uintptr_t bad_bits;
     enum {
@@ -77,16 +83,17 @@ typedef struct follow_cache {
     } role;
     unsigned grain;
     size_t element_grains;
-    /* Bits that are not pending yet, for the mark set's word number `word`. */
+    /* Marks collected for the mark set's word number `word`, and not yet made pending. */
     uintptr_t word;
     uint64_t bits;
     const char *field;
 
     object_kind *kind;
-    /* The plain case has these arguments, too. */
+    /* A pointer must also have these arguments to take the quick path. */
     const void *arguments;
     size_t arguments_size;
-    /* While what is near is walked at once: the mark set's word itself. */
+    /* The address of the mark set's word `word`, which is read directly when walking nearby
+     * objects. */
     uint64_t *written;
     uintptr_t last_target;
 } follow_cache;
@@ -96,25 +103,29 @@ typedef struct cached_bitmap {
     region_bitmap *found;
 } cached_bitmap;
 
+/* One thread's state in a walk that marks. */
 typedef struct marker {
     walk_state base;
     marking *shared;
     const bit_steps *steps;
     /* The objects being walked, if they are a table of pointers. */
     const task *table;
+    /* Whether no other thread has joined; whether most pointers of the last batch led to marked
+     * objects; whether a follow cache may hold bits. */
     bool alone, mostly_revisits, has_open_words;
-    /* Extents from this size on get a closer look: all do under AddressSanitizer. */
+    /* Extents from this size on get extra checks: long ones, or under AddressSanitizer all. */
     size_t inspected_from;
     size_t n_walked, uncounted_first_visits;
     /* How many tables in a row have led to little that was new. */
     size_t n_redundant_tables;
-    /* Walkers call others, but only so deep, and until `n_walked` reaches the limit. */
+    /* Nearby objects are walked by recursion, but only so deep, and until `n_walked` is at the
+     * limit. */
     unsigned depth;
     size_t walk_limit;
     task_stack stack;
-    /* What is left of this marker's part of a large array. */
+    /* What is left of this marker's share of a large array. */
     task piece;
-    /* For the mark set, and for the length of the walk. */
+    /* The mark set takes over `kept`. `temporary` is released when the walk ends. */
     arena kept, temporary;
     scratch_note *scratch;
     /* The request's `on_walk`, and the first and the last of the objects that it has listed. */

@@ -31,7 +31,8 @@ static void note_largest_array(marker *self, const task *objects)
     *noted = test_for_elements(pointer, count, kind->size);
     kind->largest_array = noted;
 
-    /* Pointer tables and plain arrays are large, but few pointers lead into them. */
+    /* The largest array of structs becomes the layout's shortcut. Few pointers lead into tables or
+     * plain arrays, however large. */
     range *const likely = &self->shared->marks->likely_targets;
     spin_acquire(&self->shared->lock);
     if (!kind->is_solid && kind->key.type != NULL && objects->bytes > likely->end - likely->begin)
@@ -39,7 +40,10 @@ static void note_largest_array(marker *self, const task *objects)
     spin_release(&self->shared->lock);
 }
 
-/* Returns false if the caller has still to mark the objects. */
+/*
+ * Skips a long extent that was seen lately, and shares out a large one. Returns false if the caller
+ * has still to mark the objects.
+ */
 static bool mark_long_extent(marker *self, const task *objects)
 {
     const object_kind *const kind = objects->kind;
@@ -119,7 +123,10 @@ static flag_set flags_of_spare(const marker *self)
            (directions_here(&self->base) & NOT_RETURNED ? 0 : FLAG(RETURNABLE));
 }
 
-/* The elements in use. Of a terminated array, `as_read` gives what was read to find the end. */
+/*
+ * A task for the elements in use. For a terminated array, `as_read` gives them the kind of the
+ * fields that were read to find its end.
+ */
 static ALWAYS_INLINE task task_of_elements(marker *self, const reference *found, bool as_read)
 {
     task objects = {.host = found->target.host,
@@ -166,7 +173,9 @@ flag_set cudagen_flags_in_reference(marker *self, const reference *found, size_t
 void cudagen_note_scratch(walk_state *base, const reference *found)
 {
     marker *const self = marker_of(&base->walk);
-    /* In an image, even a field without a block may have got another's pointer. */
+    /*
+     * In an image, even a field with no elements is noted: a kernel may have moved a pointer there.
+     */
     if (found->count == 0 && base->walk.image == 0)
         return;
     scratch_note *const note = cudagen_allocate(&self->temporary, sizeof *note);

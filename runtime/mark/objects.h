@@ -5,12 +5,15 @@
 #include "mark/flush.h"
 #include "mark/kind_cache.h"
 
-/* From this size on, an extent may be one that is shared or large. */
+/* From this size on, an extent is tested for being large, or marked before by another pointer. */
 enum { LONG_EXTENT_BYTES = 2048 };
 
 void cudagen_mark_objects(marker *self, const task *objects);
 
-/* A marking visitor's `elements`, `bytes` and `scratch`. With a start flag, bytes are pointers. */
+/*
+ * A marking visitor's `elements`, `bytes` and `scratch`. Bytes that get one of the START_FLAGS must
+ * be whole pointers.
+ */
 void cudagen_mark_elements(walk_state *base, const reference *found);
 void cudagen_mark_bytes(walk_state *base, uintptr_t host, size_t bytes, flag_set flags);
 void cudagen_note_scratch(walk_state *base, const reference *found);

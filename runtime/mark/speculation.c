@@ -3,7 +3,7 @@
 #include "mark/marker.h"
 #include "marks/compare.h"
 
-/* How many tables in a row must bear an speculation out before it is made. */
+/* A walk speculates once this many tables in a row have led to little that was new. */
 enum { TABLES_OF_EVIDENCE = 64 };
 
 static void speculate_on(marker *self, object_kind *tables)
@@ -65,18 +65,21 @@ bool cudagen_index_speculations(mark_set *marks)
     return true;
 }
 
-/* No branch depends on a word of the mark set, so that their cache misses overlap. */
-static bool are_marked(const mark_set *marks, const speculation *assumed, const uintptr_t *pointers,
+/*
+ * Whether all the pointers lead to marked targets. No branch depends on a word of the mark set, so
+ * that their cache misses overlap.
+ */
+static bool are_marked(const mark_set *marks, const speculation *claimed, const uintptr_t *pointers,
                        size_t count)
 {
-    const unsigned grain = assumed->targets->key.grain;
+    const unsigned grain = claimed->targets->key.grain;
     uint64_t marked = 1;
     uintptr_t address_bits = 0;
     for (size_t i = 0; i < count; i++) {
         const uintptr_t pointer = pointers[i], region = pointer >> REGION_BITS;
-        const region_bitmap *holder = assumed->bitmaps[region & assumed->region_mask];
+        const region_bitmap *holder = claimed->bitmaps[region & claimed->region_mask];
         if (UNLIKELY(holder->region != region))
-            holder = bitmap_in(cudagen_region_at(marks, pointer), assumed->targets);
+            holder = bitmap_in(cudagen_region_at(marks, pointer), claimed->targets);
         const uint64_t *const starts =
             atomic_load_explicit(&holder->pages[page_in_region(pointer)], memory_order_relaxed);
         if (UNLIKELY(starts == NULL))
@@ -104,7 +107,7 @@ bool cudagen_page_misses(const mark_set *marks, const marked_page *page)
 
 static uintptr_t find_misses(const void *marks, const marked_page *page)
 {
-    /* The lowest address of all ends the search. */
+    /* A miss counts as address 1, which is below every page and so ends the search. */
     return cudagen_page_misses(marks, page);
 }
 

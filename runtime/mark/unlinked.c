@@ -4,8 +4,9 @@
 #include "marks/flags.h"
 
 /*
- * Some field must have lost its way back; others may still have pointers to them. An object whose
- * pointers or counts are now plain data has become one of another type, and is not unlinked.
+ * An object is unlinked if one of its fields no longer returns, even if a pointer still leads to
+ * another. But if its pointers or counts now return as plain data, a kernel has reused it as
+ * another type.
  */
 static bool is_unlinked(const mark_set *linked, const object_kind *kind, uintptr_t host)
 {
@@ -55,7 +56,8 @@ static void list_object(marker *self, const task *objects, uintptr_t host)
 static void list_unlinked(marker *self, const task *objects)
 {
     const object_kind *const kind = objects->kind;
-    /* Its extents came from its owner, and may no longer hold. Its pointers return one by one. */
+    /* An inner array of a field, such as a row of a T ***, got its counts from the field's owner,
+     * and they may have changed. So it is not walked again: its pointers return one by one. */
     if (kind->key.type->traits & CUDAGEN_IS_PART_OF_FIELD)
         return;
     for (uintptr_t host = objects->host; host < objects->host + objects->bytes; host += kind->size)

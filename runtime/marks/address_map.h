@@ -12,7 +12,9 @@
 enum { CELL_UNITS = 32 };
 
 typedef struct cell {
-    /* A bit for each unit that has a number, and how many of the page's come before the cell. */
+    /*
+     * A bit for each unit that has a number, and how many such units the page's earlier cells have.
+     */
     uint32_t room, before;
 } cell;
 

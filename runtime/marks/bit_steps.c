@@ -67,7 +67,7 @@ static ALWAYS_INLINE size_t list_non_elements(uintptr_t *others, uintptr_t page,
     return count;
 }
 
-/* The same source serves any processor, and those with AVX2 and a population count. */
+/* Compiles the loops above once for any processor, and once for those with AVX2. */
 #define DEFINE_BIT_STEPS(form, attributes)                                                         \
     attributes static void form##_expand(byte_mask *mask, const uint64_t *bits, unsigned grain,    \
                                          unsigned digit)                                           \

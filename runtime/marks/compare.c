@@ -73,7 +73,7 @@ likeness cudagen_compare_marks(const context *call, const mark_set *a, const mar
         memcmp(a->pages, b->pages, a->n_pages * sizeof *a->pages) == 0 &&
         cudagen_search_pages(call, a, find_other_bits, &(other_marks){call, b, N_FLAGS}) == 0)
         return SAME_MARKS;
-    /* Other kinds may still add up to the same flags. */
+    /* Marks of different kinds may still give every byte the same flags. */
     for (byte_flag each = 0; each < N_FLAGS; each++)
         if (cudagen_first_excess(call, a, b, each) != 0 ||
             cudagen_first_excess(call, b, a, each) != 0)

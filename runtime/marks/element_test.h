@@ -4,7 +4,7 @@
 
 #include "base/avx512.h"
 
-/* Tells whether a pointer leads to one of `count` elements, by one multiplication. */
+/* An array, prepared for the test: its element size is an odd number << `rotation`. */
 typedef struct element_test {
     uintptr_t first;
     uint64_t inverse, count;
@@ -15,14 +15,16 @@ static inline element_test test_for_elements(uintptr_t first, size_t count, size
 {
     const unsigned rotation = lowest_bit(size);
     const uint64_t odd = size >> rotation;
-    /* Newton's method: each step doubles the number of correct bits, from three. */
+    /*
+     * Inverts `odd` modulo 2^64 by Newton's method: each step doubles the correct bits, from three.
+     */
     uint64_t inverse = odd;
     for (int step = 0; step < 5; step++)
         inverse *= 2 - odd * inverse;
     return (element_test){first, inverse, count, rotation};
 }
 
-/* An element's index. For any other pointer, no less than the count. */
+/* The index of the element that `pointer` leads to. For any other pointer, at least `count`. */
 static ALWAYS_INLINE uint64_t element_number(const element_test *test, uintptr_t pointer)
 {
     const uint64_t product = (pointer - test->first) * test->inverse;

@@ -59,7 +59,10 @@ marked_page cudagen_marked_page(const context *call, const mark_set *marks, uint
     return page;
 }
 
-/* Cuts the pattern into digits of one grain. All digits of one value are drawn together. */
+/*
+ * Draws a small kind's pattern at all its starts. The pattern is cut into digits of one grain each,
+ * and all digits of one value are drawn in one pass.
+ */
 static void spread_layer(byte_mask *mask, const bit_steps *steps, layer drawn, uint64_t pattern)
 {
     const unsigned grain = drawn.kind->key.grain, width = 1u << grain;
@@ -102,14 +105,15 @@ static void stamp_objects(byte_mask *mask, const object_kind *kind, const uint64
     for (size_t word = first; word < words_in_page(kind); word++) {
         for (uint64_t rest = starts[word]; rest != 0; rest &= rest - 1) {
             const size_t position = (word * 64 + lowest_bit(rest)) << kind->key.grain;
-            /* Wraps around for words before the page. */
+            /* The mask's word for the object. For a word before the page, it wraps beyond
+             * PAGE_WORDS. */
             size_t target = position / 64 - pages_back * PAGE_WORDS;
             uint64_t carry = 0;
             for (size_t i = 0; i <= pattern_words; i++, target++) {
-                const uint64_t part = i < pattern_words ? pattern[i] : 0;
+                const uint64_t bits = i < pattern_words ? pattern[i] : 0;
                 if (target < PAGE_WORDS)
-                    mask->words[target] |= part << position % 64 | carry;
-                carry = part >> 1 >> (63 - position % 64);
+                    mask->words[target] |= bits << position % 64 | carry;
+                carry = bits >> 1 >> (63 - position % 64);
             }
         }
     }

@@ -1,4 +1,8 @@
-/* Reads a sealed mark set: which bytes of a page are in a flag. */
+/*
+ * Tells which bytes of a page have a flag, such as "is sent" or "starts a pointer". Flags are not
+ * stored. They are rendered on demand, by drawing each kind's pattern at every object start in a
+ * sealed mark set.
+ */
 #ifndef CUDAGEN_MARKS_FLAGS_H
 #define CUDAGEN_MARKS_FLAGS_H
 
@@ -10,24 +14,25 @@ typedef struct marked_page {
     uintptr_t address;
     const marked_region *region;
     const struct bit_steps *steps;
-    /* Bounds: no byte is in a flag outside `some`, and every byte is in those of `all`. */
+    /* Quick answers: no byte has a flag outside `some`, and every byte has the flags in `all`. */
     flag_set some, all;
     bool may_keep_bytes, returns_data, has_anchors;
 } marked_page;
 
-/* Has no region bitmaps if nothing is marked there. */
+/* The region that holds `address`. It has no bitmaps if nothing is marked there. */
 const marked_region *cudagen_region_at(const mark_set *marks, uintptr_t address);
 
 marked_page cudagen_marked_page(const context *call, const mark_set *marks, uintptr_t address);
 
+/* Sets `mask` to the bytes of the page that have the flag. */
 void cudagen_render(byte_mask *mask, const marked_page *page, byte_flag which);
 
-/* The same, added to what the mask has. */
+/* Adds to `mask` the bytes of the page that have the flag. */
 void cudagen_render_onto(byte_mask *mask, const marked_page *page, byte_flag which);
 
 bool cudagen_has_flag(const mark_set *marks, uintptr_t address, byte_flag which);
 
-/* Whether an object of the kind starts there. */
+/* Whether an object of the kind starts at `address`. */
 bool cudagen_is_marked(const mark_set *marks, const object_kind *kind, uintptr_t address);
 
 /* How many bytes from `address` on belong to a pointer that starts before it. */

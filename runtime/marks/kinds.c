@@ -39,8 +39,8 @@ static bool describe_kind(kind_table *table, object_kind *kind)
 {
     if (!cudagen_cut_into_segments(table, kind))
         return false;
-    /* A page looks back one page for objects that reach into it. Larger ones are marked in parts.
-     */
+    /* Rendering looks back only one page for objects that cross into a page. So a larger object
+     * gets no patterns: its visit marks each of its segments instead. */
     if (kind->size > PAGE_BYTES) {
         kind->needs_visit = true;
         return true;

@@ -1,7 +1,8 @@
 /*
- * A kind is one way of reaching memory: a type, in a direction, with arguments. The mark set keeps
- * one bit for each object of a kind, and the kind says what that bit means for the object's
- * bytes.
+ * A kind is one way of reaching memory: a type, the @in and @out met on the way to it, and its
+ * arguments. A mark set keeps one bit for each object of a kind, and the kind's patterns say what
+ * that bit means for each of the object's bytes. Kinds are made on demand, in a table that lasts as
+ * long as the copy.
  */
 #ifndef CUDAGEN_MARKS_KINDS_H
 #define CUDAGEN_MARKS_KINDS_H
@@ -20,15 +21,17 @@ typedef enum byte_flag {
     FLAG_HELD,
     /* HELD, and not padding. */
     FLAG_FIELD,
-    /* @used capacity. */
+    /* Capacity beyond a @used count. */
     FLAG_SPARE,
+    /* Goes to the device. */
     FLAG_SEND,
+    /* Returns to the host. */
     FLAG_BACK,
     /* BACK, or SPARE that would be BACK if it were used. */
     FLAG_RETURNABLE,
     /* Decides what is reached: a pointer, a count, a tag or a terminator. */
     FLAG_SHAPE,
-    /* SHAPE by its whole value. In a string, only whether a byte is zero matters. */
+    /* SHAPE, where the whole value matters. In a string, only whether a byte is zero does. */
     FLAG_EXACT,
     /* Part of a string. */
     FLAG_TEXT,
@@ -53,7 +56,7 @@ typedef unsigned flag_set;
 #define COUNT_FLAGS (SHAPE_FLAGS | FLAG(EXACT))
 #define START_FLAGS (FLAG(POINTER) | FLAG(IDLE))
 
-/* The attributes met on the way to an object: a set of these. */
+/* What the @in and @out on the way to an object have ruled out: NOT_SENT, NOT_RETURNED or both. */
 typedef unsigned direction_mask;
 enum { NOT_SENT = 1, NOT_RETURNED = 2 };
 
@@ -67,24 +70,27 @@ static inline direction_mask extend_directions(direction_mask so_far, cudagen_di
 
 flag_set cudagen_flags_of_role(cudagen_role role, direction_mask directions);
 
-/* Bytes of an object that are in some flags. Where segments overlap, their flags add up. */
+/* A range of an object's bytes, and their flags. Where segments overlap, their flags add up. */
 typedef struct segment {
     size_t begin, end;
     flag_set flags;
-    /* NULL, or the bytes are an array, larger than a page, of these, whose padding is left out. */
+    /* Set only for an array of padded structs that is larger than a page: their outline. Their
+     * padding does not get the flags. */
     const struct outline *elements;
 } segment;
 
 typedef struct kind_key {
-    /* NULL for bytes or pointer slots that are all in `flags`, apart from any padding. */
+    /* NULL for plain data or bare pointers, whose bytes all get `flags`, apart from any padding. */
     const cudagen_type *type;
-    /* NULL if the objects are plain and have no padding. */
+    /* Which bytes are not padding. NULL if the objects are plain data without any. */
     const struct outline *shape;
     flag_set flags;
     direction_mask directions;
-    /* One bit of the mark set stands for 1 << grain bytes. */
+    /* One bit of the mark set stands for a grain, which is 1 << grain bytes. */
     unsigned grain;
-    /* Not 0 for the kind that marks where over-aligned objects start. */
+    /*
+     * Not 0 only for an anchor: a mark where over-aligned objects start, which need this alignment.
+     */
     size_t anchor_alignment;
 } kind_key;
 
@@ -93,42 +99,44 @@ typedef struct object_kind {
     size_t id, size;
     /* Rounds an address down to the first that its word of the mark set stands for. */
     uintptr_t word_mask;
-    /* The bits of an array that starts at the first bit of a word. */
+    /* The start bits, in one word of a mark set, of an array that begins at the word's bit 0. */
     uint64_t array_bits;
-    /* Plus a region's number, this is unique to the kind and the region, and never 0. */
+    /* Added to a region's number, this gives the key of the kind's bitmap in a marker's cache. */
     uintptr_t bitmap_tag;
     /* Whether an object is one grain, so that an array is a run of set bits. */
     bool is_solid;
-    /* Whether a newly marked object has to be walked, or is too large to have patterns. */
+    /* Whether a newly marked object needs more work: it has a walker, or is larger than a page. */
     bool needs_visit;
-    /* Whether some of an object is in FLAG_FIELD but not in FLAG_SEND. */
+    /* Whether some field is not sent, so that an update must keep the device's bytes there. */
     bool has_kept_bytes;
-    /* Whether some of an object returns and is no pointer, count or tag. */
+    /* Whether some byte returns that is not part of a pointer, count or tag. */
     bool returns_data;
     /* For each flag, a bit for each byte of an object, or NULL if none is set. */
     const uint64_t *patterns[N_FLAGS];
-    /* The flags that some of an object's bytes are in, and some that all are in. */
+    /* The flags that some byte of an object has, and flags that every byte has. */
     flag_set pattern_flags, uniform_flags;
     const segment *segments;
     size_t n_segments;
 
-    /* The first few values of a type's arguments get a kind each, in a chain. The last kind of
-     * the chain, which has no `arguments`, stands for all other values. */
+    /* The first few values of a type's arguments get a kind each, called a variant, in a chain. The
+     * last variant mixes arguments: it has none of its own, and stands for all other values. */
     const void *arguments;
     bool mixes_arguments;
     _Atomic(struct object_kind *) next_variant;
 
     /* These five hold for the current walk only. */
 
-    /* The largest array, or NULL. Pointers into it need no marks. */
+    /* The largest array of the kind so far, or NULL. Pointers to its elements need no marks. */
     _Atomic(const element_test *) largest_array;
-    /* For a table whose pointers each lead to one object: their kind, or NULL if not known yet. */
+    /* If the kind is that of a table (an array of pointers, each to one object): those objects'
+     * kind. NULL until it is known. */
     _Atomic(struct object_kind *) targets;
-    /* Whether such tables are marked without being read. See assume.h. */
+    /* Whether such tables are marked without being read. See mark/speculation.h. */
     atomic_bool is_speculated;
     /* Whether a large table leads to objects of the kind. */
     atomic_bool is_listed;
-    /* NULL, or in an image a bit for each eight bytes of it: a pointer has led there. */
+    /* In a walk of an image, a bit for each eight bytes, set once a pointer has led there. May be
+     * NULL. */
     _Atomic(uint64_t *) seen;
 
     struct object_kind *next;
@@ -142,16 +150,17 @@ typedef struct kind_table {
     struct outline *outlines[16];
     size_t count;
     bool has_unaligned_pointers, has_host_members;
-    /* Set once an speculation has failed, after which no walk makes any. */
+    /* Set once a speculation has missed, after which no walk of this copy speculates. */
     bool has_missed;
-    /* Set before the first walk, for a message: it carries the host's @out data too. */
+    /* Set before the first walk of an MPI message, which carries the host's @out data too. */
     bool sends_results;
-    /* The same, for columns: types whose objects each get a start bit, even if they are plain. */
+    /* Set before the first walk for columns: types that get a start bit for each object, even if
+     * they are plain data. */
     const cudagen_type *const *numbered_types;
     size_t n_numbered_types;
 } kind_table;
 
-/* False for mere room, where the host need have no memory. */
+/* False for a kind that only reserves room in the image, where the host need have no memory. */
 static inline bool is_held(const object_kind *kind)
 {
     return (kind->segments->flags & FLAG(HELD)) != 0;
@@ -165,8 +174,8 @@ static inline flag_set flags_in_table(const kind_table *table, cudagen_role role
 }
 
 /*
- * The kind of objects of `type` whose addresses end in the bits of `address`. For a plain type,
- * `flags` replaces those of its data unless it is 0. NULL if memory runs out, as for the others.
+ * The kind of objects of `type` that are aligned as `address` is. For a plain type, nonzero `flags`
+ * replace those of its data. This and the next three return NULL if memory runs out.
  */
 object_kind *cudagen_kind_of(kind_table *table, const cudagen_type *type, direction_mask directions,
                              flag_set flags, uintptr_t address);
@@ -176,7 +185,7 @@ object_kind *cudagen_kind_of_elements(kind_table *table, const segment *array, u
 
 object_kind *cudagen_anchor_kind(kind_table *table, size_t alignment);
 
-/* The kind in the chain after `base` that stands for `arguments`. */
+/* The variant of `base` that stands for `arguments`. */
 object_kind *cudagen_variant_of(kind_table *table, object_kind *base, const void *arguments);
 
 /* The flags of the byte at `offset` in an object. */

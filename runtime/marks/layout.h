@@ -1,6 +1,7 @@
 /*
- * Where each host address lies in the image: the host's address order, with the granules that have
- * no room squeezed out. An offset is a page's base plus a population count.
+ * Translates between host addresses and offsets in the image, which is the block that goes to the
+ * device. The image is the host's memory in address order, without the 16-byte granules that have
+ * no room (FLAG_ROOM). So an offset is a page's own offset plus a count of the granules before it.
  */
 #ifndef CUDAGEN_MARKS_LAYOUT_H
 #define CUDAGEN_MARKS_LAYOUT_H
@@ -15,7 +16,7 @@ typedef struct layout {
     arena memory;
     /* The marks that were placed, with their scratch blocks. */
     const mark_set *marks;
-    /* The pages that have room, in order. One more offset closes the last. */
+    /* The pages that have room, in address order. `offsets` has one more entry: the image's end. */
     size_t n_pages;
     uintptr_t *addresses;
     size_t *offsets;
@@ -23,16 +24,18 @@ typedef struct layout {
     /* For each PAGE_BYTES of the image and one more, the page that holds its first byte. */
     size_t *page_at_offset;
     address_map map;
-    /* Scratch blocks follow the image. */
+    /* `size` counts the image and the @scratch blocks, which follow it. */
     size_t image_size, size, alignment;
 
-    /* Set before placing. A clone has NULL in place of stand-ins. Wide gaps are for a device that
-     * can forbid access to them. */
+    /* Both are set before placing. A clone gets NULL in place of stand-ins. Wide gaps between
+     * blocks are for AddressSanitizer to poison, on the host device. */
     bool is_for_clone, has_wide_gaps;
 
     /* Where the image lies on the device, once it has memory. */
     uintptr_t device;
-    /* Host addresses that need only an addition to become device addresses. */
+    /*
+     * The shortcut: one large array, whose device addresses are its host addresses plus the delta.
+     */
     uintptr_t shortcut_begin, shortcut_size, shortcut_delta;
 } layout;
 
@@ -43,7 +46,7 @@ static ALWAYS_INLINE bool cell_has_room(cell holder, uintptr_t address)
     return has_number(holder, address / GRANULE);
 }
 
-/* The offset, from its page's own, of an address that has room. */
+/* For an address that has room: its offset in the image, counted from its page's offset. */
 static ALWAYS_INLINE size_t offset_from_cell(cell holder, uintptr_t address)
 {
     return number_in_page(holder, address / GRANULE) * GRANULE + address % GRANULE;
@@ -64,7 +67,7 @@ static ALWAYS_INLINE size_t offset_of_host(const layout *placed, uintptr_t addre
     return page.first + offset_in_page(page.cells, position);
 }
 
-/* `offset` is below the image's size. */
+/* The host address of an offset, which must be below the image's size. */
 uintptr_t cudagen_host_at_offset(const layout *placed, size_t offset);
 
 /*
@@ -91,7 +94,10 @@ static inline uintptr_t pointer_for_device(const layout *placed, uintptr_t host)
     return looks_like_address(host) ? host ^ STAND_IN_TAG : host;
 }
 
-/* Whether the device's pointer stands for some value on the host. */
+/*
+ * Whether a device pointer has a host value: it leads into the image, or is a stand-in or no
+ * address.
+ */
 static inline bool can_return(const layout *placed, uintptr_t device)
 {
     return device - placed->device < placed->image_size || !looks_like_address(device);

@@ -73,8 +73,10 @@ static int compare_bitmaps(const void *left, const void *right)
                                   : compare_numbers(a->kind->id, b->kind->id);
 }
 
-/* Gives each region bitmap whose last page is marked a successor, at the end of `region bitmaps` if
- * it is new. */
+/*
+ * Objects in a region's last page may cross into the next region. So that one gets a bitmap of
+ * their kind, which points back to theirs. New bitmaps are appended to `bitmaps`.
+ */
 static bool link_neighbours(mark_set *marks, region_bitmap **bitmaps)
 {
     const size_t marked = marks->n_bitmaps;

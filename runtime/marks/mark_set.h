@@ -1,21 +1,22 @@
 /*
- * What one walk reached: for each kind, a sparse bitmap over the host's address space with a bit
- * where an object starts. Many threads add marks at once; after sealing, the mark set is read-only.
+ * The result of one walk: for each kind, a sparse bitmap over the host's address space, with a bit
+ * where an object starts. Many threads add marks at once. Sealing then sorts the bitmaps by address
+ * and lists their pages, after which the mark set is read-only.
  */
 #ifndef CUDAGEN_MARKS_MARK_SET_H
 #define CUDAGEN_MARKS_MARK_SET_H
 
 #include "marks/kinds.h"
 
-/* One kind's marks in one region. */
+/* One kind's marks in one region (4 MiB of addresses). A page without marks is NULL. */
 typedef struct region_bitmap {
     uintptr_t region;
     const object_kind *kind;
-    /* The same kind in the region before, once sealed. */
+    /* Once sealed: the kind's bitmap of the previous region, if that one's last page has marks. */
     const struct region_bitmap *before;
     /* Set once the first object has been found readable. Until then, each thread checks its own. */
     atomic_bool is_checked;
-    /* Sheets form a hash trie, which grows without locks. */
+    /* A mark set's bitmaps form a hash trie, which grows without locks. */
     _Atomic(struct region_bitmap *) children[4];
     _Alignas(64) _Atomic(uint64_t *) pages[REGION_PAGES];
 } region_bitmap;
@@ -27,7 +28,7 @@ typedef struct marked_region {
     size_t n_bitmaps;
 } marked_region;
 
-/* A @scratch field of one object. */
+/* The device memory of one object's @scratch pointer, which lies at the host address `slot`. */
 typedef struct scratch_block {
     uintptr_t slot;
     size_t bytes, alignment;
@@ -36,7 +37,9 @@ typedef struct scratch_block {
     size_t offset;
 } scratch_block;
 
-/* Adjacent objects, as some way to them sees them, and more such. */
+/*
+ * A list. Each entry is some adjacent objects, with the directions and arguments to walk them by.
+ */
 typedef struct object_list {
     const cudagen_type *type;
     direction_mask directions;
@@ -46,13 +49,15 @@ typedef struct object_list {
     const struct object_list *next;
 } object_list;
 
-/* That the unread tables of one kind lead only to objects that are marked. See assume.h. */
+/*
+ * The claim that tables of one kind, which the walk did not read, lead only to marked objects. See
+ * mark/speculation.h.
+ */
 typedef struct speculation {
     const object_kind *tables, *targets;
-    /* An array of the targets. May be empty. */
+    /* The largest array of the targets. May be empty. */
     element_test largest_array;
-    /* For each region's number under the mask, a region bitmap of the targets, which may be
-     * another's. */
+    /* The targets' bitmaps, indexed by a region's number & `region_mask`. Regions may collide. */
     const region_bitmap **bitmaps;
     size_t region_mask;
     struct speculation *next;
@@ -62,14 +67,14 @@ typedef struct mark_set {
     arena memory;
     _Atomic(region_bitmap *) trie;
     atomic_size_t n_bitmaps;
-    /* What the walk's `on_walk` has listed. */
+    /* The objects that the walk request's `on_walk` has listed, such as the unlinked ones. */
     const object_list *listed;
-    /* Those that have yet to be checked. */
+    /* The speculations of the walk that have yet to be checked. */
     speculation *speculations;
     /* The array that most pointers probably lead into. May be empty. */
     range likely_targets;
-    /* All in address order. Pages include the one after each marked page, for objects that cross.
-     */
+    /* The three arrays are in address order. `pages` also has the page after each marked one, since
+     * an object may cross into it. */
     scratch_block *scratch;
     size_t n_scratch;
     const marked_region *regions;

@@ -56,7 +56,7 @@ static void add_segment(segment_list *list, segment added)
     list->items[list->count++] = added;
 }
 
-/* Moves the segments into the table's memory. NULL if that, or anything earlier, ran out of it. */
+/* Moves the segments into the table's memory. NULL if memory runs out, or ran out for the list. */
 static const segment *keep_segments(segment_list *list)
 {
     segment *const kept =
@@ -119,7 +119,7 @@ static int compare_segments(const void *left, const void *right)
     return compare_numbers(((const segment *)left)->begin, ((const segment *)right)->begin);
 }
 
-/* A union's members overlap, and fields among unlisted ones may come in any order. */
+/* Sorts and merges the segments: a union's members overlap, and spans may come in any order. */
 static void join_segments(segment_list *list)
 {
     if (list->count < 2)
@@ -167,12 +167,12 @@ const outline *cudagen_outline_of(kind_table *table, const cudagen_type *type)
     return *bucket = added;
 }
 
-static bool segment_holds(const segment *part, size_t offset)
+static bool segment_holds(const segment *piece, size_t offset)
 {
-    const outline *const element = part->elements;
-    return offset >= part->begin && offset < part->end &&
+    const outline *const element = piece->elements;
+    return offset >= piece->begin && offset < piece->end &&
            (element == NULL ||
-            !cudagen_is_padding(element, (offset - part->begin) % element->type->size));
+            !cudagen_is_padding(element, (offset - piece->begin) % element->type->size));
 }
 
 bool cudagen_is_padding(const outline *shape, size_t offset)
@@ -187,12 +187,13 @@ static void add_roles(segment_list *list, const outline *shape, direction_mask d
 {
     const cudagen_type *const type = shape->type;
     for (const cudagen_span *span = type->spans; span < type->spans + type->n_spans; span++) {
-        /* A pointer's attribute is about what it leads to. The link goes with its owner. */
+        /* A pointer's @in or @out applies to its target. The pointer itself travels as its owner
+         * does. */
         const flag_set flags = flags_in_table(list->table, span->role,
                                               span->role == CUDAGEN_DATA
                                                   ? extend_directions(directions, span->direction)
                                                   : directions);
-        /* A bit-field's span holds the padding around it too. */
+        /* A count that is a bit-field has a span that includes padding, which must be left out. */
         if (span->role == CUDAGEN_COUNT && shape->has_padding) {
             for (size_t at = span->offset; at < span->offset + span->size; at++)
                 if (!cudagen_is_padding(shape, at))

@@ -1,4 +1,7 @@
-/* Turns a descriptor's spans into byte ranges: which bytes are padding, and what the others are. */
+/*
+ * Turns the spans of a generated descriptor, one for each field, into segments: byte ranges with
+ * flags. Bytes that no span covers are padding.
+ */
 #ifndef CUDAGEN_MARKS_SEGMENTS_H
 #define CUDAGEN_MARKS_SEGMENTS_H
 
@@ -7,7 +10,7 @@
 /* The bytes of a type that are not padding. */
 typedef struct outline {
     const cudagen_type *type;
-    /* Their flags mean nothing. */
+    /* Only their ranges count, not their flags. */
     const segment *segments;
     size_t n_segments;
     bool has_padding;
@@ -16,7 +19,7 @@ typedef struct outline {
     struct outline *next;
 } outline;
 
-/* For a type with spans, with the table's lock held. NULL if memory runs out. */
+/* The outline of a type that has spans. The table's lock is held. NULL if memory runs out. */
 const outline *cudagen_outline_of(kind_table *table, const cudagen_type *type);
 
 bool cudagen_is_padding(const outline *shape, size_t offset);

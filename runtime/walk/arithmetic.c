@@ -1,4 +1,7 @@
-/* The arithmetic of extents: in 64 bits, with an error where C would be undefined. */
+/*
+ * The operators that generated walkers use to compute extents. Each works in 64 bits, and ends the
+ * walk with an error where C's result would be undefined.
+ */
 #include "walk/walk.h"
 
 #include <inttypes.h>
@@ -9,7 +12,9 @@ static _Noreturn void refuse_result(cudagen_walk *walk, int64_t left, const char
     cudagen_refuse(walk, "its extent overflows in %" PRId64 " %s %" PRId64, left, symbol, right);
 }
 
-/* Two arrays may be nearer in an image than they are on the host. */
+/*
+ * The image drops gaps, so two pointers into different arrays may be nearer there than on the host.
+ */
 static bool are_apart_on_host(cudagen_walk *walk, const void *end, const void *begin)
 {
     walk_state *const self = state_of(walk);

@@ -30,7 +30,9 @@ static ALWAYS_INLINE uintptr_t step_pointer(walk_state *self, uintptr_t pointer,
     return pointer + (uintptr_t)bytes;
 }
 
-/* A kernel would fault on it. Alignments beyond malloc's are the layout's to make good. */
+/*
+ * A kernel would fault on a misaligned pointer. Alignment beyond 16 bytes is left to image/place.c.
+ */
 static ALWAYS_INLINE void check_alignment(walk_state *self, uintptr_t pointer,
                                           const cudagen_type *element)
 {

@@ -1,4 +1,7 @@
-/* What walkers call about their pointers and members: checks each, and tells the visitor. */
+/*
+ * The functions that generated walkers call for their pointers and members (cudagen_walk.h). Each
+ * checks the count, has the visitor locate the target, and then hands it the checked reference.
+ */
 #include "walk/extents.h"
 
 #include "marks/segments.h"
@@ -40,9 +43,12 @@ void cudagen_cursor(cudagen_walk *walk, const void *slot)
     visit_bytes(self, host_of_slot(self, (uintptr_t)slot), POINTER_BYTES, FLAG(IDLE));
 }
 
-/* A [first:count] pointer needs a place at its distance from the elements, which start at `begin`.
+/*
+ * A [first:count] pointer may lie outside its elements, which start at `begin`. The bytes in
+ * between get room, so that it keeps its distance from them on the device.
  */
-static void visit_bias(walk_state *self, uintptr_t pointer, uintptr_t begin, size_t bytes)
+static void visit_gap_to_elements(walk_state *self, uintptr_t pointer, uintptr_t begin,
+                                  size_t bytes)
 {
     if (pointer - begin < bytes)
         return;
@@ -86,7 +92,7 @@ void cudagen_follow_used(cudagen_walk *walk, const void *slot, int64_t first, in
     const location target = self->visitor->locate(self, begin, bytes);
     check_alignment(self, pointer, element);
     if (UNLIKELY(first != 0))
-        visit_bias(self, pointer, begin, bytes);
+        visit_gap_to_elements(self, pointer, begin, bytes);
     check_used(self, capacity, used, element->size);
     visit_elements(self, &(reference){(uintptr_t)slot, target, (size_t)used, (size_t)capacity,
                                       element, arguments, NULL, BY_POINTER});
@@ -115,7 +121,7 @@ static void check_member(reference_form form, cudagen_walk *walk, const void *me
     const uintptr_t pointer = (uintptr_t)member - walk->image + walk->device;
     const location target =
         bytes > 0 ? self->visitor->locate(self, pointer, bytes) : (location){0, self->shift};
-    /* In an image, an empty flexible array may end where the next block begins. */
+    /* In an image, a flexible array that was sent empty may start where the next block does. */
     if (target.shift != self->shift)
         cudagen_refuse_overrun(self, pointer, bytes);
     check_used(self, capacity, used, element->size);

@@ -21,7 +21,10 @@ typedef struct location {
     uintptr_t shift;
 } location;
 
-/* Members lie in the object itself. One under @used or @if may be partly in use. */
+/*
+ * Elements lie behind a pointer, or are a member of the object itself. A member under @used or @if
+ * may be only partly in use.
+ */
 typedef enum reference_form { BY_POINTER, WHOLE_MEMBER, USED_MEMBER } reference_form;
 
 /* Elements that a walker has reported, and that have passed the checks. */
@@ -33,7 +36,7 @@ typedef struct reference {
     size_t count, capacity;
     const cudagen_type *element;
     const void *arguments;
-    /* What was read to find the count, or NULL. */
+    /* For a string or another terminated array, how its end was found. Otherwise NULL. */
     const cudagen_terminator *end;
     reference_form form;
 } reference;
@@ -53,25 +56,24 @@ typedef struct visitor {
     uintptr_t (*host_value)(walk_state *self, uintptr_t pointer);
 
     void (*elements)(walk_state *self, const reference *found);
-    /* Bytes that are no elements, but that the walk depends on. May be NULL. */
+    /* Told of other bytes that get flags, such as a count that an extent reads. May be NULL. */
     void (*bytes)(walk_state *self, uintptr_t host, size_t bytes, flag_set flags);
-    /* A @scratch field, which has no target, and whose count may be 0. */
+    /* Told of a @scratch field. The reference has no target, and its count may be 0. */
     void (*scratch)(walk_state *self, const reference *found);
 } visitor;
 
 enum { READABLE_REGIONS = 256 };
 
-/* One thread's part in a walk. A visitor's own state is a struct that starts with this one. */
+/* One thread's state in a walk. A visitor's own state is a struct that starts with this one. */
 struct walk_state {
-    /* First, so that a walker's cudagen_walk leads here. */
+    /* First, so that the cudagen_walk that a walker passes back can be cast to this struct. */
     cudagen_walk walk;
     const visitor *visitor;
     failure *failure;
-    /* Shared by the walk's threads. The intervals are long scans for a terminator. */
+    /* Shared by the walk's threads. The intervals remember long scans for a terminator. */
     kind_table *kinds;
     interval_set *intervals;
-    /* Of the objects being walked: the attributes on the way to them, and their location's shift.
-     */
+    /* The direction mask of the objects being walked, and the `shift` of their location. */
     direction_mask directions;
     uintptr_t shift;
     /* Whether the program runs under AddressSanitizer. */
@@ -81,7 +83,7 @@ struct walk_state {
     /* The last type whose bit-fields were read through a pointer, and its bytes. */
     const cudagen_type *bit_field_holder;
     const struct outline *bit_field_outline;
-    /* Where a refusal goes. */
+    /* Where cudagen_refuse jumps to. */
     jmp_buf escape;
 };
 
@@ -104,7 +106,7 @@ static ALWAYS_INLINE direction_mask directions_here(const walk_state *self)
 _Noreturn void cudagen_refuse(cudagen_walk *walk, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-/* For `bytes` at the pointer of a fetched image that do not all belong to one block. */
+/* Refuses a pointer in a fetched image, whose `bytes` were not all adjacent on the host. */
 _Noreturn void cudagen_refuse_overrun(walk_state *self, uintptr_t pointer, size_t bytes);
 
 _Noreturn void cudagen_abandon_for_memory(walk_state *self);
