@@ -80,3 +80,5 @@ foreach run : [
   test(run[0], random_heaps['few'], args: run[2].split(), suite: run[1], timeout: 240,
     env: {'CUDAGEN_DEVICE': 'host'})
 endforeach
+
+test('planted faults have their places', find_program('plant-faults'), args: '--check', suite: 'unit')
