@@ -13,7 +13,8 @@ typedef struct run_block {
     uint32_t *ends;
     /* The arguments for each run's walker. NULL if it takes none, or need not run. */
     const void **arguments;
-    /* The direction mask to each run's object; NULL if all are 0. */
+    /* For each run, what the @in and @out on the way to it rule out. NULL if that is nothing for
+     * all. */
     uint8_t *directions;
     /* The union of the addresses, which shows their alignment, and that of the direction masks. */
     uintptr_t address_bits;

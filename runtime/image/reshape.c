@@ -19,7 +19,7 @@ typedef struct reshaping {
     image_transfer *self;
     range window;
     uint8_t *image;
-    /* What the host reaches, and what the image's roots reach. */
+    /* `before` is what the host reaches now, and `linked` is what the image's roots reach. */
     const mark_set *before;
     mark_set *linked;
     /* A walk of the host that lists the unlinked objects, or NULL if there are none. */

@@ -4,7 +4,10 @@
 #include "marks/segments.h"
 #include "walk/host_memory.h"
 
-/* From either size on, an extent is remembered as an interval and marked in pieces. */
+/*
+ * An extent of this many bytes, or this many objects, is claimed as an interval (claims.h), and the
+ * threads mark it in pieces.
+ */
 enum { LARGE_BYTES = 1 << 20, LARGE_COUNT = 4096 };
 
 static const cudagen_type bytes_type = CUDAGEN_PLAIN(uint8_t), half_words = CUDAGEN_PLAIN(uint32_t),

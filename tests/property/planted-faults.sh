@@ -38,7 +38,7 @@ plant runtime '| cudagen_has_flag(marks, page - 1, FLAG_ROOM)' ''
 # Padding
 plant property 'OBJECT_FLAGS : PADDING_FLAGS' 'OBJECT_FLAGS : PADDING_FLAGS | FLAG(SEND)'
 plant property 'OBJECT_FLAGS : PADDING_FLAGS' 'OBJECT_FLAGS : PADDING_FLAGS | FLAG(BACK)'
-plant property '&& !key.shape->has_padding' ''
+plant runtime '&& !key.shape->has_padding' ''
 plant property 'if (span->probe(object))' ''
 
 # Coming back, updating and cloning
@@ -53,11 +53,13 @@ plant property '? pointer + distance : 0' '? pointer + distance : pointer + dist
 # Unlinked objects
 plant property 'return has_lost_field;' 'return false;'
 plant property 'mask_add(mask, &lost);' ''
-plant property 'state->window.begin != 0 &&' 'false &&'
+plant runtime 'state->window.begin != 0 &&' 'false &&'
 
 # A failed return writes nothing
 plant property 'if (done && started->plan.afterwards' 'if (started->plan.afterwards'
 plant runtime 'is_resident ? store_page_data : NULL' 'store_page_data'
+plant runtime 'return cudagen_has_same_shape(page, &back)' \
+    'cudagen_store_data(page, *(const range *)window); return cudagen_has_same_shape(page, &back)'
 plant property 'if (is_valid) {' 'if (state.after != NULL) {'
 
 # The @host members of unions

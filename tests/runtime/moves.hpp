@@ -45,6 +45,21 @@ TEST(a_cleared_slice_and_a_consumed_one_are_told_apart_after_a_swap)
     assert_true(host[0].values == pool + 500 && host[1].values == pool + 4);
 }
 
+// The engine works in pages of 16 KiB, so this array's guard is all that the next page holds.
+TEST(an_end_pointer_at_the_start_of_a_page_keeps_its_distance)
+{
+    const size_t page_bytes = 16384;
+    std::vector<long> pool(3 * page_bytes / sizeof(long));
+    const size_t lead = -reinterpret_cast<uintptr_t>(pool.data()) % page_bytes;
+    long *const end = pool.data() + (lead + page_bytes) / sizeof(long);
+    span host = {end - 4, end, end + 100};
+    SEND(span, d, &host);
+    assert_on_device(d->end == d->begin + 4 && d->end != d->other);
+    KERNEL(d->begin = d->end);
+    assert_ok(span_from_device(&host, d));
+    assert_true(host.begin == end && host.end == end);
+}
+
 TEST(a_pointer_whose_condition_fails_follows_its_record)
 {
     int a = 1, b = 2;
@@ -169,7 +184,7 @@ TEST(scratch_pointers_that_moved_are_reset_by_an_update_and_null_in_a_clone)
     assert_on_device(d->n == 100 && d->work[99] == 5);
 }
 
-// The sizes lie on both sides of what the pinned slots hold at once.
+// The sizes lie on both sides of what the staging buffers hold at once.
 TEST(scale_a_failed_return_writes_nothing)
 {
     for (const size_t count : {size_t(100000), size_t(4500000)}) {
