@@ -22,9 +22,15 @@ if have_cpp
   add_project_arguments(strict_warnings, language: 'cpp')
 endif
 
+# The dynamic linker needs no help to find libraries there.
+is_system_prefix = get_option('prefix') == '/usr'
+
 if get_option('runtime')
+  subdir('packaging/toolkit')
   subdir('runtime')
   subdir('mpi')
+  summary({'CUDA': have_cuda ? nvcc.full_path() : 'none, so only CUDAGEN_DEVICE=host will work',
+    'MPI': have_mpi ? mpi_name : 'none'})
 endif
 subdir('packaging')
 if get_option('compiler')
@@ -44,8 +50,7 @@ endif
 #
 #   object = custom_target(input: 'a.cu', output: 'a.o', depends: a_header, kwargs: nvcc_object)
 #   executable('a', object, dependencies: [runtime_dep, cudart_dep], link_language: 'cpp')
-nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: false)
-have_nvcc = have_cuda and have_cpp and nvcc.found()
+have_nvcc = have_cuda and have_cpp
 if have_nvcc
   # -Wpedantic and -Wundef object to the code that nvcc itself hands to the host compiler.
   nvcc_host_flags = ['-fPIC', '-Wall', '-Wextra', '-Wconversion', '-Wshadow', '-Wcast-qual']

@@ -21,8 +21,8 @@ static void *map_memory(uintptr_t address, size_t bytes, int flags)
 
 static void fail_for_block(party *ranks, size_t bytes)
 {
-    cudagen_fail(ranks->failure, CUDAGEN_ERROR_NO_MEMORY,
-                 "out of host memory: the message needs %zu bytes", bytes);
+    cudagen_engine.fail(ranks->failure, CUDAGEN_ERROR_NO_MEMORY,
+                        "out of host memory: the message needs %zu bytes", bytes);
 }
 
 /* The kernel hands out addresses downwards, so the lowest proposal is likely free everywhere. */
@@ -36,7 +36,8 @@ static int64_t propose_address(party *ranks, size_t bytes, size_t alignment)
         return INT64_MAX;
     }
     munmap(probe, bytes + alignment);
-    return (int64_t)round_up((uintptr_t)probe, alignment);
+    /* At the top of the gap it may touch the last message's block, and share its mapping. */
+    return (int64_t)round_up((uintptr_t)probe + 1, alignment);
 }
 
 /* Random, since earlier messages may still hold any address that a fixed order would try. */
@@ -81,9 +82,9 @@ bool cudagen_mpi_map_block(party *ranks, shared_block *block, size_t bytes, uint
             munmap((void *)block->address, block->bytes);
         block->mapped = false;
     }
-    return cudagen_fail(ranks->failure, CUDAGEN_ERROR_NO_MEMORY,
-                        "found no %zu bytes of address space that are free on every receiver",
-                        bytes);
+    return cudagen_engine.fail(
+        ranks->failure, CUDAGEN_ERROR_NO_MEMORY,
+        "found no %zu bytes of address space that are free on every receiver", bytes);
 }
 
 void cudagen_mpi_populate(const shared_block *block, size_t offset, size_t bytes)

@@ -1,23 +1,78 @@
+/*
+ * A message travels in one of two ways. A large one is packed for an address that is free on every
+ * receiver, and arrives in place. That costs a mapping, of which a process may have only about
+ * 65,000. So a small one arrives in memory from malloc, where the receiver relocates it.
+ */
 #include "message.h"
 
 #include "block.h"
 #include "pieces.h"
+#include "relocation.h"
 #include "signature.h"
 
-/* Receivers often share a machine, and a few threads fault pages faster than any link fills them.
- */
-enum { MOST_RECEIVING_THREADS = 4, POPULATED_BYTES = 2 << 20 };
+#include <stdlib.h>
 
-/* What receivers need to know before the first piece. */
+enum {
+    LEAST_MAPPED_BYTES = 1 << 20,
+    /* Receivers often share a machine, and a few threads fault pages faster than a link fills them.
+     */
+    MOST_RECEIVING_THREADS = 4,
+    POPULATED_BYTES = 2 << 20
+};
+
+/* What receivers need to know before the image. */
 typedef struct envelope {
-    message_image image;
+    image_outline outline;
+    size_t count;
+    /* For a small message, and for a large one. */
+    size_t n_pointers;
     uint64_t seed;
 } envelope;
 
-static void send_image(message *self, const shared_block *block)
+static bool is_small(const envelope *sent)
+{
+    return sent->outline.bytes < LEAST_MAPPED_BYTES;
+}
+
+/* Ends a receiver's part: it keeps the clone whose first root is `first`, or frees it. */
+static void keep_clone(message *self, const envelope *sent, uintptr_t first, bool is_delivered)
+{
+    if (is_delivered) {
+        self->roots = first;
+        self->count = sent->count;
+    } else {
+        cudagen_free((void *)first);
+    }
+}
+
+static void pass_small(message *self, const envelope *sent, movable_image *image)
+{
+    party *const ranks = &self->ranks;
+    uintptr_t first = 0;
+    cudagen_engine.begin_phase(&self->call, is_sender(ranks) ? "send" : "receive");
+    if (!is_sender(ranks) &&
+        cudagen_mpi_reserve_image(ranks->failure, image, &sent->outline, sent->n_pointers))
+        first = cudagen_engine.adopt_clone(&self->call,
+                                           &(received_clone){.block = (uintptr_t)image->bytes,
+                                                             .outline = sent->outline,
+                                                             .count = sent->count});
+    const bool is_delivered = cudagen_mpi_agree(ranks, 0, NULL) &&
+                              cudagen_mpi_share(ranks, image->bytes, (int)sent->outline.bytes) &&
+                              cudagen_mpi_share(ranks, image->pointers,
+                                                (int)(sent->n_pointers * sizeof *image->pointers));
+    if (first == 0)
+        return;
+    if (is_delivered)
+        cudagen_mpi_relocate(image);
+    image->bytes = NULL;
+    keep_clone(self, sent, first, is_delivered);
+}
+
+static void send_pieces(message *self, const shared_block *block)
 {
     piece_queue queue = {.ranks = &self->ranks};
-    cudagen_send_message(&self->call, (device_queue *)&queue, block->address);
+    cudagen_engine.begin_phase(&self->call, "send");
+    cudagen_engine.send_image(&self->call, (device_queue *)&queue, block->address);
     cudagen_mpi_end_pieces(&queue);
 }
 
@@ -40,55 +95,70 @@ static void receive_together(void *job, unsigned worker)
         cudagen_mpi_populate(state->block, offset, POPULATED_BYTES);
 }
 
-/* Returns whether the block has become a clone. */
-static bool receive_image(message *self, const envelope *sent, const shared_block *block)
+/* Returns the clone's first root, or 0. */
+static uintptr_t receive_pieces(message *self, const envelope *sent, const shared_block *block)
 {
-    cudagen_begin_message_phase(&self->call, "receive");
+    cudagen_engine.begin_phase(&self->call, "receive");
     const size_t threads = smaller(smaller(self->call.threads, MOST_RECEIVING_THREADS),
                                    block->bytes / POPULATED_BYTES);
-    cudagen_run_together((unsigned)threads, receive_together,
-                         &(reception){{.ranks = &self->ranks}, block, 0});
-    return cudagen_adopt_message(&self->call, sent->image,
-                                 (range){block->address, block->address + block->bytes},
-                                 (cudagen_allocator){.release = cudagen_mpi_unmap});
+    cudagen_engine.run_together((unsigned)threads, receive_together,
+                                &(reception){{.ranks = &self->ranks}, block, 0});
+    if (self->ranks.broken)
+        return 0;
+    return cudagen_engine.adopt_clone(&self->call, &(received_clone){block->address, block->bytes,
+                                                                     cudagen_mpi_unmap,
+                                                                     sent->outline, sent->count});
 }
 
-/* Returns whether a receiver has kept the block. */
-static bool pass_image(message *self, const envelope *sent, const shared_block *block)
+static void pass_large(message *self, const envelope *sent)
 {
-    bool has_clone = false;
-    if (is_sender(&self->ranks))
-        send_image(self, block);
-    else
-        has_clone = receive_image(self, sent, block);
-
-    const bool delivered = cudagen_mpi_agree(&self->ranks, 0, NULL);
-    if (!has_clone)
-        return false;
-    if (delivered) {
-        self->roots = block->address + sent->image.roots_offset;
-        self->count = sent->image.count;
-    } else {
-        cudagen_disown_message(block->address + sent->image.roots_offset);
+    party *const ranks = &self->ranks;
+    shared_block block;
+    uintptr_t first = 0;
+    bool is_delivered = cudagen_mpi_map_block(ranks, &block, sent->outline.bytes, sent->seed);
+    if (is_delivered) {
+        if (is_sender(ranks))
+            send_pieces(self, &block);
+        else
+            first = receive_pieces(self, sent, &block);
+        is_delivered = cudagen_mpi_agree(ranks, 0, NULL);
     }
-    return delivered;
+    if (first != 0)
+        keep_clone(self, sent, first, is_delivered);
+    /* After a failure of MPI itself, pieces may still be on their way into the block. */
+    else if (block.mapped && !ranks->broken)
+        cudagen_mpi_unmap(NULL, (void *)block.address, block.bytes, 0, NULL);
+}
+
+/* If this fails, the envelope says "small", and the failure comes out in the next agreement. */
+static envelope prepare(message *self, movable_image *image)
+{
+    envelope sent = {.count = self->count, .seed = (uint64_t)(MPI_Wtime() * 1e9)};
+    if (cudagen_engine.lay_out(&self->call, self->roots, self->stride, self->count,
+                               &sent.outline) &&
+        is_small(&sent)) {
+        cudagen_engine.begin_phase(&self->call, "pack");
+        cudagen_mpi_pack_movable(&self->call, image, &sent.outline);
+        sent.n_pointers = image->n_pointers;
+    }
+    return sent;
 }
 
 void cudagen_mpi_pass(message *self)
 {
     party *const ranks = &self->ranks;
-    if (!cudagen_mpi_agree_on_contents(ranks, self->contents))
+    if (!cudagen_mpi_agree_on_contents(ranks, &self->call))
         return;
-    envelope sent = {{.count = self->count}, (uint64_t)(MPI_Wtime() * 1e9)};
-    if (is_sender(ranks))
-        cudagen_lay_out_message(&self->call, self->roots, self->contents->arguments, &sent.image);
+    movable_image image = {0};
+    envelope sent = is_sender(ranks) ? prepare(self, &image) : (envelope){0};
 
-    cudagen_begin_message_phase(&self->call, "agree");
-    shared_block block = {0};
-    const bool kept = cudagen_mpi_share(ranks, &sent, sizeof sent) &&
-                      cudagen_mpi_map_block(ranks, &block, sent.image.bytes, sent.seed) &&
-                      pass_image(self, &sent, &block);
-    /* After a failure of MPI itself, pieces may still be on their way into the block. */
-    if (block.mapped && !kept && !ranks->broken)
-        cudagen_mpi_unmap(NULL, (void *)block.address, block.bytes, 0, NULL);
+    cudagen_engine.begin_phase(&self->call, "agree");
+    if (cudagen_mpi_share(ranks, &sent, sizeof sent)) {
+        if (is_small(&sent))
+            pass_small(self, &sent, &image);
+        else
+            pass_large(self, &sent);
+    }
+    free(image.bytes);
+    free(image.pointers);
 }

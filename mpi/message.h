@@ -2,17 +2,15 @@
 #ifndef CUDAGEN_MESSAGE_H
 #define CUDAGEN_MESSAGE_H
 
-#include "api/message.h"
-#include "cudagen_mpi.h"
 #include "party.h"
 
 typedef struct message {
+    /* First, so that the engine's call leads here. */
     message_call call;
     party ranks;
-    const cudagen_mpi_contents *contents;
-    /* The sender's roots. A receiver gets its clone's here, on success. */
+    /* The sender's roots, `stride` bytes apart. A receiver gets its clone's here, on success. */
     uintptr_t roots;
-    size_t count;
+    size_t stride, count;
 } message;
 
 /* Every rank of the party calls this, even one that has failed already. */

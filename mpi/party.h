@@ -13,8 +13,9 @@
 typedef struct party {
     MPI_Comm comm;
     int rank, sender;
-    /* This rank's number in the user's communicator. */
-    int known_as;
+    /* MPI_PROC_NULL if all ranks of the communicator take part. Otherwise only this one does, and
+     * the two talk under a tag of their own. */
+    int partner, pairs_tag;
     failure *failure;
     /* MPI itself has failed, so nothing more can be agreed. */
     bool broken;
@@ -30,6 +31,9 @@ bool cudagen_mpi_check(party *ranks, int code);
 
 /* Gives every rank the sender's bytes. */
 bool cudagen_mpi_share(party *ranks, void *bytes, int size);
+
+/* The same, but it only starts. */
+bool cudagen_mpi_start_sharing(party *ranks, void *bytes, int size, MPI_Request *request);
 
 /* The extremes of the ranks' values. */
 typedef struct spread {

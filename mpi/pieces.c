@@ -9,14 +9,13 @@ static bool wait_for_pieces(piece_queue *queue, size_t count)
 {
     for (; !queue->ranks->broken && queue->completed < count; queue->completed++)
         cudagen_mpi_check(queue->ranks, MPI_Waitall(2, piece_at(queue, queue->completed)->requests,
-                                                    MPI_STATUSES_IGNORE));
+                                                    queue->unread));
     return !queue->ranks->broken;
 }
 
 static bool post_broadcast(party *ranks, uintptr_t address, size_t bytes, MPI_Request *request)
 {
-    return cudagen_mpi_check(ranks, MPI_Ibcast((void *)address, (int)bytes, MPI_BYTE, ranks->sender,
-                                               ranks->comm, request));
+    return cudagen_mpi_start_sharing(ranks, (void *)address, (int)bytes, request);
 }
 
 /* Starts the next piece with its target, which receivers do not know yet. NULL on failure. */
@@ -55,6 +54,10 @@ static bool upload_piece(device_scope *scope, device_queue *handle, uintptr_t to
 {
     (void)scope;
     piece_queue *const queue = (piece_queue *)handle;
+    if (queue->local_image != NULL) {
+        memcpy(queue->local_image + (to - queue->local_address), from, bytes);
+        return true;
+    }
     struct piece *const next = post_target(queue, (range){to, to + bytes});
     return next != NULL && post_broadcast(queue->ranks, (uintptr_t)from, bytes, &next->requests[1]);
 }
@@ -83,7 +86,7 @@ static bool query_pieces(device_scope *scope, device_queue *handle, size_t buffe
     for (int arrived = 1; arrived && queue->completed < queue->events[buffer];) {
         if (!cudagen_mpi_check(queue->ranks,
                                MPI_Testall(2, piece_at(queue, queue->completed)->requests, &arrived,
-                                           MPI_STATUSES_IGNORE)))
+                                           queue->unread)))
             return false;
         queue->completed += arrived != 0;
     }
@@ -95,7 +98,7 @@ static bool drain_pieces(device_scope *scope, device_queue *handle)
 {
     (void)scope;
     piece_queue *const queue = (piece_queue *)handle;
-    return wait_for_pieces(queue, queue->posted);
+    return queue->local_image != NULL || wait_for_pieces(queue, queue->posted);
 }
 
 static bool enter_party(device_scope *scope)

@@ -3,29 +3,30 @@
 #include <stdlib.h>
 
 /* Changes with anything that ranks say to each other. */
-enum { PROTOCOL = 2 };
+enum { PROTOCOL = 3 };
 
 static void compare_structs(failure *first, const signed_struct *mine, const signed_struct *sent)
 {
     if (strcmp(mine->name, sent->name) != 0)
-        cudagen_fail(first, CUDAGEN_ERROR_ARGUMENT, "%s was expected, but the sender has %s",
-                     mine->name, sent->name);
+        cudagen_engine.fail(first, CUDAGEN_ERROR_ARGUMENT, "%s was expected, but the sender has %s",
+                            mine->name, sent->name);
     else if (mine->description != sent->description)
-        cudagen_fail(first, CUDAGEN_ERROR_ARGUMENT,
-                     "%s is not described as on the sender; generate both from the same IDL",
-                     mine->name);
+        cudagen_engine.fail(first, CUDAGEN_ERROR_ARGUMENT,
+                            "%s is not described as on the sender; generate both from the same IDL",
+                            mine->name);
     else if (mine->layout != sent->layout)
-        cudagen_fail(first, CUDAGEN_ERROR_ARGUMENT,
-                     "%s has other sizes, offsets or constants than on the sender; compile both "
-                     "with the same headers and flags",
-                     mine->name);
+        cudagen_engine.fail(
+            first, CUDAGEN_ERROR_ARGUMENT,
+            "%s has other sizes, offsets or constants than on the sender; compile both "
+            "with the same headers and flags",
+            mine->name);
 }
 
 /* A struct's description names all that it leads to, so a list differs before it runs out. */
 static bool find_difference(party *ranks, const type_signature *signature, spread lengths)
 {
     for (size_t i = 0; i < smaller((size_t)lengths.least, signature->count); i++) {
-        const signed_struct mine = cudagen_sign_struct(signature->layouts[i]);
+        const signed_struct mine = cudagen_engine.sign_struct(signature->layouts[i]);
         signed_struct sent = mine;
         if (cudagen_mpi_share(ranks, &sent, sizeof sent))
             compare_structs(ranks->failure, &mine, &sent);
@@ -33,17 +34,16 @@ static bool find_difference(party *ranks, const type_signature *signature, sprea
     return cudagen_mpi_agree(ranks, 0, NULL);
 }
 
-static bool agree_on_signature(party *ranks, const cudagen_mpi_contents *contents,
+static bool agree_on_signature(party *ranks, const message_call *call,
                                const type_signature *signature)
 {
     uint64_t of_structs = PROTOCOL;
     for (size_t i = 0; i < signature->count; i++) {
-        const signed_struct each = cudagen_sign_struct(signature->layouts[i]);
-        of_structs = cudagen_hash_bytes(of_structs, &each, sizeof each);
+        const signed_struct each = cudagen_engine.sign_struct(signature->layouts[i]);
+        of_structs = cudagen_engine.hash_bytes(of_structs, &each, sizeof each);
     }
-    const uint64_t of_all =
-        cudagen_hash_bytes(of_structs, contents->arguments,
-                           contents->arguments ? contents->layout->type->arguments_size : 0);
+    const uint64_t of_all = cudagen_engine.hash_bytes(
+        of_structs, call->arguments, call->arguments ? call->layout->type->arguments_size : 0);
     spread hashes, lengths;
     if (!cudagen_mpi_agree(ranks, (int64_t)of_all, &hashes))
         return false;
@@ -52,17 +52,18 @@ static bool agree_on_signature(party *ranks, const cudagen_mpi_contents *content
     return cudagen_mpi_agree(ranks, (int64_t)signature->count, &lengths) &&
            find_difference(ranks, signature, lengths) &&
            cudagen_mpi_agree(ranks, (int64_t)of_structs, &hashes) &&
-           cudagen_fail(ranks->failure, CUDAGEN_ERROR_ARGUMENT,
-                        hashes.least == hashes.most
-                            ? "the ranks gave different parameters for %s"
-                            : "the ranks were built with different releases of cudagen for %s",
-                        contents->layout->type->name);
+           cudagen_engine.fail(
+               ranks->failure, CUDAGEN_ERROR_ARGUMENT,
+               hashes.least == hashes.most
+                   ? "the ranks gave different parameters for %s"
+                   : "the ranks were built with different releases of cudagen for %s",
+               call->layout->type->name);
 }
 
-bool cudagen_mpi_agree_on_contents(party *ranks, const cudagen_mpi_contents *contents)
+bool cudagen_mpi_agree_on_contents(party *ranks, const message_call *call)
 {
-    const type_signature signature = cudagen_sign_type(ranks->failure, contents->layout);
-    const bool agreed = agree_on_signature(ranks, contents, &signature);
+    const type_signature signature = cudagen_engine.sign_type(ranks->failure, call->layout);
+    const bool agreed = agree_on_signature(ranks, call, &signature);
     free(signature.layouts);
     return agreed;
 }

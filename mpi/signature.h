@@ -2,10 +2,9 @@
 #ifndef CUDAGEN_SIGNATURE_H
 #define CUDAGEN_SIGNATURE_H
 
-#include "cudagen_mpi.h"
 #include "party.h"
 
 /* An agreement. Its failure names the first struct that differs. */
-bool cudagen_mpi_agree_on_contents(party *ranks, const cudagen_mpi_contents *contents);
+bool cudagen_mpi_agree_on_contents(party *ranks, const message_call *call);
 
 #endif

@@ -1,26 +1,3 @@
-# The toolkit is the one that nvcc belongs to. Meson's own `cuda` dependency links the shared
-# runtime, where nvcc and its users link the static one.
-nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
-cudart_dep = dependency('', required: false)
-cuda_cflags = []
-if nvcc.found()
-  cuda_home = import('fs').parent(import('fs').parent(nvcc.full_path()))
-  cudart = cc.find_library('cudart_static', dirs: [cuda_home / 'lib64', cuda_home / 'lib'],
-    required: get_option('cuda'))
-  # Debian's packages put the headers with the system's.
-  if cuda_home != '/usr'
-    cuda_cflags = ['-isystem', cuda_home / 'include']
-  endif
-  if cudart.found() and cc.has_header_symbol('cuda_runtime_api.h', 'cudaStreamGetId',
-      args: cuda_cflags, required: get_option('cuda'))
-    cudart_dep = declare_dependency(
-      compile_args: cuda_cflags,
-      dependencies: [cudart, cc.find_library('dl'), cc.find_library('rt')],
-    )
-  endif
-endif
-have_cuda = cudart_dep.found()
-
 runtime_sources = files(
   'base/arena.c', 'base/failure.c', 'base/instructions.c', 'base/intervals.c', 'base/locks.c',
   'base/processors.c', 'base/readable.c', 'base/sanitizer.c', 'base/stack.c', 'base/workers.c',
@@ -52,26 +29,47 @@ endforeach
 runtime_include = include_directories('include')
 runtime_args = ['-D_GNU_SOURCE', have_cuda ? '-DCUDAGEN_HAVE_CUDA' : []]
 
-# Not dependency('threads'): nvcc does not take the -pthread that it would put in cudagen.pc.
 runtime_needs = [cudart_dep, cc.find_library('pthread')]
 
-# Static, so that it shares the program's CUDA runtime, and with it the last error.
+# Without optimization transfers take two to three times as long, and a project that builds its own
+# code for debugging does not mean that.
+keeps_optimizing = get_option('always_optimize').enabled() or (
+  get_option('always_optimize').auto() and meson.is_subproject())
+if keeps_optimizing and get_option('optimization') not in ['2', '3']
+  runtime_args += '-O3'
+endif
+
+# The public headers export what they declare. The shared libraries are made of the same objects.
+static_library_settings = {'gnu_symbol_visibility': 'hidden', 'pic': true, 'install': true}
+shared_library_settings = {'version': meson.project_version(), 'install': true}
+
 runtime_library = static_library('cudagen', runtime_sources,
   c_args: runtime_args,
   include_directories: runtime_include,
   dependencies: runtime_needs,
-  install: true,
+  kwargs: static_library_settings,
 )
 runtime_dep = declare_dependency(
   link_with: runtime_library,
   include_directories: runtime_include,
   dependencies: runtime_needs,
 )
-meson.override_dependency('cudagen', runtime_dep)
 
-install_headers(runtime_headers)
-import('pkgconfig').generate(runtime_library,
-  description: 'Deep copies of pointer-linked data to and from CUDA devices',
-  extra_cflags: have_cuda and cuda_cflags != [] ? ['-I' + cuda_cflags[1]] : [],
-  variables: ['cudagen=${prefix}' / get_option('bindir') / 'cudagen'],
+# It has a CUDA runtime of its own, as NVIDIA's libraries do, so it suits a program that links either
+# kind. It stays loaded, so that a copy outlives the plugin that made it.
+shared_runtime_library = shared_library('cudagen',
+  link_whole: runtime_library,
+  link_args: ['-Wl,--exclude-libs,libcudart_static.a', '-Wl,-z,nodelete'],
+  dependencies: runtime_needs,
+  kwargs: shared_library_settings,
 )
+shared_runtime_dep = declare_dependency(
+  link_with: shared_runtime_library,
+  include_directories: runtime_include,
+  compile_args: cuda_cflags,
+)
+
+# The first is also what a project gets that asks for neither.
+meson.override_dependency('cudagen', runtime_dep, static: true)
+meson.override_dependency('cudagen', shared_runtime_dep, static: false)
+install_headers(runtime_headers)

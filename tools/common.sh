@@ -5,8 +5,8 @@ set -euo pipefail
 project=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 builds=${CUDAGEN_BUILDS:-$project/build}
 build_packages=(bison flex g++ gcc libc6-dev meson ninja-build pkg-config)
-test_packages=("${build_packages[@]}" clang cmake git libclang-dev libcmocka-dev llvm make
-    libopenmpi-dev openmpi-bin valgrind)
+test_packages=("${build_packages[@]}" build-essential clang cmake debhelper git libclang-dev
+    libcmocka-dev llvm libmpich-dev mpich libopenmpi-dev openmpi-bin valgrind vim)
 
 # Installs the Debian packages named, where they are missing.
 install_packages() {

@@ -45,7 +45,8 @@ static output_files generate_all(arena *memory, const options *chosen, programs 
         const output_files files = (chosen->with_mpi ? generate_with_mpi : generate)(all.items[i]);
         for (size_t j = 0; j < files.count; j++)
             APPEND(memory, placed,
-                   {format(memory, "%s%s%s", folder, slash, files.items[j].name),
+                   {format(memory, "%s%s%s%s", folder, slash, chosen->subfolders.items[i],
+                           files.items[j].name),
                     files.items[j].text});
     }
     return placed;
@@ -63,8 +64,9 @@ static void write_all(const options *chosen, programs all, diagnostics *log)
             if (equal(files.items[i].name, chosen->depfile))
                 report_unplaced(log, "the depfile cannot be '%s', which is an output",
                                 chosen->depfile);
-        APPEND(log->memory, files,
-               {chosen->depfile, depfile_text(log, files, chosen->inputs, imports)});
+        APPEND(
+            log->memory, files,
+            {chosen->depfile, depfile_text(log, chosen->depfile, files, chosen->inputs, imports)});
     }
     if (log->count == 0)
         write_outputs(log, files);

@@ -2,6 +2,7 @@
 #include "command/options.h"
 
 #include <getopt.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -93,14 +94,45 @@ static const char *apply_option(arena *memory, options *chosen, int option)
     }
 }
 
+/* Absolute and with a final slash. A folder that is missing is reported when its file is read. */
+static const char *real_folder(arena *memory, const char *path)
+{
+    char resolved[PATH_MAX];
+    const char *folder = path_folder(memory, path);
+    if (realpath(format(memory, "%s.", folder), resolved) == NULL)
+        return folder;
+    return format(memory, "%s/", equal(resolved, "/") ? "" : resolved);
+}
+
 static const char *add_input(arena *memory, options *chosen, char *path)
 {
-    const char *namesake = dictionary_add(memory, &chosen->inputs, path_stem(memory, path), path);
-    if (namesake == NULL)
+    const char *folder = real_folder(memory, path);
+    const char *namesake = dictionary_add(
+        memory, &chosen->inputs, format(memory, "%s%s", folder, path_stem(memory, path)), path);
+    if (namesake == NULL) {
         APPEND(memory, chosen->inputs, path);
+        APPEND(memory, chosen->subfolders, folder);
+    }
     if (namesake == NULL || equal(namesake, path))
         return NULL;
     return format(memory, "'%s' and '%s' would have the same outputs", namesake, path);
+}
+
+/* Outputs go into one folder, unless two inputs share a name. Then they keep the inputs' folders,
+ * from where those part. */
+static void choose_subfolders(arena *memory, options *chosen)
+{
+    const char **folders = chosen->subfolders.items;
+    bool has_namesakes = false;
+    const char *common = chosen->inputs.count > 0 ? folders[0] : "";
+    for (size_t i = 0; i < chosen->inputs.count; i++) {
+        has_namesakes |= dictionary_add(memory, &chosen->subfolders,
+                                        path_stem(memory, chosen->inputs.items[i]), chosen) != NULL;
+        while (!starts_with(folders[i], common))
+            common = path_folder(memory, substring(memory, common, strlen(common) - 1));
+    }
+    for (size_t i = 0; i < chosen->inputs.count; i++)
+        folders[i] = has_namesakes ? folders[i] + strlen(common) : "";
 }
 
 bool read_options(arena *memory, int argc, char **argv, options *chosen, int *status)
@@ -121,6 +153,7 @@ bool read_options(arena *memory, int argc, char **argv, options *chosen, int *st
     }
     for (int i = optind; i < argc && problem == NULL; i++)
         problem = add_input(memory, chosen, argv[i]);
+    choose_subfolders(memory, chosen);
     if (problem == NULL && chosen->runtime_folder != NULL)
         problem = chosen->inputs.count > 0 || chosen->output_folder != NULL ||
                           chosen->depfile != NULL || chosen->task > TASK_CHECK

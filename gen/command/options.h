@@ -15,6 +15,8 @@ typedef struct options {
     const char *output_folder; /* NULL for the current one */
     const char *depfile, *runtime_folder;
     strings import_folders, inputs;
+    /* For each input, where its outputs go within the output folder: "" or a name with a slash. */
+    strings subfolders;
 } options;
 
 /* Returns whether there is work to do. If not, it has printed what it had to and set `status`. */

@@ -46,9 +46,8 @@ static const char *why_kept(const char *path)
     return "cudagen did not write the file that is there; move it away first";
 }
 
-static void make_folders(arena *memory, const char *path)
+void make_folders(arena *memory, const char *path)
 {
-    /* A failure shows when the file is made, with the better message. */
     for (const char *slash = path; (slash = strchr(slash + 1, '/')) != NULL;)
         mkdir(substring(memory, path, (size_t)(slash - path)), 0777);
 }

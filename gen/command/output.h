@@ -14,7 +14,14 @@ void write_outputs(diagnostics *log, output_files files);
 /* Reports each file that is missing or differs. */
 void check_outputs(diagnostics *log, output_files files);
 
-/* The rule that `outputs` depend on `inputs` and `imports`, or NULL if Make cannot say that. */
-const char *depfile_text(diagnostics *log, output_files outputs, strings inputs, strings imports);
+/* Makes the folders that lead to the file at `path`. A failure shows when that file is made. */
+void make_folders(arena *memory, const char *path);
+
+/*
+ * The rule that `outputs` depend on `inputs` and `imports`, or NULL if Make cannot say that. It may
+ * make symbolic links in a folder beside `depfile`.
+ */
+const char *depfile_text(diagnostics *log, const char *depfile, output_files outputs,
+                         strings inputs, strings imports);
 
 #endif

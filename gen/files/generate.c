@@ -83,6 +83,27 @@ static strings cuda_includes(const generator *g)
     return for_c;
 }
 
+static bool has_namesake(const generator *g, const unit *of)
+{
+    for (size_t i = 0; i < g->program->units.count; i++) {
+        const unit *other = g->program->units.items[i];
+        if (other != of && equal(header_name(g, other), header_name(g, of)))
+            return true;
+    }
+    return false;
+}
+
+/* A build may keep its outputs in folders like their inputs', or put them all in one. */
+static const char *include_import(const generator *g, size_t index, const char *file)
+{
+    const char *folder = g->unit->import_folders.items[index];
+    if (*folder == '\0' || has_namesake(g, g->unit->imports.items[index]))
+        return FORMAT(g, "#include \"%s%s\"", folder, file);
+    return FORMAT(g,
+                  "#if __has_include(\"%s%s\")\n#include \"%s%s\"\n#else\n#include \"%s\"\n#endif",
+                  folder, file, folder, file, file);
+}
+
 static const char *all_includes(const generator *g)
 {
     strings lines = cuda_includes(g);
@@ -93,7 +114,7 @@ static const char *all_includes(const generator *g)
     for (size_t i = 0; i < g->unit->includes.count; i++)
         ADD(g, lines, "#include %s", g->unit->includes.items[i]);
     for (size_t i = 0; i < g->unit->imports.count; i++)
-        ADD(g, lines, "#include \"%s\"", header_name(g, g->unit->imports.items[i]));
+        APPEND(g->memory, lines, include_import(g, i, header_name(g, g->unit->imports.items[i])));
     const char *text = join(g->memory, lines, "\n");
     return g->is_cpp && lines.count > 0 ? FORMAT(g, "extern \"C++\" {\n%s\n}", text) : text;
 }
@@ -139,7 +160,8 @@ static output_file mpi_header(const generator *g)
     strings includes = {0};
     ADD(g, includes, "#include \"%s\"", header_name(g, g->unit));
     for (size_t i = 0; i < g->unit->imports.count; i++)
-        ADD(g, includes, "#include \"%s\"", mpi_header_name(g, g->unit->imports.items[i]));
+        APPEND(memory, includes,
+               include_import(g, i, mpi_header_name(g, g->unit->imports.items[i])));
     const char *text = EXPAND(g, "mpi.h", {"banner", banner(g)}, {"guard", guard_name(g)},
                               {"includes", join(memory, includes, "\n")},
                               {"messages", join(memory, g->messages, "\n")});

@@ -77,6 +77,11 @@ const char *base_name(const char *path)
     return slash != NULL ? slash + 1 : path;
 }
 
+const char *path_folder(arena *memory, const char *path)
+{
+    return substring(memory, path, (size_t)(base_name(path) - path));
+}
+
 const char *path_stem(arena *memory, const char *path)
 {
     const char *name = base_name(path), *dot = strrchr(name, '.');

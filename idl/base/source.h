@@ -27,6 +27,9 @@ const char *base_name(const char *path);
 /* The same without its extension: what the outputs' names start with. */
 const char *path_stem(arena *memory, const char *path);
 
+/* What precedes the base name: nothing, or a text that ends in a slash. */
+const char *path_folder(arena *memory, const char *path);
+
 span span_between(span first, span last);
 span span_before(span place);
 span span_after(span place);

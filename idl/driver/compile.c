@@ -30,9 +30,19 @@ bool is_header(const char *path)
     return extension != NULL && is_among(extension, " .h .hpp .hh .cuh ");
 }
 
+static bool fits_in_include(const char *text)
+{
+    return strpbrk(text, "\"\\\n\r") == NULL && strstr(text, "??") == NULL;
+}
+
 bool can_be_included(const char *path)
 {
-    return strpbrk(base_name(path), "\"\\\n\r") == NULL && strstr(base_name(path), "??") == NULL;
+    return fits_in_include(base_name(path));
+}
+
+static const char *includable_folder(arena *memory, const char *name)
+{
+    return name[0] != '/' && fits_in_include(name) ? path_folder(memory, name) : "";
 }
 
 /* The same for every path to a file. NULL if there is none. */
@@ -67,6 +77,15 @@ static void report_cycle(const lowering *l, span place, const loaded_file *first
     advise(l->log, "move the types that need each other into one file");
 }
 
+/* Files of one name are told apart by their folders, so those must differ and be usable in C. */
+static bool collides(arena *memory, const char *path, const char *name, const char *other_path)
+{
+    const char *own = identity_of(memory, format(memory, "%s.", path_folder(memory, path)));
+    const char *other = identity_of(memory, format(memory, "%s.", path_folder(memory, other_path)));
+    return own == NULL || other == NULL || equal(own, other) ||
+           !equal(includable_folder(memory, name), path_folder(memory, name));
+}
+
 static const unit *import(loader *files, const loaded_file *importer, ast_name name)
 {
     const lowering *l = &files->state;
@@ -94,7 +113,7 @@ static const unit *import(loader *files, const loaded_file *importer, ast_name n
     const loaded_file *namesake =
         dictionary_find(l->memory, &files->by_stem, path_stem(l->memory, path));
     const char *problem = NULL;
-    if (namesake != NULL)
+    if (namesake != NULL && collides(l->memory, path, name.text, namesake->unit->file->path))
         problem = format(l->memory, "its header would have the same name as that of '%s'",
                          namesake->unit->file->path);
     else if (!can_be_included(path))
@@ -143,6 +162,8 @@ static const unit *load(loader *files, const source *file, const loaded_file *im
         const unit *imported = import(files, entry, items.items[i]->name);
         is_whole &= imported != NULL;
         APPEND(l->memory, current->imports, imported);
+        APPEND(l->memory, current->import_folders,
+               includable_folder(l->memory, items.items[i]->name.text));
     }
 
     entry->is_done = true;

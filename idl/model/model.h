@@ -291,6 +291,7 @@ struct unit {
     const source *file;
     strings includes;
     LIST(const unit *) imports;
+    strings import_folders; /* for each, "sub/" as it was written; "" if C could not follow that */
     declarations declarations; /* each after those that C must see first */
     declarations builtins;     /* those that it uses */
 };

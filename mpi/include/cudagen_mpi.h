@@ -1,5 +1,6 @@
 /*
- * What code from `cudagen --mpi` calls. Users call T_mpi_bcast, T_mpi_send and T_mpi_recv.
+ * What code from `cudagen --mpi` calls. Users call T_mpi_bcast, T_mpi_send, T_mpi_recv and
+ * cudagen_mpi_iprobe.
  */
 #ifndef CUDAGEN_MPI_H
 #define CUDAGEN_MPI_H
@@ -9,14 +10,19 @@ extern "C++" {
 #endif
 
 #include "cudagen_calls.h"
-
-#include <mpi.h>
+#include "cudagen_mpi_build.h"
 
 #ifdef __cplusplus
 }
 
 extern "C" {
 #endif
+
+#pragma GCC visibility push(default)
+
+/* As MPI_Iprobe, for messages from T_mpi_send, which that does not see. */
+cudagen_status cudagen_mpi_iprobe(int source, int tag, MPI_Comm comm, int *is_waiting,
+                                  MPI_Status *status);
 
 /* What a message holds. All ranks must agree on it. */
 typedef struct cudagen_mpi_contents {
@@ -34,6 +40,8 @@ cudagen_status cudagen_mpi_send(const cudagen_mpi_contents *contents, const void
 cudagen_status cudagen_mpi_recv(const cudagen_mpi_contents *contents, void *clone, size_t *count,
                                 int source, int tag, MPI_Comm comm, MPI_Status *status,
                                 const cudagen_options *options);
+
+#pragma GCC visibility pop
 
 #ifdef __cplusplus
 }

@@ -1,88 +1,98 @@
 #include "api/message.h"
 
 #include "api/call.h"
+#include "api/caller.h"
+#include "api/entry.h"
+#include "base/workers.h"
 #include "image/transfers.h"
 
-typedef struct __attribute__((may_alias)) message_state {
+typedef struct message_state {
     api_call call;
-    const device_table *device;
-    const cudagen_type *type;
     /* On the sender. */
     image_copy *image;
 } message_state;
 
-_Static_assert(sizeof(message_state) <= sizeof((message_call *)0)->engine,
-               "message_call needs more room");
-
-static message_state *engine_of(message_call *self)
+static cudagen_status run_message_body(const void *given)
 {
-    return (message_state *)self->engine;
+    message_call *const call = *(message_call *const *)given;
+    message_state state = {.image = NULL};
+    cudagen_begin_call(&state.call, call->layout != NULL ? call->layout->type : NULL,
+                       call->function, call->options);
+    call->state = &state;
+    call->failure = failure_of(&state.call);
+    call->threads = state.call.link.call.threads;
+    if (call->layout != NULL)
+        cudagen_check_layouts(call->failure, call->layout);
+    call->work(call);
+    call->state = NULL;
+    call->failure = NULL;
+    cudagen_free_image_copy(state.image);
+    return cudagen_end_call(&state.call);
 }
 
-void cudagen_begin_message(message_call *self, const device_table *device, const cudagen_type *type,
-                           const char *function, const cudagen_options *options)
+static cudagen_status run_message(message_call *call)
 {
-    message_state *const state = engine_of(self);
-    *state = (message_state){.device = device, .type = type};
-    cudagen_begin_call(&state->call, type, function, options);
-    self->failure = failure_of(&state->call);
-    self->threads = state->call.link.call.threads;
+    return cudagen_enter_library(run_message_body, &call);
 }
 
-cudagen_status cudagen_end_message(message_call *self)
+static void begin_message_phase(const message_call *call, const char *name)
 {
-    cudagen_free_image_copy(engine_of(self)->image);
-    return cudagen_end_call(&engine_of(self)->call);
+    cudagen_trace_phase(&call->state->call.link.timing, call->device, name);
 }
 
-void cudagen_begin_message_phase(message_call *self, const char *name)
+static bool lay_out_message(const message_call *call, uintptr_t host, size_t stride, size_t count,
+                            image_outline *outline)
 {
-    cudagen_trace_phase(&engine_of(self)->call.link.timing, engine_of(self)->device, name);
-}
-
-bool cudagen_lay_out_message(message_call *self, uintptr_t host, const void *arguments,
-                             message_image *image)
-{
-    message_state *const state = engine_of(self);
-    transfer *const link = &state->call.link;
-    image_copy *const record = state->image =
-        cudagen_new_image_copy((roots){state->type, host, image->count, arguments});
+    transfer *const link = &call->state->call.link;
+    if (!cudagen_check_stride(call->failure, call->layout, stride, count))
+        return false;
+    image_copy *const record = call->state->image =
+        cudagen_new_image_copy((roots){call->layout->type, host, count, call->arguments});
     if (record == NULL)
-        return cudagen_fail_for_memory(self->failure);
+        return cudagen_fail_for_memory(call->failure);
     record->kinds.sends_results = record->placed.is_for_clone = true;
-    if (!cudagen_enter_device(link, state->device, (device_scope){0}) ||
+    if (!cudagen_enter_device(link, call->device, (device_scope){0}) ||
         !cudagen_borrow_buffers(link) ||
         !cudagen_lay_out_image(&(image_transfer){link, record, false}, false))
         return false;
-    image->bytes = record->placed.image_size;
-    image->roots_offset = offset_of_roots(record);
+    *outline = (image_outline){record->placed.image_size, record->placed.alignment,
+                               offset_of_roots(record)};
     return true;
 }
 
-void cudagen_send_message(message_call *self, device_queue *queue, uintptr_t address)
+static bool send_message_image(const message_call *call, device_queue *queue, uintptr_t address)
 {
-    transfer *const link = &engine_of(self)->call.link;
+    transfer *const link = &call->state->call.link;
     link->ring->queue = queue;
-    cudagen_send_image(&(image_transfer){link, engine_of(self)->image, false}, address);
+    link->timing.bytes = 0;
+    const bool is_sent =
+        cudagen_send_image(&(image_transfer){link, call->state->image, false}, address);
     link->ring->queue = NULL;
+    return is_sent;
 }
 
-bool cudagen_adopt_message(message_call *self, message_image image, range block,
-                           cudagen_allocator allocator)
+static uintptr_t adopt_received_clone(const message_call *call, const received_clone *clone)
 {
-    message_state *const state = engine_of(self);
-    const range handle = handle_of_roots(block.begin + image.roots_offset,
-                                         (roots){state->type, .count = image.count});
-    state->call.link.timing.bytes = image.bytes;
-    return cudagen_register_clone((owned_block){handle, image.bytes, block.begin,
-                                                block.end - block.begin, .allocator = allocator}) !=
-               NULL ||
-           cudagen_fail_for_memory(self->failure);
+    const range handle = handle_of_roots(clone->block + clone->outline.roots_offset,
+                                         (roots){call->layout->type, .count = clone->count});
+    call->state->call.link.timing.bytes = clone->outline.bytes;
+    if (cudagen_register_clone((owned_block){handle, clone->outline.bytes, clone->block,
+                                             clone->block_bytes,
+                                             .allocator.release = clone->release}) == NULL)
+        return cudagen_fail_for_memory(call->failure);
+    return handle.begin;
 }
 
-void cudagen_disown_message(uintptr_t first_root)
-{
-    owned_block *const block = cudagen_find_block((const void *)first_root);
-    cudagen_unregister_block(block);
-    cudagen_discard_block(block);
-}
+const engine_table cudagen_engine = {
+    .run = run_message,
+    .begin_phase = begin_message_phase,
+    .lay_out = lay_out_message,
+    .send_image = send_message_image,
+    .adopt_clone = adopt_received_clone,
+    .fail = cudagen_fail,
+    .fail_for_memory = cudagen_fail_for_memory,
+    .sign_type = cudagen_sign_type,
+    .sign_struct = cudagen_sign_struct,
+    .hash_bytes = cudagen_hash_bytes,
+    .run_together = cudagen_run_together,
+};

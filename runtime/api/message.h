@@ -1,49 +1,66 @@
 /*
  * All that the MPI library sees of the engine. It brings a device of its own, whose memory is on
  * the receiving ranks. A sender packs an image for that device, and receivers register theirs as
- * clones.
+ * clones. The functions form a table, so that the shared library exports one symbol for them.
  */
 #ifndef CUDAGEN_API_MESSAGE_H
 #define CUDAGEN_API_MESSAGE_H
 
-#include "api/caller.h"
 #include "api/signature.h"
 #include "base/bits.h"
-#include "base/workers.h"
 #include "device/device.h"
 
-/* One rank's call. It lies on the caller's stack, since a rank must take part even without memory.
- */
+/* What a sender knows of its image before it is packed. */
+typedef struct image_outline {
+    size_t bytes, alignment, roots_offset;
+} image_outline;
+
+/* A received image, with `count` roots. Without `release`, the block came from malloc. */
+typedef struct received_clone {
+    uintptr_t block;
+    size_t block_bytes;
+    __typeof__(((cudagen_allocator *)0)->release) release;
+    image_outline outline;
+    size_t count;
+} received_clone;
+
 typedef struct message_call {
-    _Alignas(64) unsigned char engine[1280];
+    /* The caller fills these. A probe has no layout. `work` runs even after a failure. */
+    cudagen_layout *layout;
+    const void *arguments;
+    const char *function;
+    const cudagen_options *options;
+    const device_table *device;
+    void (*work)(struct message_call *call);
+    /* The engine fills these. */
+    struct message_state *state;
     failure *failure;
     unsigned threads;
 } message_call;
 
-/* cudagen_end_message follows, even if the options are refused. */
-void cudagen_begin_message(message_call *self, const device_table *device, const cudagen_type *type,
-                           const char *function, const cudagen_options *options);
-cudagen_status cudagen_end_message(message_call *self);
+typedef struct engine_table {
+    /* Begins the call, does its work, and reports its failure. */
+    cudagen_status (*run)(message_call *call);
+    void (*begin_phase)(const message_call *call, const char *name);
 
-void cudagen_begin_message_phase(message_call *self, const char *name);
+    /* Marks and places all that the roots reach. They lie `stride` bytes apart. */
+    bool (*lay_out)(const message_call *call, uintptr_t roots, size_t stride, size_t count,
+                    image_outline *outline);
+    /* Packs that image for `address`, and uploads it through `queue` of the call's device. */
+    bool (*send_image)(const message_call *call, device_queue *queue, uintptr_t address);
+    /* Returns the first root, through which cudagen_free releases the block, or 0 on failure. */
+    uintptr_t (*adopt_clone)(const message_call *call, const received_clone *clone);
 
-/* A structure as it will be in a receiver's block. */
-typedef struct message_image {
-    size_t count, bytes, roots_offset;
-} message_image;
+    /* The runtime's functions of the same names. */
+    bool (*fail)(failure *first, cudagen_status status, const char *format, ...)
+        __attribute__((format(printf, 3, 4)));
+    __typeof__(cudagen_fail_for_memory) *fail_for_memory;
+    __typeof__(cudagen_sign_type) *sign_type;
+    __typeof__(cudagen_sign_struct) *sign_struct;
+    __typeof__(cudagen_hash_bytes) *hash_bytes;
+    void (*run_together)(unsigned threads, void (*work)(void *job, unsigned worker), void *job);
+} engine_table;
 
-/* On the sender: lays out what `image->count` roots reach, and fills in the rest of `image`. */
-bool cudagen_lay_out_message(message_call *self, uintptr_t host, const void *arguments,
-                             message_image *image);
-
-/* On the sender: packs the image for a block at `address`, and uploads it through `queue`. */
-void cudagen_send_message(message_call *self, device_queue *queue, uintptr_t address);
-
-/* On a receiver: makes the block a clone, which cudagen_free gives to `allocator`. */
-bool cudagen_adopt_message(message_call *self, message_image image, range block,
-                           cudagen_allocator allocator);
-
-/* Undoes cudagen_adopt_message, and leaves the memory to the caller. */
-void cudagen_disown_message(uintptr_t first_root);
+extern __attribute__((visibility("default"))) const engine_table cudagen_engine;
 
 #endif

@@ -17,6 +17,8 @@ template <class T> struct description;
 extern "C" {
 #endif
 
+#pragma GCC visibility push(default)
+
 /* Marks a function that host code and kernels both call. */
 #ifdef __CUDACC__
 #define CUDAGEN_HOST_DEVICE __host__ __device__
@@ -103,6 +105,8 @@ size_t cudagen_size(const void *device);
 
 /* Releases the idle threads, pinned memory and caches. Copies stay valid, and later calls work. */
 void cudagen_release_caches(void);
+
+#pragma GCC visibility pop
 
 #ifdef __cplusplus
 }

@@ -14,6 +14,8 @@
 extern "C" {
 #endif
 
+#pragma GCC visibility push(default)
+
 /* What happens to a column's entries, or to some in a table's rows: a set of these. */
 enum { CUDAGEN_SENT = 1, CUDAGEN_RETURNED = 2, CUDAGEN_WRITABLE = 4 };
 
@@ -104,6 +106,8 @@ static inline int cudagen_accept_columns(cudagen_layout *own, const cudagen_sche
 {
     return cudagen_accept(own, function) && cudagen_accept(schema->layout(), function);
 }
+
+#pragma GCC visibility pop
 
 #ifdef __cplusplus
 }

@@ -15,6 +15,8 @@
 extern "C" {
 #endif
 
+#pragma GCC visibility push(default)
+
 typedef struct cudagen_layout cudagen_layout;
 
 enum {
@@ -57,6 +59,8 @@ static inline int cudagen_accept(cudagen_layout *own, const char *function)
 {
     return cudagen_accept_roots(own, function, 0, 0, NULL, 0);
 }
+
+#pragma GCC visibility pop
 
 #ifdef __cplusplus
 }

@@ -31,6 +31,8 @@ extern "C" {
 #define CUDAGEN_ALIGNOF(T) _Alignof(T)
 #endif
 
+#pragma GCC visibility push(default)
+
 /* Descriptors */
 
 /* A field's own attribute. The runtime combines it with those of the fields that led there. */
@@ -255,6 +257,8 @@ int64_t cudagen_divide(cudagen_walk *walk, int64_t left, int64_t right);
 int64_t cudagen_remainder(cudagen_walk *walk, int64_t left, int64_t right);
 int64_t cudagen_shift_left(cudagen_walk *walk, int64_t left, int64_t right);
 int64_t cudagen_shift_right(cudagen_walk *walk, int64_t left, int64_t right);
+
+#pragma GCC visibility pop
 
 #ifdef __cplusplus
 }

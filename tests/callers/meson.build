@@ -9,7 +9,7 @@ test('derived roots', executable('derived', 'derived.cpp', derived_code, depende
   kwargs: callers_test)
 
 layouts_environment = environment({'CUDAGEN_DEVICE': 'host'})
-layouts_environment.prepend('PKG_CONFIG_PATH', meson.global_build_root() / 'meson-uninstalled')
+layouts_environment.prepend('PKG_CONFIG_PATH', uninstalled_pkgconfig_folder)
 test('layouts', find_program('layouts'),
   args: [
     cudagen, cc.cmd_array()[-1], meson.get_compiler('cpp').cmd_array()[-1],

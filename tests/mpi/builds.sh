@@ -27,7 +27,7 @@ build() {
 expect() {
     local output
     output=$("$run_ranks" 1 "$work/sender/rank" : -n 1 "$work/$1/rank")
-    if [[ $(grep -cF "$2" <<<"$output") != 2 ]]; then
+    if [[ $(grep -oF "$2" <<<"$output" | wc -l) != 2 ]]; then
         printf '%s: expected "%s" twice in:\n%s\n' "$1" "$2" "$output" >&2
         exit 1
     fi

@@ -189,8 +189,49 @@ static void wildcards_and_the_users_messages(void)
     MPI_Barrier(MPI_COMM_WORLD);
 }
 
+static void pointers_at_any_offset(void)
+{
+    odd_link pair[2] = {{1, &pair[1]}, {2, &pair[0]}}, *data = pair;
+    size_t count = 2;
+    CHECK_OK(odd_link_mpi_bcast(&data, &count, 0, MPI_COMM_WORLD));
+    CHECK(data[0].next == &data[1] && data[1].next == &data[0] && data[1].tag == 2);
+    if (data != pair)
+        CHECK_OK(cudagen_free(data));
+}
+
+static size_t count_mappings(void)
+{
+    FILE *const maps = fopen("/proc/self/maps", "r");
+    size_t count = 0;
+    for (int c; (c = getc(maps)) != EOF;)
+        count += c == '\n';
+    fclose(maps);
+    return count;
+}
+
+/* A process may have only about 65,000. */
+static void small_messages_take_no_mappings(void)
+{
+    enum { N_KEPT = 200 };
+    unsigned char byte = 5;
+    blob own = {1, &byte}, *kept[2 * N_KEPT];
+    const size_t before = count_mappings();
+    for (size_t i = 0, count = 1; i < 2 * N_KEPT; i++) {
+        kept[i] = &own;
+        CHECK_OK(blob_mpi_bcast(&kept[i], &count, 0, MPI_COMM_WORLD));
+    }
+    /* The holes would split mappings that had merged. */
+    for (size_t parity = 0; parity < 2 && own_rank() != 0; parity++) {
+        CHECK(count_mappings() < before + N_KEPT / 2);
+        for (size_t i = parity; i < 2 * N_KEPT; i += 2) {
+            CHECK(kept[i]->bytes[0] == 5);
+            CHECK_OK(cudagen_free(kept[i]));
+        }
+    }
+}
+
 /* Bytes are checked at a stride that meets every piece, and the rest stay untouched zeros. */
-static void broadcast_blob(size_t size)
+void broadcast_blob(size_t size)
 {
     enum { STRIDE = 100003 };
     blob own = {(int64_t)size, own_rank() == 0 ? calloc(size, 1) : NULL}, *data = &own;
@@ -220,6 +261,9 @@ void test_deliveries(void)
     attributes_are_about_the_device();
     parameters_and_counts();
     other_communicators();
+    pointers_at_any_offset();
+    if (last_rank() == 1)
+        small_messages_take_no_mappings();
     a_clone_is_passed_along_a_chain();
     wildcards_and_the_users_messages();
     /* More pieces than can be under way, and with one receiver more bytes than an int counts. */

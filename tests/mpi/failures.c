@@ -2,6 +2,7 @@
 #include "tests.h"
 
 #include <errno.h>
+#include <stdbool.h>
 #include <sys/mman.h>
 
 /* The linker sends the library's calls here. */
@@ -21,6 +22,17 @@ void *__wrap_mmap64(void *address, size_t bytes, int protection, int flags, int 
     return MAP_FAILED;
 }
 
+void *__real_aligned_alloc(size_t alignment, size_t bytes);
+void *__wrap_aligned_alloc(size_t alignment, size_t bytes);
+
+static bool refuses_small_blocks;
+
+/* The runtime's own blocks are aligned to a cache line at least. */
+void *__wrap_aligned_alloc(size_t alignment, size_t bytes)
+{
+    return refuses_small_blocks && alignment < 64 ? NULL : __real_aligned_alloc(alignment, bytes);
+}
+
 static void refuse_mappings(int rank, int count, int error, int flags)
 {
     refusals.left = own_rank() == rank ? count : 0;
@@ -28,8 +40,8 @@ static void refuse_mappings(int rank, int count, int error, int flags)
     refusals.flags = flags;
 }
 
-static unsigned char byte = 1;
-static const blob good = {1, &byte}, bad = {-1, &byte};
+static unsigned char byte = 1, many[4 << 20];
+static const blob good = {1, &byte}, bad = {-1, &byte}, large = {sizeof many, many};
 
 static void check_broadcast_fails(blob sent, int root, const cudagen_options *options,
                                   cudagen_status status, const char *words)
@@ -39,6 +51,7 @@ static void check_broadcast_fails(blob sent, int root, const cudagen_options *op
     CHECK_FAILS(blob_mpi_bcast_with(&data, &count, root, MPI_COMM_WORLD, options), status, words);
     CHECK(data == &sent && count == 1);
     refusals.left = 0;
+    refuses_small_blocks = false;
     check_next_message_works();
 }
 
@@ -89,26 +102,29 @@ static void other_types_and_parameters(void)
 static void short_of_memory(void)
 {
     refuse_mappings(last_rank(), 3, EEXIST, MAP_FIXED_NOREPLACE);
-    check_next_message_works();
+    broadcast_blob(sizeof many);
     CHECK(refusals.left == 0);
 
     refuse_mappings(last_rank(), 1000, EEXIST, MAP_FIXED_NOREPLACE);
-    check_broadcast_fails(good, 0, NULL, CUDAGEN_ERROR_NO_MEMORY, "free on every receiver");
+    check_broadcast_fails(large, 0, NULL, CUDAGEN_ERROR_NO_MEMORY, "free on every receiver");
     refuse_mappings(last_rank(), 1, ENOMEM, MAP_FIXED_NOREPLACE);
-    check_broadcast_fails(good, 0, NULL, CUDAGEN_ERROR_NO_MEMORY, "the message needs");
+    check_broadcast_fails(large, 0, NULL, CUDAGEN_ERROR_NO_MEMORY, "the message needs");
     refuse_mappings(1, 1, ENOMEM, 0);
-    check_broadcast_fails(good, 0, NULL, CUDAGEN_ERROR_NO_MEMORY, "the message needs");
+    check_broadcast_fails(large, 0, NULL, CUDAGEN_ERROR_NO_MEMORY, "the message needs");
+
+    for (int rank = 0; rank < 2; rank++) {
+        refuses_small_blocks = own_rank() == rank;
+        check_broadcast_fails(good, 0, NULL, CUDAGEN_ERROR_NO_MEMORY, "the message needs");
+    }
 }
 
 /* With one slot left from a small message, the sender fails while receivers await pieces. */
 static void the_sender_fails_on_the_way(void)
 {
-    static unsigned char many[4 << 20];
     cudagen_release_caches();
     check_next_message_works();
     refuse_mappings(0, 1, ENOMEM, 0);
-    check_broadcast_fails((blob){sizeof many, many}, 0, NULL, CUDAGEN_ERROR_NO_MEMORY,
-                          "out of host memory");
+    check_broadcast_fails(large, 0, NULL, CUDAGEN_ERROR_NO_MEMORY, "out of host memory");
 }
 
 static void between_two_ranks(void)
@@ -144,6 +160,35 @@ static void between_two_ranks(void)
                 "the tag is -5");
 }
 
+/* Whatever its size, and whether or not a send waits behind it. */
+static void the_users_message_stays(void)
+{
+    enum { TAG = 3, MOST_BYTES = 70 };
+    blob *data;
+    size_t count;
+    char text[MOST_BYTES] = "a message from cudagen";
+    for (int size = 0; size < MOST_BYTES && own_rank() == 1; size++) {
+        MPI_Request request;
+        MPI_Isend(text, size, MPI_BYTE, 0, TAG, MPI_COMM_WORLD, &request);
+        CHECK_OK(blob_mpi_send(&good, 1, 0, TAG, MPI_COMM_WORLD));
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+    }
+    for (int size = 0; size < MOST_BYTES && own_rank() == 0; size++) {
+        for (int is_waiting = size % 2; !is_waiting;)
+            CHECK_OK(cudagen_mpi_iprobe(1, TAG, MPI_COMM_WORLD, &is_waiting, MPI_STATUS_IGNORE));
+        CHECK_FAILS(blob_mpi_recv(&data, &count, 1, size % 3 == 0 ? MPI_ANY_TAG : TAG,
+                                  MPI_COMM_WORLD, MPI_STATUS_IGNORE),
+                    CUDAGEN_ERROR_ARGUMENT, "is not from cudagen");
+        MPI_Status status;
+        int received;
+        MPI_Recv(text, MOST_BYTES, MPI_BYTE, 1, TAG, MPI_COMM_WORLD, &status);
+        MPI_Get_count(&status, MPI_BYTE, &received);
+        CHECK(received == size);
+        CHECK_OK(blob_mpi_recv(&data, &count, 1, TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE));
+        CHECK_OK(cudagen_free(data));
+    }
+}
+
 void test_failures(void)
 {
     bad_data_and_arguments();
@@ -151,4 +196,5 @@ void test_failures(void)
     short_of_memory();
     the_sender_fails_on_the_way();
     between_two_ranks();
+    the_users_message_stays();
 }

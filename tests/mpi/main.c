@@ -32,11 +32,13 @@ int main(void)
 {
     int failures = 0, provided;
     check_refused_outside_mpi("MPI_Init has not been called", &failures);
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &provided);
+    CHECK(provided == MPI_THREAD_MULTIPLE);
 
     test_deliveries();
     test_failures();
     test_classes();
+    test_threads();
 
     cudagen_release_caches();
     check_next_message_works();

@@ -1,8 +1,9 @@
 if not have_mpi or not have_cpp
+  alias_target('mpi-tests', cudagen)
   subdir_done()
 endif
 
-mpi_test_sources = ['classes.cpp', 'deliveries.c', 'failures.c', 'main.c']
+mpi_test_sources = ['classes.cpp', 'deliveries.c', 'failures.c', 'main.c', 'threads.c']
 foreach name : ['parts', 'shapes']
   mpi_test_sources += custom_target(
     input: name + '.idl',
@@ -19,7 +20,7 @@ mpi_test_sources += custom_target(
 messages = executable('messages', mpi_test_sources,
   c_args: '-D_GNU_SOURCE',
   dependencies: cudagen_mpi_dep,
-  link_args: '-Wl,--wrap=mmap64',
+  link_args: ['-Wl,--wrap=mmap64', '-Wl,--wrap=aligned_alloc'],
 )
 
 mpi_test = {'env': {'CUDAGEN_DEVICE': 'host'}, 'suite': 'mpi', 'timeout': 300}
@@ -28,7 +29,7 @@ foreach ranks : ['2', '4']
 endforeach
 
 builds_environment = environment()
-builds_environment.prepend('PKG_CONFIG_PATH', meson.global_build_root() / 'meson-uninstalled')
+builds_environment.prepend('PKG_CONFIG_PATH', uninstalled_pkgconfig_folder)
 test('different builds', find_program('builds.sh'),
   args: [
     cudagen, run_ranks.full_path(), cc.cmd_array()[-1], meson.get_compiler('cpp').cmd_array()[-1],
@@ -39,3 +40,5 @@ test('different builds', find_program('builds.sh'),
   suite: 'mpi',
   timeout: 300,
 )
+
+alias_target('mpi-tests', messages, bench_mpi)

@@ -11,6 +11,9 @@ extern "C" {
 void test_classes(void);
 void test_deliveries(void);
 void test_failures(void);
+void test_threads(void);
+
+void broadcast_blob(size_t size);
 
 /* Sends a small blob from rank 0 to all, and checks it. */
 void check_next_message_works(void);

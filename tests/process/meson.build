@@ -21,7 +21,7 @@ if openmp_dep.found() and cc.get_id() == 'gcc'
 endif
 
 plugins = {}
-foreach name : ['static']
+foreach name : ['static', 'maker', 'taker', 'stranger']
   plugins += {name: shared_module(name, 'plugin.c', 'work.c', tree_code,
     c_args: name == 'stranger' ? '-DWEIGHT=double' : [],
     dependencies: name == 'static' ? runtime_dep : shared_runtime_dep,
@@ -34,5 +34,7 @@ loader = executable('loader', 'loader.c', 'threads.c', tree_code[1],
   dependencies: [dependency('threads'), cc.find_library('dl')],
 )
 test('unloaded_plugin', loader, args: plugins['static'], kwargs: process_test)
+sharing_plugins = [plugins['maker'], plugins['taker'], plugins['stranger']]
+test('plugins_share_a_copy', loader, args: sharing_plugins, kwargs: process_test)
 
-alias_target('process-tests', scenarios, loader, plugins['static'])
+alias_target('process-tests', scenarios, loader, plugins['static'], sharing_plugins)

@@ -1,0 +1,5 @@
+#pragma once
+
+typedef struct beam {
+    double value;
+} beam;
