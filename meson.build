@@ -29,8 +29,10 @@ if get_option('runtime')
   subdir('packaging/toolkit')
   subdir('runtime')
   subdir('mpi')
-  summary({'CUDA': have_cuda ? nvcc.full_path() : 'none, so only CUDAGEN_DEVICE=host will work',
-    'MPI': have_mpi ? mpi_name : 'none'})
+  if not meson.is_subproject()
+    summary({'CUDA': have_cuda ? nvcc.full_path() : 'none, so only CUDAGEN_DEVICE=host will work',
+      'MPI': have_mpi ? mpi_name : 'none'})
+  endif
 endif
 subdir('packaging')
 if get_option('compiler')

@@ -10,8 +10,9 @@ if get_option('compiler')
   subdir('editors')
   embedded_runtime = custom_target(output: 'embedded_runtime.c',
     depfile: 'embedded_runtime.d',
+    # A relative path, since Ninja cannot read every absolute one in a depfile.
     command: [
-      find_program('embed-runtime', native: true), meson.project_source_root() / 'runtime',
+      find_program('embed-runtime', native: true), '@CURRENT_SOURCE_DIR@/../runtime',
       '@OUTPUT@', '@DEPFILE@',
     ],
   )

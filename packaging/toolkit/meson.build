@@ -10,7 +10,13 @@ if not nvcc.found()
   subdir_done()
 endif
 
-# nvcc may be a link or a script, and packages lay the toolkit out in several ways. So ask it.
+# Through a link, nvcc does not find its own toolkit. But a link to ccache needs its name.
+nvcc_target = run_command('realpath', nvcc.full_path(), check: true).stdout().strip()
+if nvcc_target.endswith('/nvcc')
+  nvcc = find_program(nvcc_target)
+endif
+
+# It may also be a script, and packages lay the toolkit out in several ways. So ask it.
 foreach line : run_command(nvcc, '--dryrun', 'any.cu', check: false).stderr().split('\n')
   if line.startswith('#$ _HERE_=')
     cuda_bin = line.substring(10)

@@ -10,6 +10,10 @@ foreach name : ['promises', 'lifetime']
     command: [nvcc_command, '--extended-lambda', '-I' + meson.current_source_dir() / '../runtime',
       '-I' + meson.current_build_dir() / '../runtime'],
   )
-  test('gpu-' + name, executable(name, object, dependencies: promise_harness, link_language: 'cpp'),
-    suite: 'gpu', timeout: 600, is_parallel: false, env: 'CUDAGEN_DEVICE=cuda')
+  # The shared library has a CUDA runtime of its own, beside the program's.
+  foreach suffix, library : {'': runtime_dep, '-shared': shared_runtime_dep}
+    program = executable(name + suffix, object, dependencies: [promise_runner, library], link_language: 'cpp')
+    test('gpu-' + name + suffix, program,
+      suite: 'gpu', timeout: 600, is_parallel: false, env: 'CUDAGEN_DEVICE=cuda')
+  endforeach
 endforeach

@@ -41,4 +41,4 @@ test('different builds', find_program('builds.sh'),
   timeout: 300,
 )
 
-alias_target('mpi-tests', messages, bench_mpi)
+alias_target('mpi-tests', messages)

@@ -3,13 +3,16 @@ promise_shapes = custom_target(
   output: ['shapes_cudagen.c', 'shapes_cudagen.h'],
   command: [cudagen, '-o', '@OUTDIR@', '@INPUT@'],
 )
-promise_harness = declare_dependency(
+# It links no runtime itself, since the tests on a GPU run with the static one and with the shared one.
+promise_runner = declare_dependency(
   link_with: static_library('promise_harness', 'main.cpp', 'globals.c', promise_shapes,
-    dependencies: [runtime_dep, cmocka_dep]),
+    include_directories: runtime_include,
+    dependencies: [cudart_dep, cmocka_dep]),
   sources: promise_shapes[1],
   include_directories: '.',
-  dependencies: [runtime_dep, cmocka_dep],
+  dependencies: [cudart_dep, cmocka_dep],
 )
+promise_harness = declare_dependency(dependencies: [promise_runner, runtime_dep])
 promises = executable('promises', 'promises.cpp', 'process.cpp', dependencies: promise_harness)
 
 foreach vector : ['portable', 'avx2', 'avx512']

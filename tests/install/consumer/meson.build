@@ -11,3 +11,7 @@ generated = cudagen.process('path.idl', 'types/point.idl',
   extra_args: ['-I', meson.current_source_dir() / 'types'],
 )
 executable('consumer', 'main.c', generated, dependencies: cudagen_dep)
+
+foreach name, is_static : {'static': true, 'shared': false}
+  executable(name, 'main.c', generated, dependencies: dependency('cudagen', static: is_static))
+endforeach
