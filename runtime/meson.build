@@ -5,22 +5,27 @@ runtime_sources = files(
   'device/transfer.c',
   'marks/address_map.c', 'marks/bit_steps.c', 'marks/compare.c', 'marks/flags.c', 'marks/kinds.c',
   'marks/layout.c', 'marks/mark_set.c', 'marks/segments.c',
+  'marks/block_index.c', 'marks/reserve.c',
   'walk/arithmetic.c', 'walk/host_memory.c', 'walk/references.c', 'walk/terminators.c',
   'walk/walk.c',
   'mark/claims.c', 'mark/faulty_field.c', 'mark/fetched_image.c', 'mark/flush.c',
   'mark/follow_cache.c', 'mark/kind_cache.c', 'mark/mark.c', 'mark/members.c', 'mark/objects.c',
-  'mark/speculation.c', 'mark/tasks.c', 'mark/unlinked.c',
+  'mark/speculation.c', 'mark/tasks.c', 'mark/unlinked.c', 'mark/grown_host.c', 'mark/targets.c',
+  'image/adoption.c', 'image/carry.c', 'image/dropped.c', 'image/new_blocks.c',
+  'image/reserve_pages.c',
   'image/clone.c', 'image/copy.c', 'image/fetch.c', 'image/host_members.c', 'image/pack.c',
   'image/place.c', 'image/receive.c', 'image/remark.c', 'image/reshape.c', 'image/send.c',
   'image/simd.c', 'image/simd_x86.c', 'image/sweep.c', 'image/update.c', 'image/window.c',
   'columns/arrays.c', 'columns/checks.c', 'columns/links.c', 'columns/objects.c',
   'columns/pack.c', 'columns/row_map.c', 'columns/scan.c', 'columns/transfers.c',
+  'api/growth.c',
   'api/blocks.c', 'api/call.c', 'api/caller.c', 'api/columns.c', 'api/entry.c', 'api/lifetime.c',
   'api/lookup.c', 'api/message.c', 'api/registry.c', 'api/signature.c', 'api/transfers.c',
 )
 runtime_headers = []
 foreach name : [
   'cudagen.h', 'cudagen.hpp', 'cudagen_calls.h', 'cudagen_checks.h', 'cudagen_columns.h',
+  'cudagen_heap.h', 'cudagen_heap.hpp',
   'cudagen_interface_2.h', 'cudagen_interface_2.hpp', 'cudagen_layout.h', 'cudagen_macros.h',
   'cudagen_numbers.h', 'cudagen_view.h', 'cudagen_view.hpp', 'cudagen_walk.h',
 ]

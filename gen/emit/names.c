@@ -5,7 +5,7 @@
 #include "emit/names.h"
 #include "model/columns.h"
 
-enum { MOST_CALLS = 5 };
+enum { MOST_CALLS = 6 };
 
 /* Each call follows its type's name, and also has a form that ends in _with. */
 static const struct {
@@ -13,8 +13,8 @@ static const struct {
     const char *calls[MOST_CALLS];
 } families[] = {
     [TRANSFERS] = {"transfers",
-                   {"to_device", "from_device", "update_device", "clone_from_device",
-                    "device_view"}},
+                   {"to_device", "from_device", "update_device", "clone_from_device", "device_view",
+                    "resend"}},
     [COLUMN_CALLS] = {"calls on columns",
                       {"to_columns", "from_columns", "update_columns", "pull_columns",
                        "push_columns"}},

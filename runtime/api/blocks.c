@@ -66,6 +66,7 @@ static bool try_making_copy(void *job, bool speculates)
     device_copy *const record = cudagen_new_copy(attempt->start);
     if (record == NULL)
         return cudagen_fail_for_memory(failure_of(self));
+    record->made_with = self->options;
     record->device = link->device;
     record->ordinal = link->scope.ordinal;
     record->generation = link->scope.generation;
@@ -88,9 +89,20 @@ device_copy *cudagen_make_copy(api_call *self, roots start, bool speculates,
 {
     copy_attempt attempt = {self, start, fill, NULL, false};
     if (require(self, start.host != 0 || start.count == 0, "the host pointer is NULL") &&
-        cudagen_enter_default_device(self))
+        (self->record != NULL || cudagen_enter_default_device(self)))
         cudagen_speculate(failure_of(self), speculates, try_making_copy, &attempt);
     return attempt.made;
+}
+
+void cudagen_free_open_copy(api_call *self)
+{
+    device_copy *const record = self->record;
+    cudagen_unregister_block(&record->block);
+    release_block(self, &record->block);
+    self->record = NULL;
+    pthread_mutex_unlock(&record->lock);
+    cudagen_discard_block(&record->block);
+    failure_of(self)->status = CUDAGEN_OK;
 }
 
 /* A copy that cannot be freed now, as during a capture, stays valid. */

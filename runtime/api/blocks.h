@@ -18,4 +18,10 @@ device_copy *cudagen_make_copy(api_call *self, roots start, bool speculates,
  */
 bool cudagen_allocate_block(api_call *self, owned_block *block, size_t size, size_t alignment);
 
+/*
+ * A call that has a copy open makes its new one on the same device. This then frees the open one.
+ * It reports no failure, since the new copy is the caller's either way.
+ */
+void cudagen_free_open_copy(api_call *self);
+
 #endif

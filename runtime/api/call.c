@@ -38,6 +38,11 @@ static bool choose_instructions(api_call *self)
                         "CUDAGEN_VECTOR is \"%s\", but must be portable, avx2 or avx512", setting);
 }
 
+static bool is_whole(cudagen_allocator allocator)
+{
+    return (allocator.allocate == NULL) == (allocator.release == NULL);
+}
+
 bool cudagen_begin_call(api_call *self, const cudagen_type *type, const char *function,
                         const cudagen_options *options)
 {
@@ -52,7 +57,7 @@ bool cudagen_begin_call(api_call *self, const cudagen_type *type, const char *fu
             return cudagen_refuse_argument(
                 failure_of(self),
                 "the options' reserved space is not zero; start from a zeroed struct");
-    if ((self->options.allocator.allocate == NULL) != (self->options.allocator.release == NULL))
+    if (!is_whole(self->options.allocator) || !is_whole(self->options.host_allocator))
         return cudagen_refuse_argument(failure_of(self),
                                        "an allocator needs both allocate and release");
     return choose_threads(self) && choose_instructions(self);
@@ -94,6 +99,19 @@ bool cudagen_enter_device_of(api_call *self, const device_copy *record)
                                                               : 0});
 }
 
+/* These options last from the call that made the copy, unless a later call has its own. */
+static void inherit_options(cudagen_options *options, const cudagen_options *made_with)
+{
+    if (options->reserve == 0)
+        options->reserve = made_with->reserve;
+    if (options->host_allocator.allocate == NULL)
+        options->host_allocator = made_with->host_allocator;
+    if (options->on_unlinked == NULL) {
+        options->on_unlinked = made_with->on_unlinked;
+        options->on_unlinked_context = made_with->on_unlinked_context;
+    }
+}
+
 bool cudagen_open_copy_around(api_call *self, const cudagen_type *type,
                               const cudagen_schema *schema, const void *device)
 {
@@ -120,6 +138,7 @@ bool cudagen_open_copy_around(api_call *self, const cudagen_type *type,
                             device);
     pthread_mutex_lock(&record->lock);
     self->record = record;
+    inherit_options(&self->options, &record->made_with);
     if (!cudagen_enter_device_of(self, record))
         return false;
     if (self->link.scope.generation != record->generation)

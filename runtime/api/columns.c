@@ -37,7 +37,9 @@ cudagen_status cudagen_to_columns_body(const cudagen_schema *schema, void *view,
     column_call self = {.schema = schema};
     if (view != NULL)
         memset(view, 0, schema->view_size);
-    if (begin_column_call(&self.base, schema, "to_columns", view, options)) {
+    if (begin_column_call(&self.base, schema, "to_columns", view, options) &&
+        require(&self.base, self.base.options.reserve == 0,
+                "a copy in columns cannot have a reserve")) {
         const device_copy *const made = cudagen_make_copy(
             &self.base, (roots){schema->tables->type, (uintptr_t)host, count, arguments},
             cudagen_may_speculate(schema, count), fill_columns);

@@ -60,6 +60,8 @@ DEFINE_ENTRY(cudagen_update_device, TYPE_PAIR, (void *, device), (const void *, 
 DEFINE_ENTRY(cudagen_clone_from_device, TYPE_PAIR, (void *, result), (const void *, device),
              OPTIONS_PAIR)
 DEFINE_ENTRY(cudagen_device_view, TYPE_PAIR, (void *, view), (const void *, device), OPTIONS_PAIR)
+DEFINE_ENTRY(cudagen_resend, TYPE_PAIR, (void *, result), (const void *, host), OPTIONS_PAIR)
+DEFINE_ENTRY(cudagen_heap_usage_with, (const void *, device), (cudagen_usage *, usage), OPTIONS_PAIR)
 DEFINE_ENTRY(cudagen_free_with, (void *, copy_or_clone), OPTIONS_PAIR)
 DEFINE_ENTRY(cudagen_push_with, (void *, device), (const void *, host_address), (size_t, bytes),
              OPTIONS_PAIR)
@@ -91,6 +93,11 @@ cudagen_status cudagen_push(void *device, const void *host_address, size_t bytes
 cudagen_status cudagen_pull(const void *device, void *host_address, size_t bytes)
 {
     return cudagen_pull_with(device, host_address, bytes, NULL);
+}
+
+cudagen_status cudagen_heap_usage(const void *device, cudagen_usage *usage)
+{
+    return cudagen_heap_usage_with(device, usage, NULL);
 }
 
 static cudagen_status release_caches(const void *unused)

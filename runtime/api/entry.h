@@ -7,6 +7,7 @@
 
 #include "base/stack.h"
 #include "cudagen_columns.h"
+#include "cudagen_heap.h"
 
 cudagen_status cudagen_enter_library(call_body *body, const void *arguments);
 
@@ -16,6 +17,8 @@ __typeof__(cudagen_from_device) cudagen_from_device_body;
 __typeof__(cudagen_update_device) cudagen_update_device_body;
 __typeof__(cudagen_clone_from_device) cudagen_clone_from_device_body;
 __typeof__(cudagen_device_view) cudagen_device_view_body;
+__typeof__(cudagen_resend) cudagen_resend_body;
+__typeof__(cudagen_heap_usage_with) cudagen_heap_usage_with_body;
 __typeof__(cudagen_free_with) cudagen_free_with_body;
 __typeof__(cudagen_push_with) cudagen_push_with_body;
 __typeof__(cudagen_pull_with) cudagen_pull_with_body;

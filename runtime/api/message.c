@@ -53,7 +53,7 @@ static bool lay_out_message(const message_call *call, uintptr_t host, size_t str
     record->kinds.sends_results = record->placed.is_for_clone = true;
     if (!cudagen_enter_device(link, call->device, (device_scope){0}) ||
         !cudagen_borrow_buffers(link) ||
-        !cudagen_lay_out_image(&(image_transfer){link, record, false}, false))
+        !cudagen_lay_out_image(&(image_transfer){link, .record = record}, false))
         return false;
     *outline = (image_outline){record->placed.image_size, record->placed.alignment,
                                offset_of_roots(record)};
@@ -66,7 +66,7 @@ static bool send_message_image(const message_call *call, device_queue *queue, ui
     link->ring->queue = queue;
     link->timing.bytes = 0;
     const bool is_sent =
-        cudagen_send_image(&(image_transfer){link, call->state->image, false}, address);
+        cudagen_send_image(&(image_transfer){link, .record = call->state->image}, address);
     link->ring->queue = NULL;
     return is_sent;
 }

@@ -35,6 +35,8 @@ typedef struct device_copy {
     bool was_busy_at_fork;
     /* The roots on the host. Their arguments are stored after this struct. */
     roots start;
+    /* The options of the call that made it. */
+    cudagen_options made_with;
     /* Exactly one of these is set: the copy has pointers, or is in columns. */
     image_copy *image;
     column_copy *columns;

@@ -1,25 +1,22 @@
 /* The public calls of the layout with pointers. Each checks its arguments, and leaves the work to
  * image/. */
-#include "api/blocks.h"
+#include "api/transfers.h"
 
+#include "api/blocks.h"
 #include "api/entry.h"
 #include "base/sanitizer.h"
 #include "image/transfers.h"
 
 #include <stdlib.h>
 
-static image_transfer image_of(api_call *self, const device_copy *record)
-{
-    return (image_transfer){&self->link, record->image, self->options.shape_unchanged != 0};
-}
-
-static bool fill_image(api_call *self, device_copy *record, bool speculates)
+bool cudagen_fill_image(api_call *self, device_copy *record, bool speculates)
 {
     if ((record->image = cudagen_new_image_copy(record->start)) == NULL)
         return cudagen_fail_for_memory(failure_of(self));
     image_transfer job = image_of(self, record);
     layout *const placed = &record->image->placed;
     record->image->kinds.has_missed = !speculates;
+    placed->reserve.capacity = self->options.reserve;
     placed->has_wide_gaps =
         record->device == &cudagen_host_device && cudagen_has_address_sanitizer();
     /* A user's allocator must be asked only once, so with one, speculations are checked before
@@ -41,7 +38,7 @@ cudagen_status cudagen_to_device_body(const cudagen_type *type, void *result, co
     if (cudagen_begin_call(&self, type, "to_device", options) &&
         require(&self, result != NULL, "the place for the device pointer is NULL"))
         made = cudagen_make_copy(&self, (roots){type, (uintptr_t)host, count, arguments}, true,
-                                 fill_image);
+                                 cudagen_fill_image);
     if (result != NULL)
         store_pointer((uintptr_t)result, made != NULL ? made->block.handle.begin : 0);
     return cudagen_end_call(&self);
@@ -81,12 +78,13 @@ static cudagen_status move_window(const char *function,
                                   const cudagen_options *options)
 {
     api_call self;
-    const range window = {(uintptr_t)host, (uintptr_t)host + bytes};
+
     if (cudagen_begin_call(&self, NULL, function, options) &&
         cudagen_open_copy(&self, NULL, NULL, device) && bytes > 0) {
         image_transfer job = image_of(&self, self.record);
-        if (window.begin != 0 && window.end > window.begin)
-            move(&job, window);
+        const uintptr_t begin = address_in_marks(&job.record->placed, (uintptr_t)host, false);
+        if (begin != 0 && begin + bytes > begin && !is_reserve_address((uintptr_t)host))
+            move(&job, (range){begin, begin + bytes});
         else
             cudagen_fail(failure_of(&self), CUDAGEN_ERROR_ARGUMENT,
                          "%zu bytes at %p cannot be in the copy", bytes, host);
@@ -110,13 +108,13 @@ cudagen_status cudagen_pull_with_body(const void *device, void *host_address, si
 static uintptr_t make_clone(api_call *self)
 {
     image_transfer job = image_of(self, self->record);
-    uint8_t *const image = cudagen_clone_image(&job);
+    size_t bytes;
+    uint8_t *const image = cudagen_clone_image(&job, &bytes);
     if (image == NULL)
         return 0;
     const range handle =
         handle_of_roots((uintptr_t)image + offset_of_roots(job.record), job.record->start);
-    if (cudagen_register_clone((owned_block){handle, job.record->placed.image_size,
-                                             .address = (uintptr_t)image}) != NULL)
+    if (cudagen_register_clone((owned_block){handle, bytes, .address = (uintptr_t)image}) != NULL)
         return handle.begin;
     free(image);
     return cudagen_fail_for_memory(failure_of(self));
@@ -151,10 +149,7 @@ static void fetch_view(api_call *self, void *view, uintptr_t device)
         return;
     }
     begin_phase(&self->link, "fetch");
-    self->link.timing.bytes = start->type->size;
-    self->link.device->download(&self->link.scope, self->link.ring->queue, view, device,
-                                start->type->size);
-    self->link.device->drain(&self->link.scope, self->link.ring->queue);
+    cudagen_download_now(&self->link, view, device, start->type->size);
 }
 
 cudagen_status cudagen_device_view_body(const cudagen_type *type, void *view, const void *device,

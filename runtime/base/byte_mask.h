@@ -46,6 +46,28 @@ static inline uintptr_t first_address_in(const byte_mask *mask, uintptr_t page)
     return 0;
 }
 
+/* The first position from `begin` on whose bit has the value, or `end`. */
+static inline size_t find_bit(const byte_mask *mask, bool value, size_t begin, size_t end)
+{
+    for (size_t at = begin; at < end; at = (at | 63) + 1) {
+        const uint64_t found = (value ? mask->words[at / 64] : ~mask->words[at / 64]) >> at % 64;
+        if (found != 0)
+            return smaller(at + lowest_bit(found), end);
+    }
+    return end;
+}
+
+static inline range next_set_run(const byte_mask *mask, size_t begin, size_t end)
+{
+    const size_t first = find_bit(mask, true, begin, end);
+    return (range){first, find_bit(mask, false, first, end)};
+}
+
+/* Goes through the runs of set bits between two positions. */
+#define FOR_EACH_RUN(run, mask, first, limit)                                                      \
+    for (range run = next_set_run(mask, first, limit); run.begin < (limit);                        \
+         run = next_set_run(mask, run.end, limit))
+
 static inline void set_bits(uint64_t *words, size_t begin, size_t end)
 {
     while (begin < end) {

@@ -9,6 +9,9 @@
 
 enum { MESSAGE_BYTES = 512 };
 
+/* Ends the messages about a host that has outgrown its copy. */
+#define RESEND_ADVICE "T_resend makes a new copy when it has to"
+
 typedef struct failure {
     _Atomic cudagen_status status;
     /* Complete once the threads that might fail have finished. */

@@ -35,3 +35,17 @@ bool cudagen_await_stream(const transfer *self)
     in_stream.stream = cudagen_stream_or_legacy(self);
     return self->device->synchronize(&in_stream);
 }
+
+bool cudagen_download_now(transfer *self, void *to, uintptr_t from, size_t bytes)
+{
+    self->timing.bytes += bytes;
+    const bool is_queued = self->device->download(&self->scope, self->ring->queue, to, from, bytes);
+    return self->device->drain(&self->scope, self->ring->queue) && is_queued;
+}
+
+bool cudagen_upload_now(transfer *self, uintptr_t to, const void *from, size_t bytes)
+{
+    self->timing.bytes += bytes;
+    const bool is_queued = self->device->upload(&self->scope, self->ring->queue, to, from, bytes);
+    return self->device->drain(&self->scope, self->ring->queue) && is_queued;
+}

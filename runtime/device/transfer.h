@@ -30,6 +30,10 @@ void cudagen_leave_device(transfer *self);
 cudagen_stream cudagen_stream_or_legacy(const transfer *self);
 bool cudagen_await_stream(const transfer *self);
 
+/* One copy, between the device and ordinary host memory. Each returns when that is done. */
+bool cudagen_download_now(transfer *self, void *to, uintptr_t from, size_t bytes);
+bool cudagen_upload_now(transfer *self, uintptr_t to, const void *from, size_t bytes);
+
 static inline void begin_phase(transfer *self, const char *name)
 {
     cudagen_trace_phase(&self->timing, self->device, name);

@@ -1,6 +1,7 @@
 /* A clone is the image itself, with its pointers moved to where it lies on the host. */
 #include "base/byte_mask.h"
 #include "image/fetch.h"
+#include "image/new_blocks.h"
 #include "image/transfers.h"
 
 #include <stdlib.h>
@@ -44,11 +45,19 @@ static bool relocate(image_transfer *self, uint8_t *image)
     return true;
 }
 
-uint8_t *cudagen_clone_image(image_transfer *self)
+static uint8_t *clone_covered_image(image_transfer *self)
 {
     uint8_t *const image = cudagen_fetch_image(self);
     if (image != NULL && relocate(self, image))
         return image;
     free(image);
     return NULL;
+}
+
+uint8_t *cudagen_clone_image(image_transfer *self, size_t *bytes)
+{
+    uint8_t *const image = cudagen_cover_new_blocks(self) ? clone_covered_image(self) : NULL;
+    *bytes = self->record->placed.image_size;
+    cudagen_cover_adopted_blocks(&self->record->placed);
+    return image;
 }

@@ -32,6 +32,8 @@ void cudagen_free_image_copy(image_copy *record)
     cudagen_free_mark_set(record->first_marks);
     cudagen_release_arena(&record->placed.memory);
     cudagen_release_arena(&record->kinds.memory);
+    cudagen_release_reserve(&record->placed.reserve);
+    free(record->idly_held.items);
     free(record->host_members);
     free(record);
 }

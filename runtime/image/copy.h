@@ -5,9 +5,10 @@
 #ifndef CUDAGEN_IMAGE_COPY_H
 #define CUDAGEN_IMAGE_COPY_H
 
+#include "base/list.h"
 #include "device/transfer.h"
 #include "image/pack.h"
-#include "mark/mark.h"
+#include "mark/grown_host.h"
 
 typedef struct image_copy {
     roots start;
@@ -20,6 +21,8 @@ typedef struct image_copy {
     layout placed;
     /* The bytes of unions' @host members at the last transfer, or NULL. See host_members.h. */
     uint8_t *host_members;
+    /* In order: host blocks that only pointers to no elements still lead to. See dropped.h. */
+    range_list idly_held;
 } image_copy;
 
 /* One call's work on one image. `link` is its hold on the device. */
@@ -28,6 +31,10 @@ typedef struct image_transfer {
     image_copy *record;
     /* The caller's promise that the host's pointers, counts and tags are as they were. */
     bool shape_unchanged;
+    /* For a return: the host's allocator and the callback. */
+    const cudagen_options *options;
+    /* For an update: a host that does not fit is no news, so the field need not be found. */
+    bool expects_misfit;
 } image_transfer;
 
 /* NULL if memory runs out. The roots' arguments must last as long as the copy. */
@@ -44,7 +51,9 @@ void cudagen_drop_marks(const image_copy *record, mark_set *marks);
 
 static inline walk_request walk_of_host(image_copy *record)
 {
-    return (walk_request){&cudagen_host_visitor, record->start, .kinds = &record->kinds};
+    return (walk_request){has_grown(&record->placed.reserve) ? &cudagen_grown_host_visitor
+                                                             : &cudagen_host_visitor,
+                          record->start, .kinds = &record->kinds, .placed = &record->placed};
 }
 
 /* The layout's page `index`, as `marks` describe it, with its part of the image at `image`. */

@@ -1,6 +1,7 @@
 #include "image/fetch.h"
 
 #include "base/workers.h"
+#include "image/new_blocks.h"
 #include "image/sweep.h"
 #include "mark/faulty_field.h"
 #include "marks/compare.h"
@@ -51,7 +52,6 @@ walk_request cudagen_walk_of_image(image_transfer *self, const uint8_t *image)
     walk_request request = walk_of_host(self->record);
     request.visitor = &cudagen_image_visitor;
     request.image = image;
-    request.placed = &self->record->placed;
     return request;
 }
 
@@ -65,7 +65,13 @@ mark_set *cudagen_mark_image(image_transfer *self, const walk_request *request)
      * marks, and is the cause of any error that followed. */
     const uintptr_t address =
         cudagen_first_excess(&self->link->call, marks, request->placed->marks, FLAG_HELD);
-    if (address != 0)
+    const uintptr_t overrun =
+        cudagen_first_outside_blocks(&self->link->call, request->placed, marks);
+    if (overrun != 0)
+        cudagen_locate_field(&self->link->call, *request,
+                             (field_search){overrun, FLAG_ROOM, CUDAGEN_ERROR_DEVICE_DATA,
+                                            "runs past the end of its block from cudagen_malloc"});
+    else if (address != 0 && !is_reserve_address(address))
         cudagen_locate_field(&self->link->call, *request,
                              (field_search){address, FLAG_HELD, CUDAGEN_ERROR_DEVICE_DATA,
                                             "runs past the end of what was copied, on the device"});

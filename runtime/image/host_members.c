@@ -2,6 +2,7 @@
 
 #include "base/byte_mask.h"
 #include "image/fetch.h"
+#include "image/reserve_pages.h"
 
 #include <stdlib.h>
 
@@ -11,7 +12,7 @@ bool cudagen_reserve_host_members(image_transfer *self)
     if (!record->kinds.has_host_members || record->host_members != NULL)
         return true;
     /* The block is laid out as the image is. Pages of it that are never written cost no memory. */
-    record->host_members = calloc(1, record->placed.image_size);
+    record->host_members = calloc(1, end_of_reserve(&record->placed.reserve));
     return record->host_members != NULL || cudagen_fail_for_memory(&self->link->call.failure);
 }
 
@@ -37,8 +38,10 @@ static void remember_page(const void *job, const page_at_hand *page)
 {
     const copied_window *const copied = job;
     byte_mask inside;
-    mask_of_window(&inside, page->pair.host, copied->window);
-    cudagen_remember_stored(copied->record, page, &inside);
+    mask_of_window(&inside, page->marked.address, copied->window);
+    page_buffer buffer;
+    const page_at_hand readable = cudagen_with_travelling_bytes(page, &buffer, copied->window);
+    cudagen_remember_stored(copied->record, &readable, &inside);
 }
 
 void cudagen_remember_host_members(const image_transfer *self, const mark_set *marks, range window)
@@ -75,5 +78,5 @@ uintptr_t cudagen_find_host_changes(const image_copy *record, const page_at_hand
     mask_keep(members, &by_host);
     mask_keep(members, &differing);
     mask_keep(&by_kernel, members);
-    return first_address_in(&by_kernel, page->pair.host);
+    return first_address_in(&by_kernel, page->marked.address);
 }

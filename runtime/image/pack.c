@@ -1,13 +1,15 @@
 #include "image/pack.h"
 
 #include "base/byte_mask.h"
+#include "image/reserve_pages.h"
 
 /* Writes the part of a pointer at `slot` that lies in the page. */
 static outcome put_pointer(const page_at_hand *page, uintptr_t slot, uintptr_t value)
 {
     const uintptr_t begin = larger(slot, page->pair.host);
     const size_t bytes = smaller(slot + POINTER_BYTES, page->pair.host + PAGE_BYTES) - begin;
-    uint8_t *const target = page->pair.image + offset_in_page(page->pair.cells, begin % PAGE_BYTES);
+    uint8_t *const target =
+        page->pair.image + offset_in_page(page->pair.cells, begin - page->pair.host);
     const uint8_t *const source = (const uint8_t *)&value + (begin - slot);
     const outcome found = memcmp(target, source, bytes) != 0;
     memcpy(target, source, bytes);
@@ -17,23 +19,32 @@ static outcome put_pointer(const page_at_hand *page, uintptr_t slot, uintptr_t v
 static outcome translate_exactly(const page_at_hand *page, uintptr_t slot, bool idle)
 {
     const uintptr_t host = load_pointer(slot);
-    const bool lost = !idle && host != 0 && offset_of_host(page->placed, host) == NOT_PLACED;
+    const size_t offset = offset_of_target(page->placed, host, idle);
+    if (offset != NOT_PLACED)
+        return put_pointer(page, slot, page->placed->device + offset);
     return put_pointer(page, slot, pointer_for_device(page->placed, host)) |
-           (lost ? OUTCOME_LOST_POINTER : 0);
+           (!idle && host != 0 ? OUTCOME_LOST_POINTER : 0);
 }
 
 size_t cudagen_overhang_into(const page_at_hand *page)
 {
-    return page->unaligned_pointers ? cudagen_pointer_overhang(page->marks, page->pair.host) : 0;
+    return page->unaligned_pointers ? cudagen_pointer_overhang(page->marks, page->marked.address)
+                                    : 0;
 }
 
 /*
- * Pointers that are translated one by one: idle ones, which may need a stand-in, and unaligned
- * ones. set_aside moves them out of `starts`, and the loops of simd.h handle the rest.
+ * Pointers that are translated one by one: idle ones, which may need a stand-in, unaligned ones,
+ * and all of a copy that has grown. set_aside moves them out of `starts`, and the loops of simd.h
+ * handle the rest.
  */
 typedef struct rare_pointers {
-    byte_mask idle, unaligned;
+    byte_mask idle, others;
 } rare_pointers;
+
+static bool has_other_rare_pointers(const page_at_hand *page)
+{
+    return page->unaligned_pointers || has_grown(&page->placed->reserve);
+}
 
 static void set_aside(rare_pointers *rare, const page_at_hand *page, byte_mask *starts)
 {
@@ -42,9 +53,10 @@ static void set_aside(rare_pointers *rare, const page_at_hand *page, byte_mask *
         mask_keep(&rare->idle, starts);
         mask_remove(starts, &rare->idle);
     }
-    for (size_t word = 0; page->unaligned_pointers && word < PAGE_WORDS; word++) {
-        rare->unaligned.words[word] = starts->words[word] & ~ALIGNED_STARTS;
-        starts->words[word] &= ALIGNED_STARTS;
+    const uint64_t usual = has_grown(&page->placed->reserve) ? 0 : ALIGNED_STARTS;
+    for (size_t word = 0; has_other_rare_pointers(page) && word < PAGE_WORDS; word++) {
+        rare->others.words[word] = starts->words[word] & ~usual;
+        starts->words[word] &= usual;
     }
 }
 
@@ -52,15 +64,17 @@ static outcome translate_rare(const rare_pointers *rare, const page_at_hand *pag
 {
     outcome found = 0;
     if (overhang != 0) {
-        const uintptr_t slot = page->pair.host + overhang - POINTER_BYTES;
-        found |= translate_exactly(page, slot, cudagen_has_flag(page->marks, slot, FLAG_IDLE));
+        const size_t back = POINTER_BYTES - overhang;
+        found |= translate_exactly(
+            page, page->pair.host - back,
+            cudagen_has_flag(page->marks, page->marked.address - back, FLAG_IDLE));
     }
     if (page->marked.some & FLAG(IDLE)) {
         FOR_EACH_BYTE(position, &rare->idle)
         found |= translate_exactly(page, page->pair.host + position, true);
     }
-    if (page->unaligned_pointers) {
-        FOR_EACH_BYTE(position, &rare->unaligned)
+    if (has_other_rare_pointers(page)) {
+        FOR_EACH_BYTE(position, &rare->others)
         found |= translate_exactly(page, page->pair.host + position, false);
     }
     return found;
@@ -72,9 +86,9 @@ static range scratch_in(const page_at_hand *page, range window)
     const mark_set *const marks = page->placed->marks;
     const uintptr_t overlap = POINTER_BYTES - 1;
     return (range){
-        cudagen_first_scratch_from(marks, larger(page->pair.host - overlap, window.begin)),
-        cudagen_first_scratch_from(marks,
-                                   smaller(page->pair.host + PAGE_BYTES, window.end - overlap))};
+        cudagen_first_scratch_from(marks, larger(page->marked.address - overlap, window.begin)),
+        cudagen_first_scratch_from(
+            marks, smaller(page->marked.address + PAGE_BYTES, window.end - overlap))};
 }
 
 bool cudagen_has_scratch_pointers(const page_at_hand *page, range window)
@@ -161,10 +175,11 @@ void cudagen_store_data(const page_at_hand *page, range window)
         return;
     byte_mask data, shape;
     cudagen_render(&data, &page->marked, FLAG_BACK);
-    mask_clip(&data, page->pair.host, window);
+    mask_clip(&data, page->marked.address, window);
     if (page->marked.some & FLAG(EXACT)) {
         cudagen_render(&shape, &page->marked, FLAG_EXACT);
         mask_remove(&data, &shape);
     }
     page->simd->scatter(page->pair, &data);
+    cudagen_store_in_blocks(page, &data);
 }

@@ -3,6 +3,7 @@
 #include "base/byte_mask.h"
 #include "base/sanitizer.h"
 #include "base/workers.h"
+#include "cudagen_heap.h"
 #include "image/simd.h"
 
 /* A batch's cells nearly fill one chunk of an arena. */
@@ -20,8 +21,7 @@ typedef struct placing {
     atomic_bool has_anchors;
 } placing;
 
-/* Whether a pointer in the copy can have no elements, and so can point at the end of an array. */
-static bool may_hold_end_pointers(const mark_set *marks)
+bool cudagen_may_hold_end_pointers(const mark_set *marks)
 {
     for (size_t i = 0; i < marks->n_regions; i++) {
         for (size_t j = 0; j < marks->regions[i].n_bitmaps; j++) {
@@ -191,9 +191,32 @@ static bool index_offsets(layout *placed)
     return placed->page_at_offset != NULL;
 }
 
+/* The reserve's pages are ready in the layout's arrays, past `n_pages`, for the image to grow. */
+static bool place_reserve(layout *placed, size_t n_pages)
+{
+    reserve_state *const reserve = &placed->reserve;
+    reserve->offset = placed->size = placed->image_size;
+    reserve->first_page = placed->n_pages;
+    if (n_pages == 0)
+        return true;
+    cell *const full = cudagen_allocate(&placed->memory, PAGE_CELLS * sizeof *full);
+    if (full == NULL)
+        return false;
+    for (size_t i = 0; i < PAGE_CELLS; i++)
+        full[i].room = UINT32_MAX;
+    number_cells(full);
+    for (size_t i = 0; i <= n_pages; i++) {
+        placed->addresses[reserve->first_page + i] = RESERVE_ADDRESS + i * PAGE_BYTES;
+        placed->offsets[reserve->first_page + i] = reserve->offset + i * PAGE_BYTES;
+        placed->cells[reserve->first_page + i] = full;
+    }
+    placed->size = end_of_reserve(reserve) + sizeof(struct cudagen_heap_counts) +
+                   round_up(reserve->capacity / GRANULE, GRANULE);
+    return true;
+}
+
 static bool place_scratch(context *call, layout *placed, mark_set *marks)
 {
-    placed->size = placed->image_size;
     for (scratch_block *each = marks->scratch;
          each != NULL && each < marks->scratch + marks->n_scratch; each++) {
         const size_t alignment = larger(each->alignment, GRANULE);
@@ -239,13 +262,21 @@ static bool check_anchors(context *call, const layout *placed)
 
 bool cudagen_place(context *call, layout *placed, mark_set *marks)
 {
-    const size_t entries = marks->n_pages + 1;
+    if (placed->reserve.capacity >= (size_t)1 << 40)
+        return cudagen_fail(&call->failure, CUDAGEN_ERROR_NO_MEMORY,
+                            "a reserve of %zu bytes is more than any device has",
+                            placed->reserve.capacity);
+    placed->reserve.capacity = round_up(placed->reserve.capacity, GRANULE);
+    const size_t reserve_pages = round_up(placed->reserve.capacity, PAGE_BYTES) / PAGE_BYTES;
+    const size_t entries = marks->n_pages + reserve_pages + 2;
     placed->marks = marks;
     placed->alignment = GRANULE;
     placed->addresses = cudagen_allocate(&placed->memory, entries * sizeof *placed->addresses);
     placed->offsets = cudagen_allocate(&placed->memory, entries * sizeof *placed->offsets);
     placed->cells = cudagen_allocate(&placed->memory, entries * sizeof *placed->cells);
-    placing state = {.call = call, .placed = placed, .needs_guards = may_hold_end_pointers(marks)};
+    placing state = {.call = call,
+                     .placed = placed,
+                     .needs_guards = reserve_pages > 0 || cudagen_may_hold_end_pointers(marks)};
     state.cells = cudagen_allocate(&placed->memory, entries * sizeof *state.cells);
     if (!placed->addresses || !placed->offsets || !placed->cells || !state.cells)
         return cudagen_fail_for_memory(&call->failure);
@@ -256,7 +287,7 @@ bool cudagen_place(context *call, layout *placed, mark_set *marks)
         return false;
     if (state.has_anchors)
         align_anchors(&state);
-    if (!index_pages(&state) || !index_offsets(placed))
+    if (!index_pages(&state) || !index_offsets(placed) || !place_reserve(placed, reserve_pages))
         return cudagen_fail_for_memory(&call->failure);
     return (!state.has_anchors || check_anchors(call, placed)) &&
            place_scratch(call, placed, marks);
@@ -292,6 +323,9 @@ void cudagen_poison_gaps(const context *call, const layout *placed)
                                  (last - first) * 8 + highest_bit(eights[last]) + 1);
         }
     }
+    if (placed->reserve.capacity > 0)
+        cudagen_unpoison(placed->device + end_of_reserve(&placed->reserve),
+                         sizeof(struct cudagen_heap_counts) + placed->reserve.capacity / GRANULE);
     for (size_t i = 0; i < placed->marks->n_scratch; i++)
         cudagen_unpoison(placed->device + placed->marks->scratch[i].offset,
                          placed->marks->scratch[i].bytes);

@@ -21,4 +21,7 @@ void cudagen_poison_gaps(const context *call, const layout *placed);
 /* The first over-aligned object in the page that the layout does not align, or 0. */
 uintptr_t cudagen_misplaced_anchor(const marked_page *page, const layout *placed);
 
+/* Whether a marked pointer can have no elements, and so can point at the end of an array. */
+bool cudagen_may_hold_end_pointers(const mark_set *marks);
+
 #endif

@@ -89,7 +89,7 @@ static bool compare_page(void *window, const page_at_hand *page, traffic needed)
         return true;
     byte_mask back;
     cudagen_render(&back, &page->marked, FLAG_BACK);
-    mask_clip(&back, page->pair.host, *(const range *)window);
+    mask_clip(&back, page->marked.address, *(const range *)window);
     return cudagen_has_same_shape(page, &back) && cudagen_has_same_host_members(page, &back);
 }
 

@@ -2,13 +2,18 @@
  * Brings back a copy that kernels have reshaped. The whole image is fetched, and the host's values
  * replace those pointers, counts and tags in it that do not return. The result is the "future
  * host": the structure as the host will have it. It is walked, from the roots and from the objects
- * that a kernel has unlinked, and checked. Only then is anything stored.
+ * that a kernel has unlinked, and checked. The new blocks that it reaches get host blocks. Only
+ * then is anything stored.
  */
 #include "image/reshape.h"
 
 #include "base/sanitizer.h"
+#include "image/adoption.h"
+#include "image/dropped.h"
 #include "image/fetch.h"
 #include "image/host_members.h"
+#include "image/new_blocks.h"
+#include "image/reserve_pages.h"
 #include "mark/faulty_field.h"
 #include "mark/unlinked.h"
 #include "marks/compare.h"
@@ -86,8 +91,11 @@ static void restore_shape_that_stays(const void *job, const page_at_hand *page)
     mask_keep(&from_device, &asked_for);
     cudagen_render(&stays, &page->marked, FLAG_SHAPE);
     mask_remove(&stays, &from_device);
-    if (!mask_is_empty(&stays))
-        cudagen_merge_page(page, &stays);
+    if (mask_is_empty(&stays))
+        return;
+    page_buffer buffer;
+    const page_at_hand readable = cudagen_with_host_bytes(page, &buffer, &stays);
+    cudagen_merge_page(&readable, &stays);
 }
 
 static bool fetch_future_host(reshaping *state)
@@ -137,6 +145,22 @@ static bool mark_future_host(reshaping *state)
     return request.seeds == NULL || (state->after = cudagen_mark_image(self, &request)) != NULL;
 }
 
+/* The host has no values of its own for a fresh block, so there even @in data comes back. */
+static void add_fresh_inputs(byte_mask *back, const reshaping *state, const marked_page *page)
+{
+    byte_mask inputs, fresh = {{0}};
+    cudagen_render(&inputs, page, FLAG_SEND);
+    mask_remove(&inputs, back);
+    if (mask_is_empty(&inputs))
+        return;
+    const reserve_state *const reserve = &state->self->record->placed.reserve;
+    FOR_EACH_BLOCK_PART(part, reserve, page->address)
+    if (is_fresh_block(reserve, part.block))
+        set_bits(fresh.words, part.begin, part.end);
+    mask_keep(&inputs, &fresh);
+    mask_add(back, &inputs);
+}
+
 /*
  * The bytes to store: those asked for that return in the old shape or the new, and those that only
  * the new shape reaches.
@@ -145,6 +169,8 @@ static void render_written(byte_mask *written, const reshaping *state, const mar
 {
     byte_mask back, other;
     cudagen_render(&back, page, FLAG_BACK);
+    if (is_reserve_address(page->address))
+        add_fresh_inputs(&back, state, page);
     render_in(written, state, state->before, page, FLAG_BACK);
     if (window_holds_page(state->window, page->address)) {
         mask_add(written, &back);
@@ -188,6 +214,8 @@ static page_at_hand page_of_image(const reshaping *state, const marked_page *pag
 
 static uintptr_t find_unreturnable(const void *job, const marked_page *page)
 {
+    if (is_reserve_address(page->address))
+        return 0;
     byte_mask back, returnable;
     cudagen_render(&back, page, FLAG_BACK);
     render_known(&returnable, job, page, FLAG_RETURNABLE);
@@ -213,6 +241,13 @@ static uintptr_t find_text_over_pointer(const void *job, const marked_page *page
     return first_address_in(&text, page->address);
 }
 
+static bool is_freed(const reserve_state *reserve, uintptr_t address)
+{
+    const new_block *const block = block_around(reserve, address);
+    return (block == NULL || block->host != 0) &&
+           cudagen_first_poisoned(cudagen_real_address(reserve, address), 1) != 0;
+}
+
 static uintptr_t find_freed(const void *job, const marked_page *page)
 {
     const reshaping *const state = job;
@@ -224,7 +259,7 @@ static uintptr_t find_freed(const void *job, const marked_page *page)
     render_in(&other, state, state->before, page, FLAG_HELD);
     mask_remove(&relinked, &other);
     FOR_EACH_BYTE(position, &relinked)
-    if (cudagen_first_poisoned(page->address + position, 1) != 0)
+    if (is_freed(&state->self->record->placed.reserve, page->address + position))
         return page->address + position;
     return 0;
 }
@@ -243,7 +278,9 @@ static uintptr_t find_shape_left_behind(const void *job, const marked_page *page
     if (first == 0)
         return 0;
 
+    page_buffer buffer;
     page_at_hand host = page_of_image(state, page);
+    host = cudagen_with_host_bytes(&host, &buffer, &stays);
     const uint8_t *const actual = host.pair.image;
     uint8_t expected[PAGE_BYTES];
     host.pair.image = memcpy(expected, actual, host.image_bytes);
@@ -263,8 +300,26 @@ static uintptr_t find_unwalked_outsider(const void *job, const marked_page *page
     byte_mask slots;
     render_unwalked_pointers(&slots, state, page);
     FOR_EACH_BYTE(position, &slots)
-    if (!can_return(&state->self->record->placed,
-                    pointer_in_image(state, page->address + position)))
+    {
+        const uintptr_t device = pointer_in_image(state, page->address + position);
+        const layout *const placed = &state->self->record->placed;
+        if (!can_return(placed, device) || !cudagen_want_target(placed, device))
+            return page->address + position;
+    }
+    return 0;
+}
+
+/* A new block that only a pointer to no elements leads to needs a host block too. */
+static uintptr_t want_idle_targets(const void *job, const marked_page *page)
+{
+    const reshaping *const state = job;
+    const layout *const placed = &state->self->record->placed;
+    if (!(page->some & FLAG(IDLE)) || placed->reserve.n_blocks == 0)
+        return 0;
+    byte_mask slots;
+    cudagen_render(&slots, page, FLAG_IDLE);
+    FOR_EACH_BYTE(position, &slots)
+    if (!cudagen_want_target(placed, pointer_in_image(state, page->address + position)))
         return page->address + position;
     return 0;
 }
@@ -294,7 +349,9 @@ static uintptr_t find_contested_member(const void *job, const marked_page *page)
         return 0;
     byte_mask written;
     render_written(&written, job, page);
-    const page_at_hand image = page_of_image(job, page);
+    page_buffer buffer;
+    page_at_hand image = page_of_image(job, page);
+    image = cudagen_with_host_bytes(&image, &buffer, &written);
     return spare_host_members(&written, job, &image);
 }
 
@@ -317,6 +374,8 @@ static bool check_future_host(reshaping *state)
          "depends on a pointer, count or tag that differs on the device and does not return"},
         {find_unwalked_outsider, true, FLAG_POINTER, CUDAGEN_ERROR_DEVICE_DATA,
          "led to an object that now has a pointer out of the copy on the device"},
+        {want_idle_targets, false, FLAG_IDLE, CUDAGEN_ERROR_DEVICE_DATA,
+         "points, on the device, past the end of its block from cudagen_malloc"},
         {find_contested_member, false, FLAG_HOST_MEMBER, CUDAGEN_ERROR_HOST_CHANGED,
          "has a union with a @host member, which both the host and a kernel have changed"},
     };
@@ -333,12 +392,28 @@ static bool check_future_host(reshaping *state)
     return true;
 }
 
-static void store_page(const void *job, const page_at_hand *page)
+static void return_pointer(const layout *placed, uintptr_t slot, uintptr_t device)
+{
+    const uintptr_t old = load_pointer(slot),
+                    in_reserve = reserve_address_of_device(placed, device);
+    if (old == 0 ? device == 0 : pointer_for_device(placed, old) == device)
+        return;
+    const uintptr_t host = in_reserve != 0 ? cudagen_real_address(&placed->reserve, in_reserve)
+                                           : pointer_for_host(placed, device);
+    if (host != old)
+        store_pointer(slot, host);
+}
+
+static void store_page(const void *job, const page_at_hand *fetched)
 {
     const reshaping *const state = job;
     const image_copy *const record = state->self->record;
+    const uintptr_t address = fetched->marked.address;
     byte_mask written, slots;
-    render_written(&written, state, &page->marked);
+    render_written(&written, state, &fetched->marked);
+    page_buffer buffer;
+    const page_at_hand readable = cudagen_with_host_bytes(fetched, &buffer, &written),
+                       *const page = &readable;
     if (record->host_members != NULL)
         spare_host_members(&written, state, page);
     byte_mask data = written;
@@ -346,28 +421,43 @@ static void store_page(const void *job, const page_at_hand *page)
     cudagen_render_onto(&slots, &page->marked, FLAG_POINTER);
     mask_keep(&slots, &written);
     FOR_EACH_BYTE(position, &slots)
-    {
-        const uintptr_t slot = page->pair.host + position, old = load_pointer(slot);
-        const uintptr_t device =
-            load_pointer((uintptr_t)page->pair.image + offset_in_page(page->pair.cells, position));
-        if (pointer_for_device(page->placed, old) != device)
-            store_pointer(slot, pointer_for_host(page->placed, device));
-    }
+    return_pointer(
+        page->placed, page->pair.host + position,
+        load_pointer((uintptr_t)page->pair.image + offset_in_page(page->pair.cells, position)));
 
     size_t overhang = cudagen_overhang_into(page);
-    if (page->unaligned_pointers && !cudagen_has_flag(page->marks, page->pair.host, FLAG_BACK))
-        overhang = cudagen_pointer_overhang(state->before, page->pair.host);
+    if (overhang == 0 && page->unaligned_pointers &&
+        !cudagen_has_flag(page->marks, address, FLAG_BACK))
+        overhang = cudagen_pointer_overhang(state->before, address);
+    /* The page before has stored the whole pointer, but in the reserve only to its own buffer. */
+    if (overhang != 0 && is_reserve_address(address) && test_bit(written.words, 0))
+        return_pointer(page->placed, page->pair.host + overhang - POINTER_BYTES,
+                       pointer_in_image(state, address + overhang - POINTER_BYTES));
     mask_remove_pointers(&data, &slots, overhang);
     page->simd->scatter(page->pair, &data);
+    cudagen_store_in_blocks(page, &written);
     if (record->host_members != NULL)
         cudagen_remember_stored(record, page, &written);
+}
+
+/* All that may fail. */
+static bool prepare_return(reshaping *state, dropped_blocks *dropped)
+{
+    image_transfer *const self = state->self;
+    if (!cudagen_cover_new_blocks(self) || !fetch_future_host(state) || !mark_future_host(state) ||
+        !cudagen_reserve_host_members(self) || !cudagen_begin_adoption(self, state->after) ||
+        !check_future_host(state))
+        return false;
+    const shape_change change = {state->before, state->linked, walk_of_future_host(state)};
+    return cudagen_find_dropped(self, &change, dropped) &&
+           cudagen_adopt_wanted(self, state->before, state->after, change.future);
 }
 
 void cudagen_return_reshaped(image_transfer *self, const mark_set *host_marks, range window)
 {
     reshaping state = {.self = self, .window = window, .before = host_marks};
-    const bool is_valid = fetch_future_host(&state) && mark_future_host(&state) &&
-                          cudagen_reserve_host_members(self) && check_future_host(&state);
+    dropped_blocks dropped = {0};
+    const bool is_valid = prepare_return(&state, &dropped);
     if (is_valid) {
         begin_phase(self->link, "store");
         cudagen_for_each_image_page(self, state.after, EVERYWHERE, state.image, store_page, &state);
@@ -380,4 +470,7 @@ void cudagen_return_reshaped(image_transfer *self, const mark_set *host_marks, r
     else
         cudagen_free_mark_set(state.linked);
     free(state.image);
+    cudagen_end_adoption(&self->record->placed);
+    cudagen_cover_adopted_blocks(&self->record->placed);
+    cudagen_report_dropped(self, &dropped);
 }

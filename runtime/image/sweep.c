@@ -1,5 +1,14 @@
 #include "image/sweep.h"
 
+#include "image/reserve_pages.h"
+
+static page_at_hand readable_page(const sweep *plan, size_t index, uint8_t *image,
+                                  page_buffer *buffer)
+{
+    const page_at_hand page = cudagen_page_at_hand(plan->self, plan->marks, index, image);
+    return cudagen_with_travelling_bytes(&page, buffer, plan->window);
+}
+
 static traffic traffic_of_page(void *job, size_t index)
 {
     const sweep *const plan = job;
@@ -10,14 +19,16 @@ static traffic traffic_of_page(void *job, size_t index)
 static bool work_on_page(void *job, size_t index, uint8_t *image, traffic needed)
 {
     const sweep *const plan = job;
-    const page_at_hand page = cudagen_page_at_hand(plan->self, plan->marks, index, image);
+    page_buffer buffer;
+    const page_at_hand page = readable_page(plan, index, image, &buffer);
     return plan->work(plan->job, &page, needed);
 }
 
 static void revisit_page(void *job, size_t index, uint8_t *image)
 {
     const sweep *const plan = job;
-    const page_at_hand page = cudagen_page_at_hand(plan->self, plan->marks, index, image);
+    page_buffer buffer;
+    const page_at_hand page = readable_page(plan, index, image, &buffer);
     plan->afterwards(plan->job, &page);
 }
 

@@ -22,7 +22,7 @@ void cudagen_push_window(image_transfer *self, range window);
 void cudagen_pull_window(image_transfer *self, range window);
 
 /* The image in a block from malloc, with its pointers moved there, or NULL. */
-uint8_t *cudagen_clone_image(image_transfer *self);
+uint8_t *cudagen_clone_image(image_transfer *self, size_t *bytes);
 
 /* Where the first root lies in the image. */
 static inline size_t offset_of_roots(const image_copy *record)

@@ -3,6 +3,7 @@
  * must still fit the layout. A page that has bytes to leave alone is fetched, merged and sent back.
  */
 #include "image/host_members.h"
+#include "image/new_blocks.h"
 #include "image/place.h"
 #include "image/remark.h"
 #include "image/sweep.h"
@@ -37,34 +38,44 @@ static bool scratch_fits(image_transfer *self, const mark_set *marks)
                 ? placed->scratch[index].bytes
                 : 0;
         if (wanted->bytes > bytes)
-            return cudagen_fail(&self->link->call.failure, CUDAGEN_ERROR_HOST_CHANGED,
-                                "%s now needs %zu bytes of scratch memory, and the copy has %zu; "
-                                "make a new copy",
-                                wanted->field, wanted->bytes, bytes);
+            return cudagen_fail(
+                &self->link->call.failure, CUDAGEN_ERROR_HOST_CHANGED,
+                "%s now needs %zu bytes of scratch memory, and the copy has %zu; " RESEND_ADVICE,
+                wanted->field, wanted->bytes, bytes);
     }
     return true;
 }
 
+static bool refuse_misfit(image_transfer *self, uintptr_t address, byte_flag which,
+                          const char *complaint)
+{
+    if (self->expects_misfit)
+        return cudagen_fail(&self->link->call.failure, CUDAGEN_ERROR_HOST_CHANGED, "%s", complaint);
+    return cudagen_locate_field(
+        &self->link->call, walk_of_host(self->record),
+        (field_search){address, which, CUDAGEN_ERROR_HOST_CHANGED, complaint});
+}
+
 static bool host_fits(image_transfer *self, const mark_set *marks)
 {
+    static const char no_room[] =
+        "now reaches memory that the copy has no room for; " RESEND_ADVICE;
     image_copy *const record = self->record;
     for (byte_flag which = FLAG_ROOM; which <= FLAG_HELD; which++) {
         const uintptr_t address =
             cudagen_first_excess(&self->link->call, marks, record->first_marks, which);
-        if (address != 0)
-            return cudagen_locate_field(
-                &self->link->call, walk_of_host(record),
-                (field_search){address, which, CUDAGEN_ERROR_HOST_CHANGED,
-                               "now reaches memory that the copy has no room for; make "
-                               "a new copy"});
+        /* The walk itself has kept within the new blocks. */
+        if (address != 0 && !is_reserve_address(address))
+            return refuse_misfit(self, address, which, no_room);
     }
+    const uintptr_t reused = cudagen_first_over_adopted(&record->placed.reserve, marks);
+    if (reused != 0)
+        return refuse_misfit(self, reused, FLAG_HELD, no_room);
     const uintptr_t address =
         cudagen_search_pages(&self->link->call, marks, find_misplaced_anchor, self);
     return address == 0 ||
-           cudagen_locate_field(
-               &self->link->call, walk_of_host(record),
-               (field_search){address, FLAG_HELD, CUDAGEN_ERROR_HOST_CHANGED,
-                              "now reaches an object that the copy cannot align; make a new copy"});
+           refuse_misfit(self, address, FLAG_HELD,
+                         "now reaches an object that the copy cannot align; " RESEND_ADVICE);
 }
 
 /* What the host reaches now, which fits the copy. NULL on failure. */
@@ -94,6 +105,9 @@ static traffic traffic_for_update(void *job, const page_at_hand *page)
     const marked_page *const now = &page->marked;
     if (!(now->some & 1u << state->written) && !cudagen_has_scratch_pointers(page, state->window))
         return 0;
+    /* No marks show the blocks there that only kernels know of. */
+    if (is_reserve_address(now->address) && !(now->all & 1u << state->written))
+        return TRAFFIC_FETCH | TRAFFIC_SEND;
     const mark_set *const first_marks = page->placed->marks;
     if (now->all & 1u << state->written || (page->marks == first_marks && !now->may_keep_bytes))
         return TRAFFIC_SEND;
@@ -114,7 +128,7 @@ static outcome merge_flag(const page_at_hand *page, byte_flag which, range windo
 {
     byte_mask written;
     cudagen_render(&written, &page->marked, which);
-    mask_clip(&written, page->pair.host, window);
+    mask_clip(&written, page->marked.address, window);
     /* Reset the @scratch pointers: a kernel may have moved them away from the counts being sent. */
     cudagen_point_at_scratch(page, window);
     return cudagen_merge_page(page, &written);
@@ -124,13 +138,15 @@ static bool update_page(void *job, const page_at_hand *page, traffic needed)
 {
     const update *const state = job;
     const bool whole = needed == TRAFFIC_SEND && state->written == FLAG_SEND &&
-                       window_holds_page(state->window, page->pair.host);
+                       window_holds_page(state->window, page->marked.address);
     const outcome found =
         whole ? cudagen_pack_page(page) : merge_flag(page, state->written, state->window);
     return !(found & OUTCOME_LOST_POINTER) ||
-           cudagen_fail(&state->self->link->call.failure, CUDAGEN_ERROR_HOST_CHANGED,
-                        "a pointer near %p has changed and leads out of the copy",
-                        (void *)larger(page->pair.host, state->window.begin));
+           cudagen_fail(
+               &state->self->link->call.failure, CUDAGEN_ERROR_HOST_CHANGED,
+               "a pointer near %p has changed and leads out of the copy",
+               (void *)cudagen_real_address(&page->placed->reserve,
+                                            larger(page->marked.address, state->window.begin)));
 }
 
 /* Sends the window. Takes over the marks. */
@@ -167,7 +183,7 @@ static bool page_has_same_shape(void *job, const page_at_hand *page, traffic nee
 {
     (void)needed;
     byte_mask bytes;
-    mask_of_window(&bytes, page->pair.host, *(const range *)job);
+    mask_of_window(&bytes, page->marked.address, *(const range *)job);
     return cudagen_has_same_shape(page, &bytes);
 }
 

@@ -120,7 +120,8 @@ bool cudagen_check_window(image_transfer *self, const mark_set *marks, range win
 {
     const char *complaint = NULL;
     if (summary.unreached == window.begin &&
-        cudagen_has_flag(self->record->first_marks, window.begin, FLAG_HELD))
+        (is_reserve_address(window.begin) ||
+         cudagen_has_flag(self->record->first_marks, window.begin, FLAG_HELD)))
         complaint = "has been unlinked; transfer a pointer that leads to it first";
     else if (summary.unreached != 0)
         complaint = summary.unreached == window.begin
@@ -132,5 +133,6 @@ bool cudagen_check_window(image_transfer *self, const mark_set *marks, range win
     return complaint == NULL ||
            cudagen_fail(&self->link->call.failure, CUDAGEN_ERROR_ARGUMENT,
                         "the %zu-byte range at %p %s", (size_t)(window.end - window.begin),
-                        (void *)window.begin, complaint);
+                        (void *)cudagen_real_address(&self->record->placed.reserve, window.begin),
+                        complaint);
 }

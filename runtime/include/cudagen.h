@@ -61,8 +61,16 @@ typedef struct cudagen_options {
     unsigned threads;
     /* Nonzero promises that no host pointer, count or tag changed since the last transfer. */
     int shape_unchanged;
+    /* For T_to_device: extra bytes in the copy, for cudagen_malloc. */
+    size_t reserve;
+    /* Host memory for the blocks that kernels allocate, in place of malloc and operator new. */
+    cudagen_allocator host_allocator;
+    /* After a return, called once for each block that the structure no longer reaches. `field` led
+     * to it, as "type.field". It must make no call on the same copy. */
+    void (*on_unlinked)(void *context, void *block, size_t bytes, const char *field);
+    void *on_unlinked_context;
     /* Must be zero. */
-    size_t reserved[8];
+    size_t reserved[2];
 } cudagen_options;
 
 /* Default options in `stream`, where 0 is the default stream of the file that calls this. */
@@ -73,7 +81,8 @@ static inline cudagen_options cudagen_in_stream(cudagen_stream stream)
 #else
     const size_t default_stream = 1; /* cudaStreamLegacy */
 #endif
-    cudagen_options options = {NULL, {NULL, NULL, NULL}, 0, 0, {0}};
+    cudagen_options options = {NULL, {NULL, NULL, NULL}, 0, 0, 0, {NULL, NULL, NULL}, NULL, NULL,
+                               {0}};
     options.stream = stream != NULL ? stream : (cudagen_stream)default_stream;
     return options;
 }

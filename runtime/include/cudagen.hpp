@@ -3,6 +3,7 @@
 #define CUDAGEN_HPP
 
 #include "cudagen_calls.h"
+#include "cudagen_heap.hpp"
 
 #include <memory>
 #include <stdexcept>
@@ -122,6 +123,29 @@ template <class T> class device_copy
     {
         cudagen::check(cudagen_exchange(cudagen_update_device, "update_device",
                                         cudagen_layout_of<T>(), get(), host, &options));
+    }
+
+    // The device pointer may change.
+    template <class File = cudagen_detail::this_file>
+    void resend(const T *host, const cudagen_options &options = {})
+    {
+        T *device = get();
+        cudagen::check(cudagen_exchange(cudagen_resend, "resend", cudagen_layout_of<T>(), &device,
+                                        host, &options));
+        release();
+        device_.reset(device);
+    }
+
+    cudagen_heap heap() const noexcept
+    {
+        return cudagen_heap_of(get());
+    }
+
+    cudagen_usage heap_usage(const cudagen_options &options = {}) const
+    {
+        cudagen_usage usage;
+        cudagen::check(cudagen_heap_usage_with(get(), &usage, &options));
+        return usage;
     }
 
     // Over `Root`, so that a type with a flexible array member may have the other functions.

@@ -1,5 +1,5 @@
 /*
- * Defines the five transfers of a type, each also in a `_with` form that takes options. Every
+ * Defines the six transfers of a type, each also in a `_with` form that takes options. Every
  * function is private to the file that includes it, checks that file's layouts, and calls the
  * runtime. Users call the functions, and never these macros.
  *
@@ -18,6 +18,7 @@
 #ifndef CUDAGEN_PUBLIC_CALLS_H
 #define CUDAGEN_PUBLIC_CALLS_H
 
+#include "cudagen_heap.h"
 #include "cudagen_layout.h"
 
 #ifdef __cplusplus
@@ -105,6 +106,11 @@ using if_derived = typename std::enable_if<std::is_convertible<const Root *, con
     CUDAGEN_EXCHANGE(stem, T, head, from_device, cudagen_host, cudagen_device)                     \
     CUDAGEN_EXCHANGE(stem, T, head, update_device, cudagen_device, cudagen_host)                   \
     CUDAGEN_EXCHANGE(stem, T, head, device_view, cudagen_root, cudagen_device)                     \
+    CUDAGEN_WITH_OPTIONS(stem##resend, head,                                                       \
+        (CUDAGEN_ITEMS T **cudagen_device, const CUDAGEN_ITEMS T *cudagen_host),                   \
+        (cudagen_device, cudagen_host),                                                            \
+        return cudagen_exchange(cudagen_resend, "resend", CUDAGEN_OWN_LAYOUT(stem, T),             \
+                                cudagen_device, cudagen_host, cudagen_with);)                      \
     CUDAGEN_WITH_OPTIONS(stem##clone_from_device, head,                                            \
         (CUDAGEN_ITEMS T **cudagen_host, const CUDAGEN_ITEMS T *cudagen_device),                   \
         (cudagen_host, cudagen_device),                                                            \

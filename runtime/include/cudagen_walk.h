@@ -153,6 +153,8 @@ cudagen_status cudagen_from_device(const cudagen_type *type, void *host, const v
                                    const cudagen_options *options);
 cudagen_status cudagen_update_device(const cudagen_type *type, void *device, const void *host,
                                      const cudagen_options *options);
+cudagen_status cudagen_resend(const cudagen_type *type, void *result, const void *host,
+                              const cudagen_options *options);
 cudagen_status cudagen_clone_from_device(const cudagen_type *type, void *result, const void *device,
                                          const cudagen_options *options);
 cudagen_status cudagen_device_view(const cudagen_type *type, void *view, const void *device,

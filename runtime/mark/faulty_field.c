@@ -13,13 +13,22 @@ static const field_search *search_of(const walk_state *self)
     return &((const searching_visitor *)self->visitor)->search;
 }
 
+static void complain(failure *first, const char *field, const field_search *search)
+{
+    if (is_reserve_address(search->address))
+        cudagen_fail(first, search->status, "%s %s (at byte %zu of the reserve)", field,
+                     search->complaint, (size_t)(search->address - RESERVE_ADDRESS));
+    else
+        cudagen_fail(first, search->status, "%s %s (at host address %p)", field, search->complaint,
+                     (void *)search->address);
+}
+
 static void stop_if_found(walk_state *self, flag_set flags)
 {
     const field_search *const search = search_of(self);
     if (!(flags & 1u << search->which))
         return;
-    cudagen_fail(self->failure, search->status, "%s %s (at host address %p)", self->walk.field,
-                 search->complaint, (void *)search->address);
+    complain(self->failure, self->walk.field, search);
     longjmp(self->escape, 1);
 }
 
@@ -40,19 +49,15 @@ static void search_bytes(walk_state *self, uintptr_t host, size_t bytes, flag_se
 
 bool cudagen_locate_field(context *call, walk_request request, field_search search)
 {
-    const searching_visitor searching = {{cudagen_check_follow, cudagen_check_follow_each,
-                                          cudagen_check_follow_until, request.visitor->locate,
-                                          request.visitor->host_value, search_elements,
-                                          search_bytes, cudagen_note_scratch},
-                                         search};
+    const searching_visitor searching = {
+        watching_visitor(request.visitor, search_elements, search_bytes), search};
     /* One thread, so that the same field is named each time. */
     context quiet = {.threads = 1, .instructions = call->instructions};
     request.visitor = &searching.base;
     cudagen_free_mark_set(cudagen_mark(&quiet, &request));
     if (quiet.failure.status != search.status)
         quiet.failure.status = CUDAGEN_OK;
-    cudagen_fail(&quiet.failure, search.status, "a field %s (at host address %p)", search.complaint,
-                 (void *)search.address);
+    complain(&quiet.failure, "a field", &search);
     call->failure.status = CUDAGEN_OK;
     return cudagen_fail(&call->failure, quiet.failure.status, "%s", quiet.failure.message);
 }

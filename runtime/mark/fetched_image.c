@@ -12,6 +12,9 @@ static const layout *layout_of(walk_state *self)
 static _Noreturn void refuse_outsider(walk_state *self, uintptr_t device)
 {
     const layout *const placed = layout_of(self);
+    if (device - placed->device - placed->reserve.offset < placed->reserve.capacity)
+        cudagen_refuse(&self->walk, "the pointer %p leads past all blocks from cudagen_malloc",
+                       (void *)device);
     if (pointer_for_host(placed, device) != device)
         cudagen_refuse(&self->walk,
                        "it has gained elements, but had none when it was sent, so the memory at %p "
@@ -33,6 +36,14 @@ static location locate_in_image(walk_state *self, uintptr_t device, size_t bytes
     if (offset >= self->walk.image_size)
         refuse_outsider(self, device);
     const uintptr_t host = cudagen_host_at_offset(layout_of(self), offset);
+    const reserve_state *const reserve = &layout_of(self)->reserve;
+    if (is_reserve_address(host) && block_around(reserve, host) == NULL)
+        refuse_outsider(self, device);
+    if (is_reserve_address(host) &&
+        block_around(reserve, host) != block_around(reserve, host + bytes - 1))
+        cudagen_refuse(&self->walk,
+                       "the %zu bytes at %p run past the end of their block from cudagen_malloc",
+                       bytes, (void *)device);
     if (bytes > self->walk.image_size - offset ||
         offset_of_host(layout_of(self), host + bytes - 1) != offset + bytes - 1)
         cudagen_refuse_overrun(self, device, bytes);

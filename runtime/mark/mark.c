@@ -259,6 +259,8 @@ static void visit_seed(marker *self, const object_list *seed)
     if (request->image != NULL)
         target.shift =
             self->base.walk.image + offset_of_host(request->placed, seed->host) - seed->host;
+    else if (is_reserve_address(seed->host))
+        target.shift = cudagen_real_address(&request->placed->reserve, seed->host) - seed->host;
     self->base.directions = seed->directions;
     cudagen_enter(&self->base.walk, seed->type->name, CUDAGEN_INHERIT);
     request->visitor->elements(&self->base, &(reference){seed->host + target.shift, target,

@@ -2,7 +2,7 @@
  * pointer. */
 #include "mark/objects.h"
 
-#include "walk/host_memory.h"
+#include "mark/grown_host.h"
 
 static void follow_no_table(cudagen_walk *walk, const void *slots, size_t count,
                             const cudagen_type *element, const void *arguments)
@@ -19,7 +19,7 @@ static void mark_members(walk_state *self, const reference *found)
 const visitor cudagen_member_visitor = {cudagen_check_follow,
                                         follow_no_table,
                                         cudagen_check_follow_until,
-                                        cudagen_locate_on_host,
+                                        cudagen_locate_on_grown_host,
                                         NULL,
                                         mark_members,
                                         NULL,

@@ -110,6 +110,11 @@ void cudagen_mark_bytes(walk_state *base, uintptr_t host, size_t bytes, flag_set
 static void anchor_objects(marker *self, location objects, size_t alignment)
 {
     const uintptr_t host = objects.host;
+    if (self->base.walk.image != 0 && is_reserve_address(host))
+        cudagen_refuse(
+            &self->base.walk,
+            "its type needs an alignment of %zu, and a block from cudagen_malloc has only %d",
+            alignment, GRANULE);
     if (self->base.walk.image != 0 && (host + objects.shift) % alignment != 0)
         cudagen_refuse(&self->base.walk, "the pointer is not aligned to %zu bytes", alignment);
     if (host % GRANULE != 0 || alignment > PAGE_BYTES)

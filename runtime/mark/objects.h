@@ -21,6 +21,21 @@ void cudagen_note_scratch(walk_state *base, const reference *found);
 /* The flags that cudagen_mark_elements gives to the byte at `offset` from the first element. */
 flag_set cudagen_flags_in_reference(marker *self, const reference *found, size_t offset);
 
+/* A visitor that finds objects as `like` does, but sees every report, with no short cuts. */
+static inline visitor watching_visitor(const visitor *like,
+                                       __typeof__(cudagen_mark_elements) *elements,
+                                       __typeof__(cudagen_mark_bytes) *bytes)
+{
+    return (visitor){cudagen_check_follow,
+                     cudagen_check_follow_each,
+                     cudagen_check_follow_until,
+                     like->locate,
+                     like->host_value,
+                     elements,
+                     bytes,
+                     cudagen_note_scratch};
+}
+
 /* Calls the objects' walker. */
 static ALWAYS_INLINE void walk_objects(marker *self, const task *objects, size_t count)
 {

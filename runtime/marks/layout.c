@@ -1,7 +1,6 @@
 #include "marks/layout.h"
 
-/* How many of `count` ascending numbers, `stride` bytes apart, are below `limit`. */
-static size_t count_below(const uintptr_t *numbers, size_t count, size_t stride, uintptr_t limit)
+size_t cudagen_count_below(const uintptr_t *numbers, size_t count, size_t stride, uintptr_t limit)
 {
     size_t low = 0;
     while (count > 0) {
@@ -15,21 +14,26 @@ static size_t count_below(const uintptr_t *numbers, size_t count, size_t stride,
 
 size_t cudagen_first_page_from(const layout *placed, uintptr_t address)
 {
-    return count_below(placed->addresses, placed->n_pages, sizeof(uintptr_t), page_of(address));
+    return cudagen_count_below(placed->addresses, placed->n_pages, sizeof(uintptr_t),
+                               page_of(address));
 }
 
 size_t cudagen_first_scratch_from(const mark_set *marks, uintptr_t slot)
 {
     if (marks->n_scratch == 0)
         return 0;
-    return count_below(&marks->scratch->slot, marks->n_scratch, sizeof(scratch_block), slot);
+    return cudagen_count_below(&marks->scratch->slot, marks->n_scratch, sizeof(scratch_block),
+                               slot);
 }
 
 uintptr_t cudagen_host_at_offset(const layout *placed, size_t offset)
 {
+    if (UNLIKELY(offset >= placed->reserve.offset))
+        return RESERVE_ADDRESS + (offset - placed->reserve.offset);
     const size_t *const bounds = &placed->page_at_offset[offset / PAGE_BYTES];
-    const size_t page = bounds[0] + count_below(placed->offsets + bounds[0] + 1,
-                                                bounds[1] - bounds[0], sizeof offset, offset + 1);
+    const size_t page =
+        bounds[0] + cudagen_count_below(placed->offsets + bounds[0] + 1, bounds[1] - bounds[0],
+                                        sizeof offset, offset + 1);
     if (placed->offsets[page + 1] - placed->offsets[page] == PAGE_BYTES)
         return placed->addresses[page] + (offset - placed->offsets[page]);
     const cell *const cells = placed->cells[page];

@@ -9,6 +9,7 @@
 #include "base/context.h"
 #include "marks/address_map.h"
 #include "marks/mark_set.h"
+#include "marks/reserve.h"
 
 enum { CELL_BYTES = CELL_UNITS * GRANULE, PAGE_CELLS = PAGE_BYTES / CELL_BYTES };
 
@@ -24,8 +25,10 @@ typedef struct layout {
     /* For each PAGE_BYTES of the image and one more, the page that holds its first byte. */
     size_t *page_at_offset;
     address_map map;
-    /* `size` counts the image and the @scratch blocks, which follow it. */
+    /* `size` counts the image, the reserve and the @scratch blocks, in that order. */
     size_t image_size, size, alignment;
+    /* Its capacity is set before placing. The image and its pages grow into it. */
+    reserve_state reserve;
 
     /* Both are set before placing. A clone gets NULL in place of stand-ins. Wide gaps between
      * blocks are for AddressSanitizer to poison, on the host device. */
@@ -57,8 +60,8 @@ static ALWAYS_INLINE size_t offset_in_page(const cell *cells, size_t position)
     return offset_from_cell(cells[position / CELL_BYTES], position);
 }
 
-/* The offset in the image of a host address whose granule has room, or NOT_PLACED. */
-static ALWAYS_INLINE size_t offset_of_host(const layout *placed, uintptr_t address)
+/* The offset in the image of a real address whose granule has room, or NOT_PLACED. */
+static ALWAYS_INLINE size_t offset_in_map(const layout *placed, uintptr_t address)
 {
     const mapped_page page = mapped_page_at(&placed->map, address);
     const size_t position = address % PAGE_BYTES;
@@ -67,7 +70,32 @@ static ALWAYS_INLINE size_t offset_of_host(const layout *placed, uintptr_t addre
     return page.first + offset_in_page(page.cells, position);
 }
 
-/* The host address of an offset, which must be below the image's size. */
+/* The same for an address as marks know it, which may be a reserve address. */
+static ALWAYS_INLINE size_t offset_of_host(const layout *placed, uintptr_t address)
+{
+    return UNLIKELY(is_reserve_address(address))
+               ? placed->reserve.offset + (address - RESERVE_ADDRESS)
+               : offset_in_map(placed, address);
+}
+
+/* The address by which marks know what a host pointer leads to. See cudagen_reserve_address. */
+static inline uintptr_t address_in_marks(const layout *placed, uintptr_t host, bool may_be_end)
+{
+    const uintptr_t address = has_grown(&placed->reserve)
+                                  ? cudagen_reserve_address(&placed->reserve, host, may_be_end)
+                                  : 0;
+    return address != 0 ? address : host;
+}
+
+/* The offset of what a host pointer leads to, or NOT_PLACED. The pointer may be junk. */
+static inline size_t offset_of_target(const layout *placed, uintptr_t host, bool may_be_end)
+{
+    return is_reserve_address(host)
+               ? NOT_PLACED
+               : offset_of_host(placed, address_in_marks(placed, host, may_be_end));
+}
+
+/* The address, as marks know it, of an offset that is below the image's size. */
 uintptr_t cudagen_host_at_offset(const layout *placed, size_t offset);
 
 /*
@@ -86,7 +114,7 @@ static inline bool looks_like_address(uintptr_t pointer)
 /* What a host pointer is on the device. */
 static inline uintptr_t pointer_for_device(const layout *placed, uintptr_t host)
 {
-    const size_t offset = offset_of_host(placed, host);
+    const size_t offset = offset_of_target(placed, host, true);
     if (offset != NOT_PLACED)
         return placed->device + offset;
     if (placed->is_for_clone)
@@ -103,13 +131,24 @@ static inline bool can_return(const layout *placed, uintptr_t device)
     return device - placed->device < placed->image_size || !looks_like_address(device);
 }
 
-/* The reverse of pointer_for_device, for a pointer that can return. */
+/* The reverse of pointer_for_device, for a pointer that can return. For a pointer into the reserve
+ * it gives a reserve address. */
 static inline uintptr_t pointer_for_host(const layout *placed, uintptr_t device)
 {
     if (device - placed->device < placed->image_size)
         return cudagen_host_at_offset(placed, device - placed->device);
     return looks_like_address(device ^ STAND_IN_TAG) ? device ^ STAND_IN_TAG : device;
 }
+
+/* The reserve address of a device pointer into the image's part of the reserve, or 0. */
+static inline uintptr_t reserve_address_of_device(const layout *placed, uintptr_t device)
+{
+    const size_t offset = device - placed->device - placed->reserve.offset;
+    return offset < placed->image_size - placed->reserve.offset ? RESERVE_ADDRESS + offset : 0;
+}
+
+/* How many of `count` ascending numbers, `stride` bytes apart, are below `limit`. */
+size_t cudagen_count_below(const uintptr_t *numbers, size_t count, size_t stride, uintptr_t limit);
 
 /* The index of the first page with room at or after the one that holds `address`. */
 size_t cudagen_first_page_from(const layout *placed, uintptr_t address);

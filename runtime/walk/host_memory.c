@@ -2,6 +2,13 @@
 
 #include "base/readable.h"
 #include "base/sanitizer.h"
+#include "marks/reserve.h"
+
+/* The visitor that gives out a reserve address has checked the real one. */
+static bool needs_check(const walk_state *self, uintptr_t host)
+{
+    return self->walk.image == 0 && !is_reserve_address(host);
+}
 
 static bool is_possible_address(uintptr_t address)
 {
@@ -23,7 +30,7 @@ location cudagen_locate_on_host(walk_state *self, uintptr_t pointer, size_t byte
 
 void cudagen_check_mapped(walk_state *self, uintptr_t host, size_t bytes)
 {
-    if (self->walk.image == 0 && bytes > 0 && !cudagen_seems_readable(host, bytes))
+    if (needs_check(self, host) && bytes > 0 && !cudagen_seems_readable(host, bytes))
         cudagen_refuse(&self->walk,
                        "the %zu bytes at %p are not all in this process's memory; is the count or "
                        "the pointer uninitialised? A pointer to device memory needs @raw",
@@ -32,7 +39,7 @@ void cudagen_check_mapped(walk_state *self, uintptr_t host, size_t bytes)
 
 void cudagen_check_not_poisoned(walk_state *self, uintptr_t host, size_t bytes)
 {
-    const uintptr_t bad = self->walk.image == 0 ? cudagen_first_poisoned(host, bytes) : 0;
+    const uintptr_t bad = needs_check(self, host) ? cudagen_first_poisoned(host, bytes) : 0;
     if (bad != 0)
         cudagen_refuse(&self->walk,
                        "AddressSanitizer reports that byte %zu of the %zu at %p is freed or "
@@ -49,7 +56,7 @@ static void remember_region(walk_state *self, uintptr_t host)
 
 void cudagen_check_readable(walk_state *self, uintptr_t host, size_t bytes)
 {
-    if (self->walk.image != 0)
+    if (!needs_check(self, host))
         return;
     const uintptr_t last = host + bytes - 1;
     if (!is_in_readable_region(self, host) || !is_in_readable_region(self, last))

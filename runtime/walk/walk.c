@@ -33,6 +33,13 @@ void cudagen_refuse(cudagen_walk *walk, const char *format, ...)
 
 void cudagen_refuse_overrun(walk_state *self, uintptr_t pointer, size_t bytes)
 {
+    if (self->walk.image == 0) {
+        cudagen_fail(self->failure, CUDAGEN_ERROR_HOST_CHANGED,
+                     "%s now reaches %zu bytes at %p, past the end of a block that a kernel "
+                     "allocated; " RESEND_ADVICE,
+                     self->walk.field, bytes, (void *)pointer);
+        longjmp(self->escape, 1);
+    }
     cudagen_refuse(&self->walk, "the %zu bytes at %p run past the end of what was copied there",
                    bytes, (void *)pointer);
 }

@@ -21,7 +21,7 @@ plant runtime '->leaves_speculations ||' '->leaves_speculations | 1 ||'
 
 # Placing and packing
 plant property 'round_up(each->bytes, GRANULE)' 'GRANULE'
-plant runtime 'placed != NULL && past <= 1; past++) if' 'placed != NULL && past < 1; past++) if'
+plant runtime 'found == 0 && (found = match(' 'false && (found = match('
 plant property 'if (overhang != 0)' 'if (false)'
 plant property 'memset(page.image, 0, GRANULE);' ';'
 plant property '&& differ_in_some(...)' ''
@@ -43,7 +43,7 @@ plant property 'if (span->probe(object))' ''
 
 # Coming back, updating and cloning
 plant property 'return lost == 0 ||' 'return true ||'
-plant property 'if (address != 0) cudagen_locate_field(' 'if (false) cudagen_locate_field('
+plant property 'else if (address != 0 && !is_reserve_address(address))' 'else if (false)'
 plant property 'mask_remove(&back, &returnable)' 'mask_remove(&back, &back)'
 plant property 'cudagen_set_last_marks(..., state.linked);' ';'
 plant property 'TRAFFIC_SEND : TRAFFIC_FETCH | TRAFFIC_SEND' 'TRAFFIC_SEND : TRAFFIC_SEND'

@@ -92,7 +92,7 @@ TEST(bad_settings_are_refused_by_name)
         assert_fails(chain_to_device(&d, &host, 1), CUDAGEN_ERROR_ARGUMENT, name);
     }
     cudagen_options options = {};
-    options.reserved[7] = 1;
+    options.reserved[1] = 1;
     assert_fails(chain_to_device_with(&d, &host, 1, &options), CUDAGEN_ERROR_ARGUMENT, "reserved");
 }
 

@@ -44,10 +44,34 @@ template <class Step> bool on_device(Step step)
     assert_int_equal(cudaFree(slot), cudaSuccess);
     return result;
 }
+
+template <class Step> __global__ void run_steps(Step step)
+{
+    step(size_t{blockIdx.x} * blockDim.x + threadIdx.x);
+}
+
+// Calls step(i) for each i below `count`, a multiple of 64, on many threads.
+template <class Step> void in_parallel(size_t count, Step step)
+{
+    run_steps<<<unsigned(count / 64), 64>>>(step);
+    assert_int_equal(cudaDeviceSynchronize(), cudaSuccess);
+}
 #else
 template <class Step> bool on_device(Step step)
 {
     return step();
+}
+
+template <class Step> void in_parallel(size_t count, Step step)
+{
+    std::vector<std::thread> threads;
+    for (size_t first = 0; first < 4; first++)
+        threads.emplace_back([=] {
+            for (size_t i = first; i < count; i += 4)
+                step(i);
+        });
+    for (std::thread &each : threads)
+        each.join();
 }
 #endif
 
