@@ -22,9 +22,24 @@ if not have_import
   subdir_done()
 endif
 
+# The folder of <stddef.h>, for a libclang that was installed without its own.
+compiler_headers = run_command(cc.cmd_array(), '-print-file-name=include', check: true).stdout().strip()
+
 cudagen_import = executable('cudagen-import',
-  'counts.c', 'declarator.c', 'describe.c', 'header.c', 'main.c', 'support.c',
-  c_args: [libclang_flags, '-D_GNU_SOURCE', '-DCUDAGEN_VERSION="@0@"'.format(meson.project_version())],
-  dependencies: libclang,
+  'support/support.c',
+  'clang/commands.c', 'clang/cursors.c', 'clang/parse.c', 'clang/tokens.c',
+  'code/code.c', 'code/declarations.c', 'code/expressions.c', 'code/lost.c', 'code/nodes.c',
+  'code/statements.c', 'code/uses.c',
+  'symbolic/arithmetic.c', 'symbolic/control.c', 'symbolic/evaluate.c', 'symbolic/library.c',
+  'symbolic/logic.c', 'symbolic/state.c', 'symbolic/stores.c', 'symbolic/terms.c',
+  'extents/changes.c', 'extents/classify.c', 'extents/express.c', 'extents/find.c',
+  'extents/observe.c', 'extents/owners.c', 'extents/parameters.c', 'extents/positions.c', 'extents/solve.c', 'extents/spell.c',
+  'outline/guesses.c', 'outline/headers.c', 'outline/print.c', 'outline/records.c',
+  'outline/settle.c', 'outline/types.c',
+  'compare/compare.c', 'compare/update.c',
+  'command/main.c', 'command/options.c',
+  c_args: [libclang_flags, '-DCOMPILER_HEADERS="@0@"'.format(compiler_headers)],
+  dependencies: [libclang, compiler_dep, cc.find_library('dl')],
   install: true,
 )
+install_man('../docs/cudagen-import.1')

@@ -3,6 +3,7 @@
 
 #include "base/bounds.h"
 #include "driver/lower.h"
+#include "names/names.h"
 #include "syntax/syntax.h"
 
 #include <string.h>
@@ -23,6 +24,19 @@ typedef struct loader {
 } loader;
 
 static const unit *load(loader *files, const source *file, const loaded_file *importer);
+
+bool is_builtin_name(const char *name)
+{
+    arena memory = {0};
+    const bool is_found = find_builtin(&(lowering){.memory = &memory}, name) != NULL;
+    arena_release(&memory);
+    return is_found;
+}
+
+bool is_free_name(const char *name)
+{
+    return !is_builtin_name(name) && why_reserved(name, NAMES_GLOBAL, true) == NULL;
+}
 
 bool is_header(const char *path)
 {

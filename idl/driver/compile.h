@@ -9,6 +9,10 @@
  */
 const program *compile(const source *file, language target, strings folders, diagnostics *log);
 
+/* Whether the language knows a type of this name, and whether a file may declare one. */
+bool is_builtin_name(const char *name);
+bool is_free_name(const char *name);
+
 bool is_header(const char *path);
 
 /* Whether C can #include a header that is named after `path`, and otherwise why not. */

@@ -55,7 +55,7 @@ static bool is_limit_macro(const char *name)
     return false;
 }
 
-static const char *why_reserved(const char *name, name_role role, bool is_extern)
+const char *why_reserved(const char *name, name_role role, bool is_extern)
 {
     for (size_t i = 0; i < LENGTH(reserved); i++)
         if (role >= reserved[i].from && is_among(name, reserved[i].words))

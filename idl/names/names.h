@@ -25,6 +25,7 @@ const type *named_type(lowering *l, const symbol *named);
 
 typedef enum name_role { NAMES_FIELD, NAMES_LOCAL, NAMES_GLOBAL } name_role;
 
+const char *why_reserved(const char *name, name_role role, bool is_extern);
 bool check_name(lowering *l, ast_name name, name_role role, bool is_extern);
 symbol *declare(lowering *l, const ast_item *item, declaration_kind kind);
 symbol *find_symbol(lowering *l, const char *name);

@@ -46,6 +46,11 @@ static const struct attribute_rule *find_rule(lowering *l, const ast_attribute *
 static bool check_argument(lowering *l, const struct attribute_rule *rule,
                            const ast_attribute *given)
 {
+    if (given->is_hole) {
+        report(l->log, given->place, "a person has to settle this attribute: '?' marks a hole");
+        advise(l->log, "write when the union holds this member, or mark it @host or @raw");
+        return false;
+    }
     if ((rule->example != NULL) == (given->argument != NULL))
         return true;
     if (rule->example != NULL) {

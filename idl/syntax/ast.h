@@ -73,6 +73,7 @@ typedef struct ast_attribute {
     ast_name name; /* without the @ */
     span place;
     ast_expression *argument;
+    bool is_hole; /* @if(?) */
 } ast_attribute;
 
 typedef enum ast_tag { TAG_NONE, TAG_STRUCT, TAG_CLASS, TAG_UNION, TAG_ENUM } ast_tag;

@@ -228,8 +228,9 @@ field:
 ;
 
 attribute:
-  ATTRIBUTE { $$ = (ast_attribute){$1, @$, NULL}; }
-| ATTRIBUTE '(' expression ')' { $$ = (ast_attribute){$1, @$, $3}; }
+  ATTRIBUTE { $$ = (ast_attribute){$1, .place = @$}; }
+| ATTRIBUTE '(' expression ')' { $$ = (ast_attribute){$1, @$, .argument = $3}; }
+| ATTRIBUTE '(' '?' ')' { $$ = (ast_attribute){$1, @$, .is_hole = true}; }
 ;
 
 /* Types */

@@ -40,6 +40,16 @@ typedef struct {
 } blob;
 
 typedef struct {
+    int size;
+    short *data; /* 2 * size elements */
+} blob_view;
+
+#define N_SLOTS 1
+struct slots {
+    int slot[N_SLOTS];
+};
+
+typedef struct {
     bool is_open;
     unsigned flags : 3, : 2, mode : 3;
     colour shade;
@@ -58,6 +68,11 @@ typedef struct {
         char *word;
     };
 
+    union {
+        blob_view view;
+        struct leaf plain;
+    } held;
+
     int rows, cols, edge_count;
     real *stated COUNTED_BY(rows), *unstated;
     float **cells; /* a comment that could swallow the next line: \ */
@@ -70,6 +85,7 @@ typedef struct {
     struct secret *secret;
     long double *precise;
 
+    struct slots slots;
     FILE *log;
     pthread_mutex_t lock;
     handler on_close;

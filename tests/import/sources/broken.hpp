@@ -1,0 +1,6 @@
+#pragma once
+
+struct Table {
+    int n;
+    int *kept, *replaced, *counted;
+};
