@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -154,9 +155,20 @@ static int fork_during_calls(void)
     return 0;
 }
 
+static volatile sig_atomic_t was_interrupted;
+
+/* To stop the workers, `exit` would have to wait for a call that will never go on. */
+__attribute__((destructor(101))) static void check_workers_were_left_alone(void)
+{
+    /* Not count_threads, since the signal may have come in the middle of malloc. The folder has two
+     * links, and one for each thread. */
+    struct stat tasks;
+    CHECK(!was_interrupted || (stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink == 2 + 4));
+}
+
 static void exit_at_once(int signal_number)
 {
-    (void)signal_number;
+    was_interrupted = signal_number;
     exit(0); /* NOLINT(bugprone-signal-handler): programs do this on Ctrl-C. */
 }
 
