@@ -53,6 +53,11 @@ bool mentions(const code_function *function, const code_field *field)
     return dictionary_find(&heap, function, key_of(field)) != NULL;
 }
 
+bool is_set_once(const code_variable *global)
+{
+    return global->is_described && global->uses.assignments.count <= 1 && !global->uses.is_stepped;
+}
+
 bool is_deferred(const code_function *function, const code_field *field)
 {
     EACH (deferred, function->deferred)

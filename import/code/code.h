@@ -40,14 +40,21 @@ struct code_type {
     const char *declared_as; /* of an integer: its own spelling */
     const char *spelling;    /* and the type of a parameter that can hold it */
     bool is_const, is_reference, is_character, is_bool, is_function;
+    bool is_owned_array; /* std::unique_ptr<T[]>, which is taken for a pointer */
 };
+
+typedef struct write_site {
+    const code_function *function;
+    const node *at;
+} write_site;
 
 /* What the sources do with the values that a variable, a field or a function's result holds. */
 struct usage {
     bool is_indexed;      /* anything but its first element may be reached through one */
     bool is_dereferenced; /* with `*` or `->` */
+    bool is_text;         /* it is given to strcmp or the like */
     bool is_stepped;      /* by `++`, `-=` or the like */
-    size_t assignments;
+    LIST(write_site) assignments;
     strings functions;     /* those that are assigned to it */
     usage *rows;           /* of the pointers that it points at */
     LIST(usage *) origins; /* whose values are assigned to it */
@@ -87,7 +94,9 @@ struct code_record {
 typedef struct code_variable {
     const char *name;
     const code_type *type;
-    bool is_global, is_parameter;
+    bool is_global, is_parameter, is_template_parameter;
+    int lambda_depth;      /* of its declaration */
+    bool is_volatile;      /* a lambda assigns it, at some time that is not known */
     bool sizes_allocation; /* a parameter that a deferred extent depends on */
     bool is_described;     /* the headers declare it, so an extent may use it */
     usage uses;
@@ -100,6 +109,8 @@ struct code_function {
     LIST(code_variable *) parameters;
     const node *body; /* NULL if the sources do not have it */
     bool is_constructor, is_taken_by_address;
+    bool is_standard; /* a system header declares it */
+    bool is_instance; /* of a template's method, for which the template itself answers */
     /* For a function that a file only declares, the bodies that other files have for it. */
     code_functions definitions;
     code_functions callers;
@@ -171,6 +182,10 @@ bool is_step(const node *at);
 
 /* Whether the function's own text names the field. */
 bool mentions(const code_function *function, const code_field *field);
+
+/* Whether it is a global of the headers that keeps its first value, and so may stand in an extent.
+ */
+bool is_set_once(const code_variable *global);
 
 bool is_deferred(const code_function *function, const code_field *field);
 

@@ -20,6 +20,8 @@ static void classify(code_type *result, CXType declared)
 {
     const enum CXTypeKind kind = declared.kind;
     const CXCursor record = record_declaration(declared);
+    const CXType owned =
+        clang_getArrayElementType(clang_Type_getTemplateArgumentAsType(declared, 0));
     result->is_reference = kind == CXType_LValueReference || kind == CXType_RValueReference;
     result->is_function = kind == CXType_FunctionProto || kind == CXType_FunctionNoProto;
     if (kind == CXType_Pointer || result->is_reference) {
@@ -29,6 +31,10 @@ static void classify(code_type *result, CXType declared)
     } else if (clang_getArrayElementType(declared).kind != CXType_Invalid) {
         result->kind = CODE_ARRAY;
         result->inner = code_type_of(clang_getArrayElementType(declared));
+    } else if (owned.kind != CXType_Invalid && equal(name_of(record), "unique_ptr")) {
+        result->kind = CODE_POINTER;
+        result->is_owned_array = true;
+        result->inner = code_type_of(owned);
     } else if (!clang_Cursor_isNull(record)) {
         result->kind = CODE_RECORD;
         result->record = code_record_of(record);

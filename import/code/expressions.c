@@ -67,7 +67,9 @@ static const node *translate_object(translator *t, CXCursor member)
     if (parts.count == 0)
         return own_object(t, member);
     const node *object = translate(t, parts.items[0]);
-    return object->type->inner != NULL ? dereference(t, member, object) : object;
+    return object->type->inner != NULL && !object->type->is_owned_array
+               ? dereference(t, member, object)
+               : object;
 }
 
 static const node *translate_member(translator *t, CXCursor at)
@@ -92,12 +94,13 @@ static const node *translate_member(translator *t, CXCursor at)
     return through_reference(t, at, result);
 }
 
-static node *operation_node(translator *t, CXCursor at, operation op, const node *a, const node *b)
+static node *operation_node(translator *t, node_kind kind, CXCursor at, operation op, const node *a,
+                            const node *b)
 {
     const code_type *own_type = type_at(at);
     if (own_type == &other_type || at.kind == CXCursor_ArraySubscriptExpr)
         own_type = a->type->inner != NULL ? pointer_to(a->type->inner) : a->type;
-    node *result = node_over(t, NODE_OPERATION, at, own_type, a, b);
+    node *result = node_over(t, kind, at, own_type, a, b);
     result->op = op;
     return result;
 }
@@ -126,9 +129,7 @@ static const node *translate_binary(translator *t, CXCursor at, CXCursor left, C
     if (equal(text, ","))
         return node_over(t, NODE_SEQUENCE, at, b->type, a, b);
     if (text[0] != '\0' && find_operation(text, strlen(text) - is_update, OP_ADD, &op)) {
-        node *result = operation_node(t, at, op, a, b);
-        result->kind = is_update ? NODE_UPDATE : NODE_OPERATION;
-        return result;
+        return operation_node(t, is_update ? NODE_UPDATE : NODE_OPERATION, at, op, a, b);
     }
     return node_over(t, is_update ? NODE_FORGET : NODE_UNKNOWN, at, type_at(at), a, b);
 }
@@ -143,14 +144,13 @@ static const node *translate_unary(translator *t, CXCursor at, CXCursor operand)
     if (equal(text, "&"))
         return address_node(t, at, a);
     if (is_among(text, " ++ -- x++ x-- ")) {
-        node *result = operation_node(t, at, text[1] == '+' ? OP_ADD : OP_SUBTRACT, a,
+        node *result = operation_node(t, NODE_UPDATE, at, text[1] == '+' ? OP_ADD : OP_SUBTRACT, a,
                                       constant_node(t, at, 1));
-        result->kind = NODE_UPDATE;
         result->is_postfix = text[0] == 'x';
         return result;
     }
     if (find_operation(text, strlen(text), OP_NOT, &op))
-        return operation_node(t, at, op, a, NULL);
+        return operation_node(t, NODE_OPERATION, at, op, a, NULL);
     if (equal(text, "__extension__"))
         return a;
     return node_over(t, text[0] == '\0' ? NODE_FORGET : NODE_UNKNOWN, at, type_at(at), a, NULL);
@@ -162,7 +162,8 @@ static const node *translate_cast(translator *t, CXCursor at, CXCursor operand)
     const code_type *to = type_at(at), *from = value->type;
     const bool is_same = to->kind == from->kind && to->is_bool == from->is_bool &&
                          (to->inner == NULL || to->inner->record == from->inner->record);
-    if (to == &other_type || to->kind == CODE_RECORD || from->kind == CODE_RECORD ||
+    if (to == &other_type || to->is_owned_array || to->kind == CODE_RECORD ||
+        from->kind == CODE_RECORD ||
         (is_same && (to->inner == NULL || to->inner->size == from->inner->size)))
         return value;
     return node_over(t, NODE_CAST, at, to, value, NULL);
@@ -283,6 +284,28 @@ static bool is_plain_copy(CXCursor called)
             clang_CXXConstructor_isMoveConstructor(called));
 }
 
+/* What makes or uses a `std::unique_ptr<T[]>`, as if that were a plain pointer; or else NULL. */
+static const node *as_pointer_operation(translator *t, CXCursor at, const node *call)
+{
+    const nodes given = call->operands;
+    const node *null = constant_node(t, at, 0);
+    if (call->type->is_owned_array && starts_with(call->name, "make_unique") && given.count == 1)
+        return node_over(t, NODE_NEW, at, call->type, given.items[0], NULL);
+    const node *last = given.count > 0 ? LAST(given) : null;
+    last = last->type->is_reference ? dereference(t, at, last) : last;
+    if (call->type->is_owned_array && call->is_constructor)
+        return given.count <= 1 ? last : NULL;
+    const node *object = given.count > 0 ? dereference(t, at, without_casts(given.items[0])) : null;
+    if (!object->type->is_owned_array)
+        return NULL;
+    if (is_among(call->name, " operator= reset "))
+        return node_over(t, NODE_ASSIGN, at, object->type, object, given.count > 1 ? last : null);
+    if (equal(call->name, "operator[]"))
+        return element_node(t, at, object, last);
+    return is_among(call->name, " get release ") || equal(call->name, "operator bool") ? object
+                                                                                       : NULL;
+}
+
 /* Within a template a call may be left unresolved. Its name then often has only one meaning. */
 static CXCursor callee_of(CXCursor call, cursors parts)
 {
@@ -343,6 +366,9 @@ static const node *translate_call(translator *t, CXCursor at)
         ADD(call->operands,
             wanted->is_reference ? node_over(t, NODE_CAST, at, wanted, argument, NULL) : argument);
     }
+    const node *simpler = is_in_system_header(called) ? as_pointer_operation(t, at, call) : NULL;
+    if (simpler != NULL)
+        return simpler;
     const code_type *result = code_type_of(clang_getResultType(signature));
     if (call->type == &other_type)
         call->type = result;
@@ -376,6 +402,14 @@ static const node *translate_new(translator *t, CXCursor at)
     return node_over(t, NODE_NEW, at, type_at(at), count, initialiser);
 }
 
+static const node *translate_choice(translator *t, CXCursor at, size_t n_parts)
+{
+    node *result = translate_children(t, n_parts == 3 ? NODE_CHOICE : NODE_UNKNOWN, at);
+    if (result->type == &other_type)
+        result->type = LAST(result->operands)->type;
+    return result;
+}
+
 /* libclang exposes neither implicit conversions nor what stands for an expression with an error. */
 static const node *translate_unexposed(translator *t, CXCursor at, cursors parts)
 {
@@ -383,8 +417,8 @@ static const node *translate_unexposed(translator *t, CXCursor at, cursors parts
         clang_equalRanges(clang_getCursorExtent(at), clang_getCursorExtent(parts.items[0])))
         return translate_cast(t, at, parts.items[0]);
     /* The parentheses of `count(n)` among a template's initialisers. */
-    if (parts.count == 1 && clang_getCursorType(at).kind == CXType_Invalid)
-        return translate(t, parts.items[0]);
+    if (parts.count <= 1 && clang_getCursorType(at).kind == CXType_Invalid)
+        return parts.count == 1 ? translate(t, parts.items[0]) : constant_node(t, at, 0);
     /* The value in `pointer()`, which stands nowhere in the text. */
     if (parts.count == 0 && begin_of(at).file == NULL && type_at(at)->kind == CODE_POINTER)
         return constant_node(t, at, 0);
@@ -444,10 +478,11 @@ const node *translate_expression(translator *t, CXCursor at)
     case CXCursor_CompoundAssignOperator:
         return translate_binary(t, at, first, last);
     case CXCursor_ArraySubscriptExpr:
-        return dereference(t, at,
-                           operation_node(t, at, OP_ADD, translate(t, first), translate(t, last)));
+        return dereference(
+            t, at,
+            operation_node(t, NODE_OPERATION, at, OP_ADD, translate(t, first), translate(t, last)));
     case CXCursor_ConditionalOperator:
-        return translate_children(t, parts.count == 3 ? NODE_CHOICE : NODE_UNKNOWN, at);
+        return translate_choice(t, at, parts.count);
     case CXCursor_CXXDeleteExpr: {
         node *call = node_over(t, NODE_CALL, at, &other_type, translate(t, last), NULL);
         call->name = "free";

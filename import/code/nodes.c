@@ -16,6 +16,9 @@ node *node_over(translator *t, node_kind kind, CXCursor at, const code_type *typ
 {
     node *result = node_at(t, kind, at, type);
     ADD(result->operands, a);
+    if (a->kind == NODE_VARIABLE && a->variable->lambda_depth < t->lambda_depth &&
+        (kind == NODE_ASSIGN || kind == NODE_UPDATE || kind == NODE_FORGET || kind == NODE_ADDRESS))
+        a->variable->is_volatile = true;
     if (b != NULL)
         ADD(result->operands, b);
     return result;
@@ -64,15 +67,27 @@ const node *own_object(translator *t, CXCursor at)
     return dereference(t, at, variable_node(t, at, t->function->self));
 }
 
+/* A class's description has the same parameters, so an extent may use them. */
+static code_variable *template_parameter_of(CXCursor declaration)
+{
+    code_variable *found = global_of(declaration);
+    found->is_template_parameter = true;
+    found->is_described = is_record(clang_getCursorSemanticParent(declaration));
+    return found;
+}
+
 code_variable *variable_of(translator *t, CXCursor declaration)
 {
     if (clang_Cursor_hasVarDeclGlobalStorage(declaration) == 1)
         return global_of(declaration);
+    if (declaration.kind == CXCursor_NonTypeTemplateParameter)
+        return template_parameter_of(declaration);
     const char *name = name_of(declaration);
     code_variable *found =
         ENTRY(code_variable, &t->locals, TEXT("%s %x", name, clang_hashCursor(declaration)));
     if (found->name == NULL) {
         *found = (code_variable){name, .type = code_type_of(clang_getCursorType(declaration))};
+        found->lambda_depth = t->lambda_depth;
         found->is_parameter = declaration.kind == CXCursor_ParmDecl;
         if (found->is_parameter && found->type->kind == CODE_ARRAY)
             found->type = pointer_to(found->type->inner);
@@ -87,6 +102,8 @@ code_function *function_of(translator *t, CXCursor declaration)
     const char *identity = identity_of(declaration);
     code_function *declared = ENTRY(code_function, &by_identity, identity);
     declared->name = declared->name != NULL ? declared->name : name_of(declaration);
+    declared->is_standard =
+        is_in_system_header(declaration) || starts_with(declared->name, "__builtin");
     const CXCursor definition = clang_getCursorDefinition(declaration);
     if (clang_Cursor_isNull(definition) || is_in_system_header(definition) ||
         clang_CXXMethod_isDefaulted(definition))
@@ -100,6 +117,10 @@ code_function *function_of(translator *t, CXCursor declaration)
         ENTRY(code_function, declared, TEXT("%llx %llx %u", file.data[0], file.data[1], at.offset));
     if (defined->name == NULL) {
         defined->name = declared->name;
+        const CXCursor owner = clang_getCursorSemanticParent(definition);
+        defined->is_instance = pattern_of(owner).kind == CXCursor_ClassTemplate &&
+                               owner.kind != CXCursor_ClassTemplate &&
+                               !clang_equalCursors(pattern_of(definition), definition);
         ADD(declared->definitions, defined);
         ADD(t->pending, {defined, definition});
     }

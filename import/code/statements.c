@@ -124,10 +124,9 @@ static const node *translate_label(translator *t, node_kind kind, CXCursor at)
 static const node *translate_optional(translator *t, CXCursor at, bool is_lambda)
 {
     const cursors children = children_of(at);
-    const bool was_in_lambda = t->is_in_lambda;
-    t->is_in_lambda |= is_lambda;
+    t->lambda_depth += is_lambda;
     const node *body = children.count > 0 ? translate(t, LAST(children)) : new_sequence(t, at);
-    t->is_in_lambda = was_in_lambda;
+    t->lambda_depth -= is_lambda;
     return loop_node(t, at, unknown_condition(t, at), body, new_sequence(t, at));
 }
 
@@ -165,7 +164,7 @@ static const node *translate_statement(translator *t, CXCursor at)
         result->name = children.count > 0 ? name_of(children.items[0]) : "";
         return result;
     case CXCursor_ReturnStmt:
-        result = node_at(t, t->is_in_lambda ? NODE_UNKNOWN : NODE_RETURN, at, &other_type);
+        result = node_at(t, t->lambda_depth > 0 ? NODE_UNKNOWN : NODE_RETURN, at, &other_type);
         if (children.count > 0)
             ADD(result->operands, translate_for(t, t->function->result, children.items[0]));
         return result;

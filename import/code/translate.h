@@ -21,7 +21,7 @@ typedef struct translator {
     LIST(pending_body) pending;
     code_function *function;
     int depth;
-    bool is_in_lambda;
+    int lambda_depth;
     bool is_cut_short; /* something nested too deeply */
     CXFile latest_file;
     const char *latest_path;

@@ -144,7 +144,7 @@ static void trace_assignment(tracer *t, const node *at)
         use(t, value, true);
         return;
     }
-    uses->assignments++;
+    ADD(uses->assignments, {t->function, at});
     uses->is_stepped |= is_step(at);
     flow(uses, LAST(at->operands));
 }
@@ -157,6 +157,12 @@ static void trace_call(tracer *t, const node *call)
     const size_t first = called != NULL && called->self != NULL && !call->is_constructor;
     for (size_t i = 0; i < call->operands.count; i++) {
         const node *argument = call->operands.items[i];
+        const usages texts =
+            matches(call->name, "str(n?(case)?cmp|len|r?chr|str|dup|cpy|cat)|f?puts|ato[ilf]")
+                ? origins_of(argument)
+                : (usages){0};
+        EACH (text, texts)
+            text->is_text = true;
         if (called == NULL && !ends_with(call->name, "free"))
             note_overwritten(t, without_casts(argument)->type->inner);
         if (i < first)

@@ -26,6 +26,10 @@ static terms leaves_of(const term *t)
     terms found = {0};
     for (size_t i = 0; i < LENGTH(kinds); i++)
         collect_parts(t, kinds[i], &found);
+    EACH (leaf, found)
+        if (leaf->kind == TERM_LOAD && leaf->a->kind == TERM_ELEMENT &&
+            found.count < MAX_CANDIDATES)
+            collect_parts(leaf->a->b, TERM_LOAD, &found);
     return found;
 }
 
@@ -68,6 +72,22 @@ static void index_distances(const viewpoint *view, const char *key, terms paths)
     }
 }
 
+/* Those of a short inline array, such as `int shape[3]`. */
+static void index_elements(const viewpoint *view, const char *key, const term *path)
+{
+    enum { MAX_ELEMENTS = 8 };
+    const code_type *type = path->field->type;
+    if (type->kind != CODE_ARRAY || type->inner->kind != CODE_INTEGER ||
+        type->size > MAX_ELEMENTS * type->inner->size)
+        return;
+    for (int64_t offset = 0; offset + type->inner->size <= type->size;
+         offset += type->inner->size) {
+        const term *name =
+            value_at(target_of(offset_by(TERM(TERM_ARRAY, .a = path), constant(offset))));
+        index_name(key, value_for(view, name), name);
+    }
+}
+
 static void index_fields(const viewpoint *view, const char *key, const code_record *record,
                          const term *path, bool may_follow)
 {
@@ -81,6 +101,8 @@ static void index_fields(const viewpoint *view, const char *key, const code_reco
                  root_of(target_of(value))->kind == TERM_BLOCK)
             index_fields(view, key, type->inner->record, target_of(name), false);
     }
+    EACH (field, record->fields)
+        index_elements(view, key, member_of(path, field));
     if (may_follow)
         index_distances(view, key, paths);
 }
@@ -198,25 +220,34 @@ static const term *use_fact(const term *t, const fact *by)
     return eliminate(t, by);
 }
 
+/* The place that has the pointer `base`; for a new block, a field of the struct itself. */
+static const term *holder_of(const viewpoint *view, const term *base)
+{
+    if (base->kind == TERM_LOAD || base->kind == TERM_ARRAY)
+        return base->a;
+    const terms holders = log_of(view->in, base)->holders;
+    EACH (holder, holders)
+        if (holder->kind == TERM_MEMBER && holder->a == view->object)
+            return holder;
+    return NULL;
+}
+
 /* The way from the struct to `place`, through fields, pointers and elements, or NULL. */
 static const term *path_to(reducer *r, const term *place)
 {
     if (place == r->view->object)
         return TERM(TERM_SELF, 0);
     if (place->kind == TERM_VARIABLE)
-        return place->variable->is_described && place->variable->uses.assignments <= 1 ? place
-                                                                                       : NULL;
-    const term *outer = place->kind == TERM_MEMBER ? place->a
-                        : place->kind == TERM_ELEMENT &&
-                                (place->a->kind == TERM_LOAD || place->a->kind == TERM_ARRAY)
-                            ? place->a->a
-                            : NULL;
+        return is_set_once(place->variable) ? place : NULL;
+    const term *outer = place->kind == TERM_MEMBER    ? place->a
+                        : place->kind == TERM_ELEMENT ? holder_of(r->view, place->a)
+                                                      : NULL;
     const term *path = outer != NULL ? path_to(r, outer) : NULL;
     if (path == NULL || path->kind == TERM_VARIABLE)
         return NULL;
     if (place->kind == TERM_MEMBER)
         return place->field->is_tracked ? member_of(path, place->field) : NULL;
-    const code_type *element = type_in(place);
+    const code_type *element = type_in(outer) != NULL ? type_in(outer)->inner : NULL;
     const term *index = element != NULL ? exact_quotient(place->b, element->size) : NULL;
     if (index == NULL)
         return NULL;

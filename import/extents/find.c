@@ -154,7 +154,7 @@ static bool is_answered(const code_function *function, const slot *pointer, int 
 static void queue_relevant(finder *f)
 {
     EACH (function, f->functions)
-        if (touches_tracked(function->body, false))
+        if (!function->is_instance && touches_tracked(function->body, false))
             queue(f, function);
 }
 

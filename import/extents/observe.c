@@ -177,7 +177,7 @@ static void observe_history(observer *o, const history *past)
                         "assigns it in a way that could not be followed");
         if (o->in->irregular != NULL)
             add_problem(o, where.field, where.level, o->in->irregular,
-                        "jumps back, in code that assigns it");
+                        "has a jump that is not followed, in code that assigns it");
     }
 }
 

@@ -136,15 +136,21 @@ static const term *with_values(const term *count, terms values)
     return rewrite(&(substitution){{.before = substitute}, values}.how, count);
 }
 
-/* The last has the whole count for a parameter, which serves if the owner keeps only a product. */
+/* One has the whole count for a parameter, which serves if the owner keeps only a product. It comes
+ * first if the others are long. */
 static formulas suggest(const observation *one)
 {
     if (one->kind != SEEN_COUNT || one->first != NULL)
         return (formulas){0};
     formulas suggested = express(&one->view, one->count);
     rank_formulas(&suggested, "");
-    ADD(suggested, {.count = TERM(TERM_PARAMETER, -1)});
-    ADD(LAST(suggested).foreign, one->count);
+    formula whole = {.count = TERM(TERM_PARAMETER, -1)};
+    ADD(whole.foreign, one->count);
+    ADD(suggested, whole);
+    if (part_count(suggested.items[0].count) > 2) {
+        LAST(suggested) = suggested.items[0];
+        suggested.items[0] = whole;
+    }
     return suggested;
 }
 

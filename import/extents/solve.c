@@ -127,8 +127,10 @@ static bool is_used_for_one(const slot *pointer, observations seen)
     if (target == NULL || !target->is_complete || (uses != NULL && uses->is_indexed))
         return false;
     const bool is_link = leads_back(target, pointer->field->owner);
-    const bool is_never_many = !target->is_in_arrays && (target->is_allocated_alone || is_link);
     const bool is_followed = uses != NULL && uses->is_dereferenced;
+    const bool is_always_one =
+        is_link ? is_followed || !target->is_in_arrays
+                : is_followed && !target->is_in_arrays && target->is_allocated_alone;
     EACH (one, seen) {
         const bool is_one =
             one.kind == SEEN_COUNT && one.first == NULL && is_number(folded(one.count), 1);
@@ -138,8 +140,7 @@ static bool is_used_for_one(const slot *pointer, observations seen)
              (one.first != NULL || one.is_shared || base_of(one.pointer)->kind != TERM_BLOCK));
         const bool is_unknown =
             (one.kind == SEEN_UNKNOWN && !one.is_of_other_type) || one.kind == SEEN_COPY;
-        if (!is_one && !(is_element && is_followed) &&
-            !(is_unknown && (is_never_many || (is_link && is_followed))))
+        if (!is_one && !(is_element && is_followed) && !(is_unknown && is_always_one))
             return false;
     }
     return true;
@@ -317,8 +318,9 @@ static bool are_strings(const slot *pointer, observations seen)
     bool has_string = false;
     EACH (one, seen) {
         has_string |= one.kind == SEEN_STRING;
-        /* Where literals are assigned too, a small fixed buffer is there to hold a string. */
-        const bool is_buffer = one.kind == SEEN_COUNT && is_constant(folded(one.count));
+        /* Where literals are assigned too, a fixed buffer that is read as a string holds one. */
+        const bool is_buffer = one.kind == SEEN_COUNT && is_constant(folded(one.count)) &&
+                               pointer->field->uses.is_text;
         if (one.kind != SEEN_STRING && one.kind != SEEN_STEP && !is_buffer &&
             !is_own_copy(pointer, &one))
             return false;

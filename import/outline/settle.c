@@ -52,9 +52,17 @@ static const char *spell_for(const settler *s, member *entry, const term *value)
     EACH (macro, macros)
         add_text(&heap, &entry->externs, "extern const %s;", macro->name);
     EACH (global, globals)
-        add_text(&heap, &entry->externs, "extern %s %s;", global->variable->type->declared_as,
-                 global->variable->name);
+        if (!global->variable->is_template_parameter)
+            add_text(&heap, &entry->externs, "extern %s %s;", global->variable->type->declared_as,
+                     global->variable->name);
     return spell_term(value, names);
+}
+
+/* An extent without such a part would be taken for the length of an inline array. */
+static bool is_known_late(const term *t)
+{
+    return t->kind == TERM_SELF || t->kind == TERM_INDEX || t->kind == TERM_PARAMETER ||
+           (t->kind == TERM_VARIABLE && !t->variable->is_template_parameter);
 }
 
 static const char *spell_count(const settler *s, member *entry, const level *at, extent found)
@@ -62,8 +70,8 @@ static const char *spell_count(const settler *s, member *entry, const level *at,
     const char *count = spell_for(s, entry, found.count);
     if (found.first != NULL)
         return TEXT("%s:%s", spell_for(s, entry, found.first), count);
-    const bool is_pointer = at->type->kind == TYPE_POINTER;
-    return is_pointer && is_constant(folded(found.count)) ? TEXT(":%s", count) : count;
+    const bool is_pointer = at->type == NULL || at->type->kind == TYPE_POINTER;
+    return is_pointer && find_part(found.count, is_known_late) == NULL ? TEXT(":%s", count) : count;
 }
 
 static bool is_index(const term *t)
@@ -78,7 +86,8 @@ static bool fill_from_sources(const settler *s, member *entry)
     for (size_t i = 0; i < entry->levels.count; i++) {
         level *at = &entry->levels.items[i];
         const extent found = extent_of(entry->field, (int)i);
-        if (!at->needs_extent || at->text != NULL || at->type == NULL)
+        if (!at->needs_extent || at->text != NULL ||
+            (at->type == NULL && !entry->field->type->is_owned_array))
             continue;
         if (found.kind == EXTENT_DEVICE) {
             entry->attribute = "@raw";

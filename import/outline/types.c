@@ -321,6 +321,8 @@ const char *spell_named_type(description *whole, member *user, CXType named)
         user->kind = BASE_UNSUPPORTED;
         return spelling_of(named);
     }
+    if (part.levels.count == 1 && part.type->kind == TYPE_ARRAY && part.type->length == NULL)
+        return TEXT("%s[]", spell_type(&(program){.memory = &heap}, part.type->inner));
     return spell_type(&(program){.memory = &heap}, part.type);
 }
 

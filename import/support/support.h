@@ -21,6 +21,7 @@ enum {
     MAX_CODE_DEPTH = 256,     /* of statements and expressions within each other */
     MAX_CALL_DEPTH = 8,       /* of calls that are followed */
     MAX_CALL_STEPS = 20000,   /* for one call, with all that it calls */
+    MAX_JUMPS = 64,           /* returns and gotos that are followed in one function */
     MAX_CALLER_LEVELS = 4,    /* searched for the origin of an argument */
     MAX_OWNER_LEVELS = 8,     /* searched for a length */
     MAX_TERM_DEPTH = 256,     /* of a symbolic value */

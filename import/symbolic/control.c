@@ -116,23 +116,53 @@ static void execute_case(machine *m, const node *at)
     m->now = merge(m->now, entering);
 }
 
+/* Each merge costs as much as the function has changed, so their number is limited. */
+static state merge_jump(machine *m, const node *at, state from, state into)
+{
+    if (!from.is_reached || ++m->top->n_jumps <= MAX_JUMPS)
+        return merge(from, into);
+    if (!m->is_probing)
+        m->log->irregular = at;
+    return into.is_reached ? into : from;
+}
+
 static void execute_label(machine *m, const node *at)
 {
     for (size_t i = 0; i < m->top->jumps.count; i++) {
         pending_jump *jump = &m->top->jumps.items[i];
         if (equal(jump->label, at->name)) {
-            m->now = merge(jump->from, m->now);
+            m->now = merge_jump(m, jump->at, jump->from, m->now);
             jump->from = unreached;
         }
     }
 }
 
-/* A function that reports a failure may leave its work half done. */
-static bool is_failure(const code_type *type, const term *result)
+/* The constant that a function's last statement returns, or NULL. After a label it may be an error.
+ */
+static const node *final_status(const node *at)
 {
+    while (at->operands.count > 0 &&
+           (at->kind == NODE_SEQUENCE || at->kind == NODE_RETURN || at->kind == NODE_CAST)) {
+        EACH (operand, at->operands)
+            if (operand->kind == NODE_SEQUENCE && operand->operands.count > 0 &&
+                operand->operands.items[0]->kind == NODE_LABEL)
+                return NULL;
+        at = LAST(at->operands);
+    }
+    return at->kind == NODE_CONSTANT ? at : NULL;
+}
+
+/* A function that reports a failure may leave its work half done. */
+static bool is_failure(const frame *f, const term *result)
+{
+    const code_function *function = f->function;
     result = folded(result);
-    return is_constant(result) &&
-           (type->kind == CODE_POINTER || type->is_bool ? result->number == 0 : result->number < 0);
+    if (!is_constant(result))
+        return false;
+    if (function->result->kind == CODE_POINTER || function->result->is_bool)
+        return result->number == 0;
+    const node *usual = f->final_status;
+    return result->number < 0 || (usual != NULL && result->number != usual->number);
 }
 
 static void execute_return(machine *m, const node *at)
@@ -143,10 +173,10 @@ static void execute_return(machine *m, const node *at)
         assign(m, at, at, f->result, type, at->operands.items[0]);
     else if (at->operands.count > 0)
         write_place(&m->now, f->result, evaluate(m, at->operands.items[0]));
-    if (f->caller == NULL && !m->is_probing && is_failure(type, read_place(&m->now, f->result)))
+    if (f->caller == NULL && !m->is_probing && is_failure(f, read_place(&m->now, f->result)))
         ADD(m->log->failures, m->now);
     else
-        f->returned = merge(f->returned, m->now);
+        f->returned = merge_jump(m, at, f->returned, m->now);
 }
 
 const term *execute(machine *m, const node *at)
@@ -243,6 +273,8 @@ static const term *skip_call(machine *m, const node *call, const term *object)
             ADD(m->log->escapes,
                 {member_of(unknown("an object"), called->deferred.items[i]), call});
     const term *result = call_library(m, call, arguments);
+    if (result->kind == TERM_UNKNOWN && (call->function == NULL || !call->function->is_standard))
+        forget_places(m, m->log->globals);
     if (object != NULL)
         forget(m, call, call->type, object);
     return result;
@@ -293,7 +325,8 @@ const term *evaluate_call(machine *m, const node *call, const term *object)
 run *run_function(code_function *function)
 {
     const term *result = new_temporary(function->result);
-    frame f = {NULL, function, new_serial(), .result = result};
+    frame f = {NULL, function, new_serial(), .result = result,
+               .final_status = final_status(function->body)};
     run *log = MAKE(run, function, TEXT("%jd", (intmax_t)f.serial), .first_serial = f.serial);
     machine m = {log, .now = {.is_reached = true}, .top = &f};
     m.statement_start = m.now;

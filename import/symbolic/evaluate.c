@@ -3,7 +3,14 @@
 
 const term *variable_place(const machine *m, const code_variable *named)
 {
-    return TERM(TERM_VARIABLE, named->is_global ? 0 : m->top->serial, .variable = named);
+    const term *place =
+        TERM(TERM_VARIABLE, named->is_global ? 0 : m->top->serial, .variable = named);
+    const bool may_vary = named->is_global && named->type->kind == CODE_INTEGER &&
+                          !named->type->is_const && !named->is_template_parameter &&
+                          !is_set_once(named);
+    if (may_vary && is_first(named, m->log->key))
+        ADD(m->log->globals, place);
+    return place;
 }
 
 static const term *locate(machine *m, const node *at)
@@ -164,6 +171,8 @@ static const term *evaluate_constant(const node *at)
 const term *evaluate(machine *m, const node *at)
 {
     m->steps++;
+    if (at->kind == NODE_VARIABLE && at->variable->is_volatile && at->type->kind != CODE_ARRAY)
+        return unknown("a variable that a lambda changes");
     if (is_in_memory(at)) {
         const term *place = locate(m, at);
         return at->type->kind == CODE_ARRAY ? TERM(TERM_ARRAY, .a = place)

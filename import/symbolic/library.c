@@ -123,6 +123,39 @@ static const term *call_on_memory(const library_call *call)
     return v[0];
 }
 
+/* The same unknown each time that it is asked for, until some container may have changed. */
+static const term *property_of(const library_call *call, const char *name)
+{
+    const term *version = read_place(&call->m->now, note_place(constant(0), NOTE_CONTAINERS));
+    const term **known = ENTRY(const term *, call->values[0], TEXT("%s %zu", name, version->id));
+    return *known != NULL ? *known : (*known = unknown(name));
+}
+
+/* The methods of std::vector, std::string and the smart pointers that only look. */
+static const term *call_on_container(const library_call *call)
+{
+    const code_record *record = call->signature[0] == 'p' ? target_type(call, 0)->record : NULL;
+    const code_type *result = call->at->type->inner;
+    if (record == NULL || record->is_complete)
+        return NULL;
+    if (is_among(record->name, " unique_ptr shared_ptr __shared_ptr ") &&
+        is_exactly(call, "get|operator(->|\\*)", "p"))
+        return property_of(call, "a smart pointer");
+    if (!is_among(record->name, " vector basic_string array span "))
+        return NULL;
+    if (is_exactly(call, "size|length", "p"))
+        return property_of(call, "size()");
+    if (is_exactly(call, "c_str", "p"))
+        return TERM(TERM_STRING, 0);
+    if (is_exactly(call, "data", "p") && result != NULL && !result->is_character)
+        return new_block(call->m, product(property_of(call, "size()"), constant(result->size)),
+                         NULL);
+    if (is_exactly(call, "operator\\[\\]|at", "pi") && result != NULL)
+        return offset_by(property_of(call, "a container's element"),
+                         product(call->values[1], constant(result->size)));
+    return is_exactly(call, "back|front", "p") ? property_of(call, TEXT("%s()", call->name)) : NULL;
+}
+
 /* Anything else may change whatever its arguments point at. */
 static void forget_targets(const library_call *call)
 {
@@ -165,6 +198,8 @@ const term *call_library(machine *m, const node *at, terms arguments)
     }
     if (result == NULL && (result = call_standard(&call)) == NULL)
         result = call_on_memory(&call);
+    if (result == NULL)
+        result = call_on_container(&call);
     if (result != NULL)
         return result;
     forget_targets(&call);

@@ -104,6 +104,8 @@ static const term *apply_to_bits(operation op, const term *a, const term *b)
     const bool is_shift = is_constant(b) && y >= 0 && y < 62;
     if (op == OP_SHIFT_LEFT && is_shift)
         return product(a, constant(INT64_C(1) << y));
+    if (op == OP_SHIFT_LEFT && !is_number(a, 1))
+        return product(a, TERM(TERM_OPERATION, op, constant(1), b));
     if (op == OP_DIVIDE && is_constant(b) && exact_quotient(a, y) != NULL)
         return exact_quotient(a, y);
     if (is_constant(a) && is_constant(b)) {

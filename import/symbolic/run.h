@@ -41,8 +41,9 @@ typedef struct run {
     const char *key;      /* of its entries in the dictionary */
     int64_t first_serial; /* of its own variables; those of the calls that it makes are higher */
     state end;
-    LIST(state) failures; /* where it returned NULL, false or a negative number */
+    LIST(state) failures; /* where it reported a failure */
     LIST(history *) histories;
+    terms globals;                   /* the places of those that it has used */
     LIST(field_event) changes;       /* to the fields that an extent may use */
     LIST(field_event) inner_changes; /* the same, by the functions that it calls */
     LIST(field_event) escapes;       /* pointer fields that code beyond our sight may assign */
@@ -83,6 +84,8 @@ typedef struct frame {
     const term *switch_value;
     bool has_default;
     LIST(pending_jump) jumps;
+    size_t n_jumps; /* those that have been merged, returns included */
+    const node *final_status;
 } frame;
 
 typedef struct machine {

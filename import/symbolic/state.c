@@ -5,9 +5,10 @@ enum { BITS = 2, BRANCHES = 1 << BITS, MAX_TEST_DEPTH = 8 };
 
 struct cell {
     const term *place; /* NULL unless it is a leaf */
+    int64_t batch;
     union {
         const term *value;
-        const cell *branches[BRANCHES];
+        cell *branches[BRANCHES];
     };
 };
 
@@ -16,7 +17,7 @@ static size_t branch_for(const term *place, unsigned shift)
     return (place->id >> shift) % BRANCHES;
 }
 
-static const cell *branch_of(const cell *at, size_t index, unsigned shift)
+static cell *branch_of(cell *at, size_t index, unsigned shift)
 {
     if (at == NULL || at->place == NULL)
         return at != NULL ? at->branches[index] : NULL;
@@ -30,21 +31,33 @@ static const term *stored(const cell *at, const term *place)
     return at != NULL && at->place == place ? at->value : NULL;
 }
 
-static const cell *with_value(const cell *at, unsigned shift, const term *place, const term *value)
+/* A branch that the same batch of writes has made is not shared yet, and so needs no copy. */
+static cell *with_value(cell *at, unsigned shift, const cell *leaf)
 {
-    if (at == NULL || at->place == place)
-        return MAKE(cell, place, .value = value);
-    cell *copy = MAKE(cell, 0);
-    for (size_t i = 0; i < BRANCHES; i++)
-        copy->branches[i] = branch_of(at, i, shift);
-    const cell **next = &copy->branches[branch_for(place, shift)];
-    *next = with_value(*next, shift + BITS, place, value);
-    return copy;
+    if (at == NULL || at->place == leaf->place)
+        return arena_copy(&heap, leaf, sizeof *leaf);
+    cell *own = at;
+    if (at->place != NULL || at->batch != leaf->batch) {
+        own = MAKE(cell, .batch = leaf->batch);
+        for (size_t i = 0; i < BRANCHES; i++)
+            own->branches[i] = branch_of(at, i, shift);
+    }
+    cell **next = &own->branches[branch_for(leaf->place, shift)];
+    *next = with_value(*next, shift + BITS, leaf);
+    return own;
+}
+
+void write_places(state *now, terms places, terms values)
+{
+    const int64_t batch = new_serial();
+    EACH (place, places)
+        now->cells =
+            with_value(now->cells, 0, &(cell){place, batch, .value = values.items[place_at]});
 }
 
 void write_place(state *now, const term *place, const term *value)
 {
-    now->cells = with_value(now->cells, 0, place, value);
+    write_places(now, (terms){&place, 1}, (terms){&value, 1});
 }
 
 const term *note_place(const term *pointer, note_kind kind)
@@ -170,7 +183,7 @@ const term *simplify(const state *now, const term *t)
     return rewrite(&how.how, t);
 }
 
-static void add_changes(const cell *a, const cell *b, unsigned shift, terms *places)
+static void add_changes(cell *a, cell *b, unsigned shift, terms *places)
 {
     if (a == b)
         return;
@@ -221,12 +234,15 @@ state merge(state a, state b)
                                                     : truth_of(unknown("a branch"));
 
     state met = {a.cells, x, true};
-    const terms places = changed_places(&a, &b);
+    terms places = changed_places(&a, &b), kept = {places.items, 0}, values = {0};
     EACH (place, places) {
-        const term *in_a = stored_or_initial(&a, place), *in_b = stored_or_initial(&b, place);
-        if (!is_absent(&b, place))
-            write_place(&met, place, is_absent(&a, place) ? in_b : choice(is_a, in_a, in_b));
+        if (is_absent(&b, place))
+            continue;
+        const term *in_b = stored_or_initial(&b, place);
+        kept.items[kept.count++] = place;
+        ADD(values, is_absent(&a, place) ? in_b : choice(is_a, stored_or_initial(&a, place), in_b));
     }
+    write_places(&met, kept, values);
     const term *is_either = either(all_a, all_b);
     return is_condition(is_either) ? assume(met, is_either) : met;
 }

@@ -15,7 +15,7 @@ typedef struct test {
 
 /* A copy shares everything with the original, and neither sees the other's later changes. */
 struct state {
-    const cell *cells;
+    cell *cells;
     const test *tests;
     bool is_reached;
 };
@@ -23,11 +23,13 @@ struct state {
 typedef enum note_kind {
     NOTE_EXISTS,
     NOTE_FREED,
+    NOTE_CONTAINERS,    /* of no pointer: changes whenever a standard container may have */
     NOTE_LATEST_ELEMENT /* the one element of an array of integers whose value is known */
 } note_kind;
 
 const term *note_place(const term *pointer, note_kind kind);
 const term *read_place(const state *now, const term *place);
+void write_places(state *now, terms places, terms values);
 void write_place(state *now, const term *place, const term *value);
 
 /* The variable or the pointer that `place` lies in. */

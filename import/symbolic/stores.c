@@ -130,7 +130,9 @@ void store(machine *m, const node *at, const node *target, const term *place, co
     const code_field *field = place->kind == TERM_MEMBER ? place->field : NULL;
     if (type->kind == CODE_INTEGER && is_constant(value) && !type->is_bool)
         value = TERM(TERM_NAMED, new_serial(), value);
-    if (type->kind == CODE_INTEGER && place->kind == TERM_ELEMENT)
+    if (type->kind == CODE_INTEGER && place->kind == TERM_ELEMENT &&
+        (!is_constant(place->b) ||
+         !is_number(read_place(&m->now, note_place(place->a, NOTE_LATEST_ELEMENT)), 0)))
         write_place(&m->now, note_place(place->a, NOTE_LATEST_ELEMENT),
                     TERM(TERM_LOAD, new_serial(), place));
     /* `*(c ? &s->a : &s->b) = x` */
@@ -174,21 +176,26 @@ void copy_record(machine *m, const code_record *record, const term *to, const te
 {
     const terms targets = scalars_in(record, to), origins = scalars_in(record, from);
     const term *root = root_of(from);
+    terms values = {0};
+    m->steps += 4 * targets.count;
     const bool is_move =
         root->kind == TERM_VARIABLE && !root->variable->is_global &&
         (root->number > m->log->first_serial || root_of(to)->kind != TERM_VARIABLE);
     EACH (target, targets) {
         const term *value = read_place(&m->now, origins.items[target_at]);
         history *past = dictionary_find(&heap, origins.items[target_at], m->log->key);
-        if (target->field->type->kind == CODE_POINTER && !m->is_probing)
+        if (target->field->type->kind == CODE_POINTER && !m->is_probing && !m->is_passing)
             log_pointer(m, NULL, false, target, value);
         if (past != NULL && is_move && !m->is_probing && to != from && !m->is_passing) {
             past->is_moved = true;
             EACH (made, past->assignments)
                 ADD(open_history(m, target)->assignments, made);
         }
-        write_place(&m->now, target, value);
+        ADD(values, value);
     }
+    write_places(&m->now, targets, values);
+    if (!m->is_passing)
+        write_place(&m->now, note_place(constant(0), NOTE_CONTAINERS), unknown("a copy"));
 }
 
 void note_free(machine *m, const term *pointer)
@@ -222,19 +229,31 @@ void forget_places(machine *m, terms places)
 {
     state *after = MAKE(state, 0);
     const int64_t change = new_serial();
+    m->steps += places.count;
+    terms values = {0};
     EACH (place, places)
-        write_place(&m->now, place, TERM(TERM_LOAD, change, place, .since = after));
+        ADD(values, TERM(TERM_LOAD, change, place, .since = after));
+    write_places(&m->now, places, values);
     *after = m->now;
 }
 
+/* Such a pointer has no count to keep in step with, and its target may hold the lengths of others.
+ */
+static bool holds_one_struct(const machine *m, const term *place)
+{
+    const term *value = read_place(&m->now, place);
+    const code_record *made = value->kind == TERM_BLOCK ? value->cache->record : NULL;
+    return made != NULL && is_number(folded(value->a), made->size);
+}
+
 /* A call that is not followed, but whose body is known, changes only the fields that it assigns. */
-static terms changed_by(const node *at, const code_type *type, const term *place)
+static terms changed_by(const machine *m, const node *at, const code_type *type, const term *place)
 {
     const code_function *called =
         at->kind == NODE_CALL && at->type != type ? definition_of(at->function) : NULL;
     terms all = scalars_in(type->record, place), changed = {all.items, 0};
     EACH (one, all)
-        if (called == NULL || may_change(called, one->field))
+        if ((called == NULL || may_change(called, one->field)) && !holds_one_struct(m, one))
             changed.items[changed.count++] = one;
     return changed;
 }
@@ -243,12 +262,14 @@ void forget(machine *m, const node *at, const code_type *type, const term *place
 {
     terms places = {0};
     if (type->kind == CODE_RECORD)
-        places = changed_by(at, type, place);
+        places = changed_by(m, at, type, place);
     else if (type->kind == CODE_ARRAY || place->kind == TERM_ELEMENT)
         ADD(places, note_place(type->kind == CODE_ARRAY ? TERM(TERM_ARRAY, .a = place) : place->a,
                                NOTE_LATEST_ELEMENT));
     else
         ADD(places, place);
+    if (type->kind == CODE_RECORD && strstr(type->record->name, "stream") == NULL)
+        ADD(places, note_place(constant(0), NOTE_CONTAINERS));
     if (type->kind == CODE_POINTER)
         note_escape(m, at, pointer_at(place));
     if (type->kind == CODE_POINTER && place->kind == TERM_ELEMENT && !m->is_probing) {

@@ -167,3 +167,30 @@ int main(void)
     p.heat = NULL;
     return 0;
 }
+
+/* Counts in arrays, and one that grows in a loop. */
+typedef struct {
+    int shape[2], n_rows, depth, n_read;
+    int *row_start;
+    float *tensor, *nonzeros, *tree, *read;
+} arrays;
+
+int arrays_init(arrays *a, int height, int width, const int *starts, FILE *in)
+{
+    a->tensor = malloc((size_t)(height * width) * sizeof(float));
+    if (ferror(in))
+        return 1;
+    a->shape[0] = height;
+    a->shape[1] = width;
+    a->row_start = malloc((size_t)(a->n_rows + 1) * sizeof(int));
+    memcpy(a->row_start, starts, (size_t)(a->n_rows + 1) * sizeof(int));
+    a->nonzeros = malloc((size_t)a->row_start[a->n_rows] * sizeof(float));
+    a->tree = malloc(sizeof(float) << a->depth);
+    a->read = NULL;
+    a->n_read = 0;
+    for (float value; fscanf(in, "%f", &value) == 1;) {
+        a->read = realloc(a->read, (size_t)(a->n_read + 1) * sizeof(float));
+        a->read[a->n_read++] = value;
+    }
+    return 0;
+}

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <utility>
+#include <vector>
 
 namespace sim
 {
@@ -58,6 +59,30 @@ void prepare(Tally &tally, int n)
 {
     tally.n = n;
     allocate(tally.counts, n);
+}
+
+// A container's size is the same until something changes the container.
+struct Copy {
+    std::size_t n;
+    double *same, *view, *stale, *doubled;
+};
+
+void copy(std::vector<Copy> &copies, int i, std::vector<double> &values)
+{
+    copies[i].n = values.size();
+    copies[i].same = new double[values.size()];
+    copies[i].view = values.data();
+}
+
+void copy_late(Copy &copy, std::vector<double> &values, std::size_t count)
+{
+    copy = {values.size(), nullptr, nullptr, nullptr, nullptr};
+    values.push_back(0);
+    copy.stale = new double[values.size()];
+    const auto twice = [&] { count *= 2; };
+    count = copy.n;
+    twice();
+    copy.doubled = new double[count];
 }
 
 } // namespace sim

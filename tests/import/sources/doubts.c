@@ -132,3 +132,73 @@ int views_last(const views *v)
     const item *items = v->slice;
     return items[v->n - 1].id + v->slice->id + v->given[1].id;
 }
+
+typedef struct {
+    int n, n_items, n_widths, n_copies;
+    int *removed_from, *set_again, *widths, *copies;
+    char *text_or_bytes;
+    item *items;
+    int **rows;
+} edits;
+
+item *item_new(void)
+{
+    return malloc(sizeof(item));
+}
+
+void edits_init(edits *e, int n, item *items)
+{
+    e->n = n;
+    e->removed_from = malloc((size_t)n * sizeof(int));
+    e->text_or_bytes = n > 0 ? malloc(4096) : "";
+    e->items = items;
+}
+
+int edits_remove(edits *e, int value)
+{
+    if (e->removed_from[e->n - 1] == value) {
+        e->n--;
+        return 1;
+    }
+    return 0;
+}
+
+static void set_count(edits *e, int count)
+{
+    e->n_items = count;
+}
+
+static void allocate_by_count(edits *e)
+{
+    e->set_again = malloc((size_t)e->n_items * sizeof(int));
+}
+
+void edits_prepare(edits *e)
+{
+    set_count(e, 10);
+    allocate_by_count(e);
+    set_count(e, 5);
+}
+
+void edits_make_rows(edits *e, int *widths)
+{
+    e->widths = widths;
+    e->rows = malloc((size_t)e->n_widths * sizeof(int *));
+    for (int i = 0; i < e->n_widths; i++)
+        e->rows[i] = malloc((size_t)e->widths[i] * sizeof(int));
+}
+
+void edits_narrow(edits *e, int row)
+{
+    e->widths[row]--;
+}
+
+static int level;
+void raise_level(void);
+
+void edits_copy(edits *e)
+{
+    e->n_copies = level++;
+    raise_level();
+    e->copies = malloc((size_t)level * sizeof(int));
+}

@@ -110,3 +110,34 @@ void atlas_fill(atlas *a, int is_forward)
     lookup *chosen = is_forward ? a->forward : a->backward;
     chosen->starts = malloc((size_t)a->shape->n_faces * sizeof(int));
 }
+
+/* The owner keeps only a product, and is later handed to code that cannot be seen. */
+typedef struct {
+    int n_cells;
+} grid;
+
+typedef struct {
+    float *mass;
+} atoms;
+
+typedef struct simulation {
+    grid *cells;
+    atoms *particles;
+} simulation;
+
+static atoms *atoms_new(const grid *cells)
+{
+    atoms *made = malloc(sizeof *made);
+    made->mass = malloc(64 * (size_t)cells->n_cells * sizeof(float));
+    return made;
+}
+
+void simulation_step(simulation *s);
+
+void simulation_init(simulation *s, int x, int y, int z)
+{
+    s->cells = malloc(sizeof(grid));
+    s->cells->n_cells = x * y * z;
+    s->particles = atoms_new(s->cells);
+    simulation_step(s);
+}
