@@ -67,7 +67,8 @@ struct code_field {
     usage uses;
     code_functions writers; /* those that assign it or take its address */
     bool is_described;
-    bool is_tracked; /* it is described, or its pointers end up in a field that is */
+    bool is_tracked;   /* it is described, or its pointers end up in a field that is */
+    code_fields twins; /* the same field in structs that its own is cast to or from */
     /* An assignment that clang could not parse, and so left out. */
     const node *lost_assignment;
 };

@@ -209,6 +209,21 @@ static void note_sentinel(const node *condition)
                                             number != right ? "-" : "", (intmax_t)number->number);
 }
 
+/* C code may cast between structs that start with the same fields. */
+static void note_common_prefix(const code_type *to, const code_type *from)
+{
+    const code_record *a = to != NULL ? to->record : NULL, *b = from != NULL ? from->record : NULL;
+    if (a == NULL || b == NULL || a == b || !is_first(a, TEXT("is cast from %p", (const void *)b)))
+        return;
+    for (size_t i = 0; i < a->fields.count && i < b->fields.count; i++) {
+        code_field *x = a->fields.items[i], *y = b->fields.items[i];
+        if (x == y || x->type->kind != y->type->kind)
+            return;
+        ADD(x->twins, y);
+        ADD(y->twins, x);
+    }
+}
+
 static void trace(tracer *t, const node *at)
 {
     EACH (operand, at->operands)
@@ -224,6 +239,8 @@ static void trace(tracer *t, const node *at)
         note_overwritten(t, at->type);
     if (at->kind == NODE_ASSIGN || at->kind == NODE_UPDATE)
         trace_assignment(t, at);
+    else if (at->kind == NODE_CAST)
+        note_common_prefix(at->type->inner, without_casts(at)->type->inner);
     else if (at->kind == NODE_LOOP)
         note_sentinel(at->operands.items[0]);
     else if (at->kind == NODE_CALL)

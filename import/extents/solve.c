@@ -334,6 +334,11 @@ static extent solve(const slot *pointer, bool is_hopeful)
     if (lost != NULL)
         return (extent){.evidence =
                             TEXT("%s assigns it, in code that does not compile", line_of(lost))};
+    EACH (twin, pointer->field->twins)
+        if (twin->uses.assignments.count > 0)
+            return (extent){.evidence = TEXT("%s assigns it, through a cast to %s",
+                                             line_of(twin->uses.assignments.items[0].at),
+                                             twin->owner->name)};
     const observations seen = resolve(pointer, is_hopeful);
     if (seen.count == 0)
         return pointer->seen.count > 0 && pointer->level == 0 && !is_hopeful

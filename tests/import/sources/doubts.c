@@ -202,3 +202,22 @@ void edits_copy(edits *e)
     raise_level();
     e->copies = malloc((size_t)level * sizeof(int));
 }
+
+struct failure {
+    char *message;
+};
+
+typedef struct {
+    char *message;
+    int id;
+} job;
+
+void job_init(job *j)
+{
+    j->message = malloc(8);
+}
+
+void job_fail(job *j)
+{
+    ((struct failure *)j)->message = malloc(80);
+}
