@@ -12,8 +12,8 @@ templates = custom_target(input: template_files, output: 'templates.c', capture:
 compiler_parts = {
   'sources': idl_sources + [templates] + files(
     'text/line_breaks.c', 'text/template.c',
-    'emit/assertions.c', 'emit/definitions.c', 'emit/layouts.c', 'emit/names.c', 'emit/offsets.c',
-    'emit/types.c',
+    'emit/assertions.c', 'emit/classes.c', 'emit/definitions.c', 'emit/layouts.c', 'emit/names.c', 'emit/offsets.c',
+    'emit/functions.c', 'emit/types.c',
     'walkers/arguments.c', 'walkers/descriptors.c', 'walkers/expressions.c', 'walkers/frame.c',
     'walkers/places.c', 'walkers/spans.c', 'walkers/walkers.c',
     'columns/accessors.c', 'columns/arrays.c', 'columns/schema.c', 'columns/view.c',

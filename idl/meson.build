@@ -14,14 +14,14 @@ endif
 
 idl_sources = syntax_sources + files(
   'base/arena.c', 'base/diagnostics.c', 'base/source.c', 'base/text.c',
-  'syntax/ast.c', 'syntax/comments.c', 'syntax/mistakes.c',
+  'syntax/angles.c', 'syntax/ast.c', 'syntax/comments.c', 'syntax/mistakes.c',
   'model/model.c', 'model/spelling.c',
-  'names/builtins.c', 'names/names.c', 'names/scopes.c', 'names/suggestions.c',
+  'names/builtins.c', 'names/names.c', 'names/scopes.c', 'names/standard.c', 'names/suggestions.c',
   'values/arithmetic.c', 'values/conversions.c', 'values/literals.c', 'values/nodes.c',
   'values/promotions.c', 'values/templates.c', 'values/variables.c',
   'resolve/attributes.c', 'resolve/declarations.c', 'resolve/expressions.c', 'resolve/fields.c',
-  'resolve/indices.c', 'resolve/types.c',
+  'resolve/arguments.c', 'resolve/bases.c', 'resolve/indices.c', 'resolve/types.c',
   'shapes/checks.c', 'shapes/columns.c', 'shapes/cycles.c', 'shapes/extents.c', 'shapes/inputs.c',
-  'shapes/shapes.c',
+  'shapes/containers.c', 'shapes/instances.c', 'shapes/shapes.c',
   'driver/compile.c', 'driver/lower.c',
 )

@@ -7,12 +7,12 @@ runtime_sources = files(
   'marks/layout.c', 'marks/mark_set.c', 'marks/segments.c',
   'marks/block_index.c', 'marks/reserve.c',
   'walk/arithmetic.c', 'walk/host_memory.c', 'walk/references.c', 'walk/terminators.c',
-  'walk/walk.c',
+  'walk/code.c', 'walk/walk.c',
   'mark/claims.c', 'mark/faulty_field.c', 'mark/fetched_image.c', 'mark/flush.c',
   'mark/follow_cache.c', 'mark/kind_cache.c', 'mark/mark.c', 'mark/members.c', 'mark/objects.c',
   'mark/speculation.c', 'mark/tasks.c', 'mark/unlinked.c', 'mark/grown_host.c', 'mark/targets.c',
   'image/adoption.c', 'image/carry.c', 'image/dropped.c', 'image/new_blocks.c',
-  'image/reserve_pages.c',
+  'image/device_code.c', 'image/reserve_pages.c',
   'image/clone.c', 'image/copy.c', 'image/fetch.c', 'image/host_members.c', 'image/pack.c',
   'image/place.c', 'image/receive.c', 'image/remark.c', 'image/reshape.c', 'image/send.c',
   'image/simd.c', 'image/simd_x86.c', 'image/sweep.c', 'image/update.c', 'image/window.c',
@@ -25,6 +25,8 @@ runtime_sources = files(
 runtime_headers = []
 foreach name : [
   'cudagen.h', 'cudagen.hpp', 'cudagen_calls.h', 'cudagen_checks.h', 'cudagen_columns.h',
+  'cudagen_classes.hpp', 'cudagen_code.h', 'cudagen_containers.hpp', 'cudagen_members.hpp',
+  'cudagen_standard.hpp',
   'cudagen_heap.h', 'cudagen_heap.hpp',
   'cudagen_interface_2.h', 'cudagen_interface_2.hpp', 'cudagen_layout.h', 'cudagen_macros.h',
   'cudagen_numbers.h', 'cudagen_view.h', 'cudagen_view.hpp', 'cudagen_walk.h',

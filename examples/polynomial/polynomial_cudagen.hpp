@@ -7,108 +7,152 @@ extern "C++" {
 }
 
 CUDAGEN_BEGIN_CLASSES
-template <int Degree> struct cudagen::description<::Polynomial<Degree>> {
+struct cudagen_is_coefficients;
+template <int Degree> struct cudagen::description<::Polynomial<Degree>> : cudagen_detail::cudagen_defaults {
+    CUDAGEN_ASK(coefficients)
     static void Polynomial_cudagen_check(::Polynomial<Degree> *self)
     {
-        CUDAGEN_CHECK_CLASS("Polynomial", ::Polynomial<Degree>);
-        CUDAGEN_CHECK_TYPE("Polynomial.coefficients", self->coefficients, float [(Degree + 1)]);
+        CUDAGEN_CHECK_TEMPLATE("Polynomial", ::Polynomial<Degree>, cudagen_is_coefficients);
+        CUDAGEN_CHECK_BASES("Polynomial", ::Polynomial<Degree>);
+        CUDAGEN_CHECK_MEMBER("Polynomial.coefficients", coefficients, (::Polynomial<Degree>),
+                float [(Degree + 1)]);
         CUDAGEN_CHECK_FIRST("Polynomial.coefficients",
-                __builtin_offsetof(::Polynomial<Degree>, coefficients) == 0);
+                cudagen_detail::comes_first<::Polynomial<Degree>>(CUDAGEN_OFFSET_OF(coefficients,
+                ::Polynomial<Degree>)));
         CUDAGEN_CHECK_NEXT("Polynomial.coefficients",
                 sizeof(::Polynomial<Degree>) -
-                (__builtin_offsetof(::Polynomial<Degree>, coefficients) +
-                sizeof(((::Polynomial<Degree> *)0)->coefficients)) < alignof(::Polynomial<Degree>));
-        CUDAGEN_COUNT_NAMES(self, coefficients, cudagen_has_coefficients);
+                (CUDAGEN_OFFSET_OF(coefficients, ::Polynomial<Degree>) +
+                sizeof(CUDAGEN_TYPE_OF(coefficients, ::Polynomial<Degree>))) <
+                alignof(::Polynomial<Degree>));
+        CUDAGEN_COUNT_NAMES(self, coefficients, (cudagen_it->coefficients),
+                cudagen_has_coefficients);
     }
     static const cudagen_span Polynomial_cudagen_spans[1];
     CUDAGEN_CLASS_LAYOUT(Polynomial, (::Polynomial<Degree>), 0xe8e124c85de6bf70U,
-            CUDAGEN_VALUE(Degree), CUDAGEN_OFFSET(coefficients))
+            CUDAGEN_VALUE(Degree), CUDAGEN_CLASS_OFFSET(coefficients))
 };
 
-template <int Degree> struct cudagen::description<::StartingPolynomial<Degree>> {
+struct cudagen_is_p; struct cudagen_is_start;
+template <int Degree> struct cudagen::description<::StartingPolynomial<Degree>> : cudagen_detail::cudagen_defaults {
+    CUDAGEN_ASK(p)
+    CUDAGEN_ASK(start)
+    static constexpr bool cudagen_holds_tables = cudagen_detail::has_tables<::Polynomial<Degree>>;
     static void StartingPolynomial_cudagen_check(::StartingPolynomial<Degree> *self)
     {
-        CUDAGEN_CHECK_CLASS("StartingPolynomial", ::StartingPolynomial<Degree>);
-        CUDAGEN_CHECK_TYPE("StartingPolynomial.p", self->p, ::Polynomial<Degree>);
-        CUDAGEN_CHECK_TYPE("StartingPolynomial.start", self->start, float);
+        CUDAGEN_CHECK_TEMPLATE("StartingPolynomial", ::StartingPolynomial<Degree>, cudagen_is_p,
+                cudagen_is_start);
+        CUDAGEN_CHECK_BASES("StartingPolynomial", ::StartingPolynomial<Degree>);
+        CUDAGEN_CHECK_MEMBER("StartingPolynomial.p", p, (::StartingPolynomial<Degree>),
+                ::Polynomial<Degree>);
+        CUDAGEN_CHECK_MEMBER("StartingPolynomial.start", start, (::StartingPolynomial<Degree>),
+                float);
         CUDAGEN_CHECK_FIRST("StartingPolynomial.p",
-                __builtin_offsetof(::StartingPolynomial<Degree>, p) == 0);
+                cudagen_detail::comes_first<::StartingPolynomial<Degree>>(CUDAGEN_OFFSET_OF(p,
+                ::StartingPolynomial<Degree>)));
         CUDAGEN_CHECK_NEXT("StartingPolynomial.p",
-                __builtin_offsetof(::StartingPolynomial<Degree>, start) -
-                (__builtin_offsetof(::StartingPolynomial<Degree>, p) +
-                sizeof(((::StartingPolynomial<Degree> *)0)->p)) <
+                CUDAGEN_OFFSET_OF(start, ::StartingPolynomial<Degree>) -
+                (CUDAGEN_OFFSET_OF(p, ::StartingPolynomial<Degree>) +
+                sizeof(CUDAGEN_TYPE_OF(p, ::StartingPolynomial<Degree>))) <
                 alignof(::StartingPolynomial<Degree>));
         CUDAGEN_CHECK_NEXT("StartingPolynomial.start",
                 sizeof(::StartingPolynomial<Degree>) -
-                (__builtin_offsetof(::StartingPolynomial<Degree>, start) +
-                sizeof(((::StartingPolynomial<Degree> *)0)->start)) <
+                (CUDAGEN_OFFSET_OF(start, ::StartingPolynomial<Degree>) +
+                sizeof(CUDAGEN_TYPE_OF(start, ::StartingPolynomial<Degree>))) <
                 alignof(::StartingPolynomial<Degree>));
-        CUDAGEN_COUNT_NAMES(self, p, cudagen_has_p, cudagen_has_start);
+        CUDAGEN_COUNT_NAMES(self, p, (cudagen_it->p, cudagen_it->start), cudagen_has_p,
+                cudagen_has_start);
     }
     static const cudagen_span StartingPolynomial_cudagen_spans[2];
+    static void StartingPolynomial_cudagen_walk(cudagen_walk *walk, const void *objects,
+            size_t count, const void *closure);
     CUDAGEN_CLASS_LAYOUT(StartingPolynomial, (::StartingPolynomial<Degree>), 0x3d2c5b8886cac4d7U,
-            CUDAGEN_VALUE(Degree), CUDAGEN_OFFSET(p), CUDAGEN_REACHES_CLASS(::Polynomial<Degree>),
-            CUDAGEN_OFFSET(start))
+            CUDAGEN_VALUE(Degree), CUDAGEN_CLASS_OFFSET(p),
+            CUDAGEN_REACHES_CLASS(::Polynomial<Degree>), CUDAGEN_CLASS_OFFSET(start))
 };
 
-template <int Degree> struct cudagen::description<::PPolynomial<Degree>> {
+struct cudagen_is_polyCount; struct cudagen_is_polys;
+template <int Degree> struct cudagen::description<::PPolynomial<Degree>> : cudagen_detail::cudagen_defaults {
+    CUDAGEN_ASK(polyCount)
+    CUDAGEN_ASK(polys)
     static void PPolynomial_cudagen_check(::PPolynomial<Degree> *self)
     {
-        CUDAGEN_CHECK_CLASS("PPolynomial", ::PPolynomial<Degree>);
-        CUDAGEN_CHECK_TYPE("PPolynomial.polyCount", self->polyCount, size_t);
-        CUDAGEN_CHECK_TYPE("PPolynomial.polys", self->polys, ::StartingPolynomial<Degree> *);
+        CUDAGEN_CHECK_TEMPLATE("PPolynomial", ::PPolynomial<Degree>, cudagen_is_polyCount,
+                cudagen_is_polys);
+        CUDAGEN_CHECK_BASES("PPolynomial", ::PPolynomial<Degree>);
+        CUDAGEN_CHECK_MEMBER("PPolynomial.polyCount", polyCount, (::PPolynomial<Degree>), size_t);
+        CUDAGEN_CHECK_MEMBER("PPolynomial.polys", polys, (::PPolynomial<Degree>),
+                ::StartingPolynomial<Degree> *);
         CUDAGEN_CHECK_FIRST("PPolynomial.polyCount",
-                __builtin_offsetof(::PPolynomial<Degree>, polyCount) == 0);
+                cudagen_detail::comes_first<::PPolynomial<Degree>>(CUDAGEN_OFFSET_OF(polyCount,
+                ::PPolynomial<Degree>)));
         CUDAGEN_CHECK_NEXT("PPolynomial.polyCount",
-                __builtin_offsetof(::PPolynomial<Degree>, polys) -
-                (__builtin_offsetof(::PPolynomial<Degree>, polyCount) +
-                sizeof(((::PPolynomial<Degree> *)0)->polyCount)) < alignof(::PPolynomial<Degree>));
+                CUDAGEN_OFFSET_OF(polys, ::PPolynomial<Degree>) -
+                (CUDAGEN_OFFSET_OF(polyCount, ::PPolynomial<Degree>) +
+                sizeof(CUDAGEN_TYPE_OF(polyCount, ::PPolynomial<Degree>))) <
+                alignof(::PPolynomial<Degree>));
         CUDAGEN_CHECK_NEXT("PPolynomial.polys",
                 sizeof(::PPolynomial<Degree>) -
-                (__builtin_offsetof(::PPolynomial<Degree>, polys) + sizeof(void *)) <
+                (CUDAGEN_OFFSET_OF(polys, ::PPolynomial<Degree>) + sizeof(void *)) <
                 alignof(::PPolynomial<Degree>));
-        CUDAGEN_COUNT_NAMES(self, polyCount, cudagen_has_polyCount, cudagen_has_polys);
+        CUDAGEN_COUNT_NAMES(self, polyCount, (cudagen_it->polyCount, cudagen_it->polys),
+                cudagen_has_polyCount, cudagen_has_polys);
     }
     static const cudagen_span PPolynomial_cudagen_spans[3];
     static void PPolynomial_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
             const void *closure);
     CUDAGEN_CLASS_LAYOUT(PPolynomial, (::PPolynomial<Degree>), 0x7ac0a4e6a721ff29U,
-            CUDAGEN_VALUE(Degree), CUDAGEN_OFFSET(polyCount), CUDAGEN_OFFSET(polys),
+            CUDAGEN_VALUE(Degree), CUDAGEN_CLASS_OFFSET(polyCount), CUDAGEN_CLASS_OFFSET(polys),
             CUDAGEN_REACHES_CLASS(::StartingPolynomial<Degree>))
 };
 
 template <int Degree>
 inline const cudagen_span cudagen::description<::Polynomial<Degree>>::Polynomial_cudagen_spans[1] =
         {
-    CUDAGEN_FIELD(coefficients, ::Polynomial<Degree>)};
+    CUDAGEN_CLASS_SPAN(coefficients, DATA, ::Polynomial<Degree>)};
 
 template <int Degree>
 inline const cudagen_type cudagen::description<::Polynomial<Degree>>::Polynomial_cudagen_type = {
     "Polynomial", ((void)&Polynomial_cudagen_check, sizeof(::Polynomial<Degree>)),
-    alignof(::Polynomial<Degree>), Polynomial_cudagen_spans, 1, NULL, 0, 0,
+    alignof(::Polynomial<Degree>), Polynomial_cudagen_spans, 1,
+    cudagen_detail::table_walker<::Polynomial<Degree>>(), 0, 0,
     cudagen_layout_of<::Polynomial<Degree>>};
 
 template <int Degree>
 inline const cudagen_span cudagen::description<::StartingPolynomial<Degree>>::StartingPolynomial_cudagen_spans[2] =
         {
-    {__builtin_offsetof(::StartingPolynomial<Degree>, p),
-            sizeof(((::StartingPolynomial<Degree> *)0)->p), CUDAGEN_DATA, CUDAGEN_INHERIT,
+    {CUDAGEN_OFFSET_OF(p, ::StartingPolynomial<Degree>),
+            sizeof(CUDAGEN_TYPE_OF(p, ::StartingPolynomial<Degree>)), CUDAGEN_DATA, CUDAGEN_INHERIT,
             &cudagen::description<::Polynomial<Degree>>::Polynomial_cudagen_type, NULL},
-    CUDAGEN_FIELD(start, ::StartingPolynomial<Degree>)};
+    CUDAGEN_CLASS_SPAN(start, DATA, ::StartingPolynomial<Degree>)};
+
+template <int Degree>
+inline void cudagen::description<::StartingPolynomial<Degree>>::StartingPolynomial_cudagen_walk(cudagen_walk *walk,
+        const void *objects, size_t count, const void *closure)
+{
+    for (size_t i = 0; i < count; i++) {
+        const ::StartingPolynomial<Degree> *self =
+                (const ::StartingPolynomial<Degree> *)objects + i;
+        cudagen_detail::walk_tables_in<::Polynomial<Degree>>(walk, "StartingPolynomial.p",
+                CUDAGEN_INHERIT, &CUDAGEN_AT(p, self), sizeof(::Polynomial<Degree>));
+        cudagen_detail::walk_tables(walk, self);
+    }
+}
 
 template <int Degree>
 inline const cudagen_type cudagen::description<::StartingPolynomial<Degree>>::StartingPolynomial_cudagen_type =
         {
     "StartingPolynomial",
     ((void)&StartingPolynomial_cudagen_check, sizeof(::StartingPolynomial<Degree>)),
-    alignof(::StartingPolynomial<Degree>), StartingPolynomial_cudagen_spans, 2, NULL, 0, 0,
-    cudagen_layout_of<::StartingPolynomial<Degree>>};
+    alignof(::StartingPolynomial<Degree>), StartingPolynomial_cudagen_spans, 2,
+    cudagen_detail::table_walker<::StartingPolynomial<Degree>>(StartingPolynomial_cudagen_walk), 0,
+    0, cudagen_layout_of<::StartingPolynomial<Degree>>};
 
 template <int Degree>
 inline const cudagen_span cudagen::description<::PPolynomial<Degree>>::PPolynomial_cudagen_spans[3] =
         {
-    CUDAGEN_FIELD(polyCount, ::PPolynomial<Degree>), CUDAGEN_POINTER(polys, ::PPolynomial<Degree>),
-    CUDAGEN_COUNTS(polyCount, ::PPolynomial<Degree>)};
+    CUDAGEN_CLASS_SPAN(polyCount, DATA, ::PPolynomial<Degree>),
+    CUDAGEN_CLASS_SPAN(polys, POINTERS, ::PPolynomial<Degree>),
+    CUDAGEN_CLASS_SPAN(polyCount, COUNT, ::PPolynomial<Degree>)};
 
 template <int Degree>
 inline void cudagen::description<::PPolynomial<Degree>>::PPolynomial_cudagen_walk(cudagen_walk *walk,
@@ -117,10 +161,12 @@ inline void cudagen::description<::PPolynomial<Degree>>::PPolynomial_cudagen_wal
     for (size_t i = 0; i < count; i++) {
         const ::PPolynomial<Degree> *self = (const ::PPolynomial<Degree> *)objects + i;
         cudagen_enter(walk, "PPolynomial.polys", CUDAGEN_INHERIT);
-        if (cudagen_present(walk, &self->polys))
-            cudagen_follow(walk, &self->polys, 0, cudagen_signed(walk, (uint64_t)self->polyCount),
+        if (cudagen_present(walk, &CUDAGEN_AT(polys, self)))
+            cudagen_follow(walk, &CUDAGEN_AT(polys, self), 0,
+                    cudagen_signed(walk, (uint64_t)CUDAGEN_AT(polyCount, self)),
                     &cudagen::description<::StartingPolynomial<Degree>>::StartingPolynomial_cudagen_type,
                     NULL);
+        cudagen_detail::walk_tables(walk, self);
     }
 }
 
@@ -129,14 +175,17 @@ inline const cudagen_type cudagen::description<::PPolynomial<Degree>>::PPolynomi
     "PPolynomial", ((void)&PPolynomial_cudagen_check, sizeof(::PPolynomial<Degree>)),
     alignof(::PPolynomial<Degree>), PPolynomial_cudagen_spans, 3, PPolynomial_cudagen_walk, 0,
     CUDAGEN_HAS_COUNTED_POINTER, cudagen_layout_of<::PPolynomial<Degree>>};
+template <int Degree> ::Polynomial<Degree> *cudagen_Polynomial_in(const ::Polynomial<Degree> *);
 CUDAGEN_TRANSFERS_OF(Polynomial_, (::Polynomial<Degree>), (template <int Degree>),
-        (int Degree = (int)0, class cudagen_base = cudagen_detail::base_of<::Polynomial,
-        cudagen_root>), (), (), (), NULL) /* Polynomial_to_device and the other transfers */
+        (int Degree = (int)0, class cudagen_base = CUDAGEN_BASE_IN(cudagen_Polynomial_in)), (), (),
+        (), NULL) /* Polynomial_to_device and the other transfers */
+template <int Degree> ::StartingPolynomial<Degree> *cudagen_StartingPolynomial_in(const ::StartingPolynomial<Degree> *);
 CUDAGEN_TRANSFERS_OF(StartingPolynomial_, (::StartingPolynomial<Degree>), (template <int Degree>),
-        (int Degree = (int)0, class cudagen_base = cudagen_detail::base_of<::StartingPolynomial,
-        cudagen_root>), (), (), (), NULL) /* StartingPolynomial_to_device and the other transfers */
+        (int Degree = (int)0, class cudagen_base = CUDAGEN_BASE_IN(cudagen_StartingPolynomial_in)),
+        (), (), (), NULL) /* StartingPolynomial_to_device and the other transfers */
+template <int Degree> ::PPolynomial<Degree> *cudagen_PPolynomial_in(const ::PPolynomial<Degree> *);
 CUDAGEN_TRANSFERS_OF(PPolynomial_, (::PPolynomial<Degree>), (template <int Degree>),
-        (int Degree = (int)0, class cudagen_base = cudagen_detail::base_of<::PPolynomial,
-        cudagen_root>), (), (), (), NULL) /* PPolynomial_to_device and the other transfers */
+        (int Degree = (int)0, class cudagen_base = CUDAGEN_BASE_IN(cudagen_PPolynomial_in)), (), (),
+        (), NULL) /* PPolynomial_to_device and the other transfers */
 CUDAGEN_END_CLASSES
 #endif

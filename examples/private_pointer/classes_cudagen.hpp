@@ -7,46 +7,52 @@ extern "C++" {
 }
 
 CUDAGEN_BEGIN_CLASSES
-template <> struct cudagen::description<::B> {
+CUDAGEN_EXPOSE(samples, ::B)
+template <> struct cudagen::description<::B> : cudagen_detail::cudagen_defaults {
     static void B_cudagen_check(::B *self)
     {
-        CUDAGEN_CHECK_CLASS("B", ::B);
-        CUDAGEN_CHECK_TYPE("B.samples", self->samples, long [4]);
-        CUDAGEN_CHECK_FIRST("B.samples", __builtin_offsetof(::B, samples) == 0);
+        CUDAGEN_CHECK_MEMBERS(::B, cudagen_is_samples);
+        CUDAGEN_CHECK_BASES("B", ::B);
+        CUDAGEN_CHECK_MEMBER("B.samples", samples, (::B), long [4]);
+        CUDAGEN_CHECK_FIRST("B.samples",
+                cudagen_detail::comes_first<::B>(CUDAGEN_OFFSET_OF(samples, ::B)));
         CUDAGEN_CHECK_NEXT("B.samples",
-                sizeof(::B) - (__builtin_offsetof(::B, samples) + sizeof(((::B *)0)->samples)) <
-                alignof(::B));
-        CUDAGEN_COUNT_NAMES(self, samples, cudagen_has_samples);
+                sizeof(::B) - (CUDAGEN_OFFSET_OF(samples, ::B) +
+                sizeof(CUDAGEN_TYPE_OF(samples, ::B))) < alignof(::B));
+        CUDAGEN_COUNT_NAMES(self, samples, (cudagen_it->samples), cudagen_has_samples);
     }
     static const cudagen_span B_cudagen_spans[1];
-    CUDAGEN_CLASS_LAYOUT(B, (::B), 0x14b73edc52420e0bU, CUDAGEN_OFFSET(samples))
+    CUDAGEN_CLASS_LAYOUT(B, (::B), 0x14b73edc52420e0bU, CUDAGEN_CLASS_OFFSET(samples))
 };
 
-template <> struct cudagen::description<::A> {
+CUDAGEN_EXPOSE(b, ::A)
+template <> struct cudagen::description<::A> : cudagen_detail::cudagen_defaults {
     static void A_cudagen_check(::A *self)
     {
-        CUDAGEN_CHECK_CLASS("A", ::A);
-        CUDAGEN_CHECK_TYPE("A.b", self->b, ::B *);
-        CUDAGEN_CHECK_FIRST("A.b", __builtin_offsetof(::A, b) == 0);
+        CUDAGEN_CHECK_MEMBERS(::A, cudagen_is_b);
+        CUDAGEN_CHECK_BASES("A", ::A);
+        CUDAGEN_CHECK_MEMBER("A.b", b, (::A), ::B *);
+        CUDAGEN_CHECK_FIRST("A.b", cudagen_detail::comes_first<::A>(CUDAGEN_OFFSET_OF(b, ::A)));
         CUDAGEN_CHECK_NEXT("A.b",
-                sizeof(::A) - (__builtin_offsetof(::A, b) + sizeof(void *)) < alignof(::A));
-        CUDAGEN_COUNT_NAMES(self, b, cudagen_has_b);
+                sizeof(::A) - (CUDAGEN_OFFSET_OF(b, ::A) + sizeof(void *)) < alignof(::A));
+        CUDAGEN_COUNT_NAMES(self, b, (cudagen_it->b), cudagen_has_b);
     }
     static const cudagen_span A_cudagen_spans[1];
     static void A_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
             const void *closure);
-    CUDAGEN_CLASS_LAYOUT(A, (::A), 0xb836736a935f93ffU, CUDAGEN_OFFSET(b),
+    CUDAGEN_CLASS_LAYOUT(A, (::A), 0xb836736a935f93ffU, CUDAGEN_CLASS_OFFSET(b),
             CUDAGEN_REACHES_CLASS(::B))
 };
 
 inline const cudagen_span cudagen::description<::B>::B_cudagen_spans[1] = {
-    CUDAGEN_FIELD(samples, ::B)};
+    CUDAGEN_CLASS_SPAN(samples, DATA, ::B)};
 
 inline const cudagen_type cudagen::description<::B>::B_cudagen_type = {
-    "B", sizeof(::B), alignof(::B), B_cudagen_spans, 1, NULL, 0, 0, cudagen_layout_of<::B>};
+    "B", sizeof(::B), alignof(::B), B_cudagen_spans, 1, cudagen_detail::table_walker<::B>(), 0, 0,
+    cudagen_layout_of<::B>};
 
 inline const cudagen_span cudagen::description<::A>::A_cudagen_spans[1] = {
-    CUDAGEN_POINTER(b, ::A)};
+    CUDAGEN_CLASS_SPAN(b, POINTERS, ::A)};
 
 inline void cudagen::description<::A>::A_cudagen_walk(cudagen_walk *walk, const void *objects,
         size_t count, const void *closure)
@@ -54,8 +60,10 @@ inline void cudagen::description<::A>::A_cudagen_walk(cudagen_walk *walk, const 
     for (size_t i = 0; i < count; i++) {
         const ::A *self = (const ::A *)objects + i;
         cudagen_enter(walk, "A.b", CUDAGEN_INHERIT);
-        if (cudagen_present(walk, &self->b))
-            cudagen_follow(walk, &self->b, 0, 1, &cudagen::description<::B>::B_cudagen_type, NULL);
+        if (cudagen_present(walk, &CUDAGEN_AT(b, self)))
+            cudagen_follow(walk, &CUDAGEN_AT(b, self), 0, 1,
+                    &cudagen::description<::B>::B_cudagen_type, NULL);
+        cudagen_detail::walk_tables(walk, self);
     }
 }
 

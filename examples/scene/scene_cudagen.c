@@ -19,7 +19,8 @@ static inline __attribute__((unused)) void box_cudagen_check(struct box *self)
             sizeof(struct box) - (offsetof(struct box, high) + sizeof(((struct box *)0)->high)) <
             CUDAGEN_ALIGNOF(struct box));
     CUDAGEN_COUNT_VALUES("box", struct box, [0].low = {0}, {0});
-    CUDAGEN_COUNT_NAMES(self, low, cudagen_has_low, cudagen_has_high);
+    CUDAGEN_COUNT_NAMES(self, low, (cudagen_it->low, cudagen_it->high), cudagen_has_low,
+            cudagen_has_high);
 }
 
 static const cudagen_span box_cudagen_spans[2] = {
@@ -43,7 +44,8 @@ static inline __attribute__((unused)) void mesh_cudagen_check(struct mesh *self)
             sizeof(struct mesh) - (offsetof(struct mesh, corners) + sizeof(void *)) <
             CUDAGEN_ALIGNOF(struct mesh));
     CUDAGEN_COUNT_VALUES("mesh", struct mesh, [0].n_corners = 0, 0);
-    CUDAGEN_COUNT_NAMES(self, n_corners, cudagen_has_n_corners, cudagen_has_corners);
+    CUDAGEN_COUNT_NAMES(self, n_corners, (cudagen_it->n_corners, cudagen_it->corners),
+            cudagen_has_n_corners, cudagen_has_corners);
 }
 
 static const cudagen_type mesh_cudagen_float_3_type = CUDAGEN_PLAIN(float [3]);
@@ -122,7 +124,10 @@ static inline __attribute__((unused)) void node_cudagen_check(struct node *self)
             CUDAGEN_ALIGNOF(struct node));
     CUDAGEN_COUNT_VALUES("node", struct node, [0].name = 0, 0, 0, 0, CUDAGEN_ANY(self->kind), {0},
             0, 0);
-    CUDAGEN_COUNT_NAMES(self, name, cudagen_has_name, cudagen_has_parent, cudagen_has_first_child,
+    CUDAGEN_COUNT_NAMES(self, name,
+            (cudagen_it->name, cudagen_it->parent, cudagen_it->first_child,
+            cudagen_it->next_sibling, cudagen_it->kind, cudagen_it->shape, cudagen_it->offsets,
+            cudagen_it->bounds), cudagen_has_name, cudagen_has_parent, cudagen_has_first_child,
             cudagen_has_next_sibling, cudagen_has_kind, cudagen_has_shape, cudagen_has_offsets,
             cudagen_has_bounds);
 }
@@ -217,8 +222,10 @@ static inline __attribute__((unused)) void scene_cudagen_check(struct scene *sel
             sizeof(struct scene) - (offsetof(struct scene, log) + sizeof(void *)) <
             CUDAGEN_ALIGNOF(struct scene));
     CUDAGEN_COUNT_VALUES("scene", struct scene, [0].n_frames = 0, 0, 0, 0, 0);
-    CUDAGEN_COUNT_NAMES(self, n_frames, cudagen_has_n_frames, cudagen_has_n_nodes,
-            cudagen_has_nodes, cudagen_has_hidden, cudagen_has_log);
+    CUDAGEN_COUNT_NAMES(self, n_frames,
+            (cudagen_it->n_frames, cudagen_it->n_nodes, cudagen_it->nodes, cudagen_it->hidden,
+            cudagen_it->log), cudagen_has_n_frames, cudagen_has_n_nodes, cudagen_has_nodes,
+            cudagen_has_hidden, cudagen_has_log);
 }
 
 static const cudagen_span scene_cudagen_nodes_spans[1] = {

@@ -4,31 +4,39 @@
 #include "cudagen_interface_2.hpp" /* If it is missing, upgrade the cudagen runtime. */
 
 CUDAGEN_BEGIN_CLASSES
-template <> struct cudagen::description<::table> {
+CUDAGEN_EXPOSE(rows, ::table)
+CUDAGEN_EXPOSE(columns, ::table)
+CUDAGEN_EXPOSE(d1_vals, ::table)
+CUDAGEN_EXPOSE(d2_vals, ::table)
+template <> struct cudagen::description<::table> : cudagen_detail::cudagen_defaults {
     static void table_cudagen_check(::table *self)
     {
-        CUDAGEN_CHECK_CLASS("table", ::table);
-        CUDAGEN_CHECK_TYPE("table.rows", self->rows, size_t);
-        CUDAGEN_CHECK_TYPE("table.columns", self->columns, size_t);
-        CUDAGEN_CHECK_TYPE("table.d1_vals", self->d1_vals, float *);
-        CUDAGEN_CHECK_TYPE("table.d2_vals", self->d2_vals, float **);
-        CUDAGEN_CHECK_FIRST("table.rows", __builtin_offsetof(::table, rows) == 0);
+        CUDAGEN_CHECK_MEMBERS(::table, cudagen_is_rows, cudagen_is_columns, cudagen_is_d1_vals,
+                cudagen_is_d2_vals);
+        CUDAGEN_CHECK_BASES("table", ::table);
+        CUDAGEN_CHECK_MEMBER("table.rows", rows, (::table), size_t);
+        CUDAGEN_CHECK_MEMBER("table.columns", columns, (::table), size_t);
+        CUDAGEN_CHECK_MEMBER("table.d1_vals", d1_vals, (::table), float *);
+        CUDAGEN_CHECK_MEMBER("table.d2_vals", d2_vals, (::table), float **);
+        CUDAGEN_CHECK_FIRST("table.rows",
+                cudagen_detail::comes_first<::table>(CUDAGEN_OFFSET_OF(rows, ::table)));
         CUDAGEN_CHECK_NEXT("table.rows",
-                __builtin_offsetof(::table, columns) -
-                (__builtin_offsetof(::table, rows) + sizeof(((::table *)0)->rows)) <
+                CUDAGEN_OFFSET_OF(columns, ::table) -
+                (CUDAGEN_OFFSET_OF(rows, ::table) + sizeof(CUDAGEN_TYPE_OF(rows, ::table))) <
                 alignof(::table));
         CUDAGEN_CHECK_NEXT("table.columns",
-                __builtin_offsetof(::table, d1_vals) -
-                (__builtin_offsetof(::table, columns) + sizeof(((::table *)0)->columns)) <
+                CUDAGEN_OFFSET_OF(d1_vals, ::table) -
+                (CUDAGEN_OFFSET_OF(columns, ::table) + sizeof(CUDAGEN_TYPE_OF(columns, ::table))) <
                 alignof(::table));
         CUDAGEN_CHECK_NEXT("table.d1_vals",
-                __builtin_offsetof(::table, d2_vals) -
-                (__builtin_offsetof(::table, d1_vals) + sizeof(void *)) < alignof(::table));
+                CUDAGEN_OFFSET_OF(d2_vals, ::table) -
+                (CUDAGEN_OFFSET_OF(d1_vals, ::table) + sizeof(void *)) < alignof(::table));
         CUDAGEN_CHECK_NEXT("table.d2_vals",
-                sizeof(::table) - (__builtin_offsetof(::table, d2_vals) + sizeof(void *)) <
+                sizeof(::table) - (CUDAGEN_OFFSET_OF(d2_vals, ::table) + sizeof(void *)) <
                 alignof(::table));
-        CUDAGEN_COUNT_NAMES(self, rows, cudagen_has_rows, cudagen_has_columns, cudagen_has_d1_vals,
-                cudagen_has_d2_vals);
+        CUDAGEN_COUNT_NAMES(self, rows,
+                (cudagen_it->rows, cudagen_it->columns, cudagen_it->d1_vals, cudagen_it->d2_vals),
+                cudagen_has_rows, cudagen_has_columns, cudagen_has_d1_vals, cudagen_has_d2_vals);
     }
     static const cudagen_span table_cudagen_d2_vals_spans[1];
     typedef struct {
@@ -40,8 +48,9 @@ template <> struct cudagen::description<::table> {
     static const cudagen_span table_cudagen_spans[6];
     static void table_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
             const void *closure);
-    CUDAGEN_CLASS_LAYOUT(table, (::table), 0x564e714c0fb6cf9bU, CUDAGEN_OFFSET(rows),
-            CUDAGEN_OFFSET(columns), CUDAGEN_OFFSET(d1_vals), CUDAGEN_OFFSET(d2_vals))
+    CUDAGEN_CLASS_LAYOUT(table, (::table), 0x564e714c0fb6cf9bU, CUDAGEN_CLASS_OFFSET(rows),
+            CUDAGEN_CLASS_OFFSET(columns), CUDAGEN_CLASS_OFFSET(d1_vals),
+            CUDAGEN_CLASS_OFFSET(d2_vals))
 };
 
 inline const cudagen_span cudagen::description<::table>::table_cudagen_d2_vals_spans[1] = {
@@ -66,12 +75,12 @@ inline const cudagen_type cudagen::description<::table>::table_cudagen_d2_vals_t
     CUDAGEN_HAS_COUNTED_POINTER | CUDAGEN_IS_PART_OF_FIELD, NULL};
 
 inline const cudagen_span cudagen::description<::table>::table_cudagen_spans[6] = {
-    CUDAGEN_FIELD(rows, ::table), CUDAGEN_FIELD(columns, ::table),
-    {__builtin_offsetof(::table, d1_vals), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_OUT, NULL,
+    CUDAGEN_CLASS_SPAN(rows, DATA, ::table), CUDAGEN_CLASS_SPAN(columns, DATA, ::table),
+    {CUDAGEN_OFFSET_OF(d1_vals, ::table), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_OUT, NULL,
             NULL},
-    {__builtin_offsetof(::table, d2_vals), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_OUT, NULL,
+    {CUDAGEN_OFFSET_OF(d2_vals, ::table), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_OUT, NULL,
             NULL},
-    CUDAGEN_COUNTS(rows, ::table), CUDAGEN_COUNTS(columns, ::table)};
+    CUDAGEN_CLASS_SPAN(rows, COUNT, ::table), CUDAGEN_CLASS_SPAN(columns, COUNT, ::table)};
 
 inline void cudagen::description<::table>::table_cudagen_walk(cudagen_walk *walk,
         const void *objects, size_t count, const void *closure)
@@ -79,16 +88,19 @@ inline void cudagen::description<::table>::table_cudagen_walk(cudagen_walk *walk
     for (size_t i = 0; i < count; i++) {
         const ::table *self = (const ::table *)objects + i;
         cudagen_enter(walk, "table.d1_vals", CUDAGEN_OUT);
-        if (cudagen_present(walk, &self->d1_vals))
-            cudagen_follow(walk, &self->d1_vals, 0, cudagen_signed(walk, (uint64_t)self->rows),
+        if (cudagen_present(walk, &CUDAGEN_AT(d1_vals, self)))
+            cudagen_follow(walk, &CUDAGEN_AT(d1_vals, self), 0,
+                    cudagen_signed(walk, (uint64_t)CUDAGEN_AT(rows, self)),
                     &cudagen_detail::plain<sizeof(float), alignof(float)>, NULL);
         cudagen_enter(walk, "table.d2_vals", CUDAGEN_OUT);
-        if (cudagen_present(walk, &self->d2_vals)) {
+        if (cudagen_present(walk, &CUDAGEN_AT(d2_vals, self))) {
             table_cudagen_d2_vals_arguments next1;
-            next1.columns = (uint64_t)self->columns;
-            cudagen_follow(walk, &self->d2_vals, 0, cudagen_signed(walk, (uint64_t)self->rows),
+            next1.columns = (uint64_t)CUDAGEN_AT(columns, self);
+            cudagen_follow(walk, &CUDAGEN_AT(d2_vals, self), 0,
+                    cudagen_signed(walk, (uint64_t)CUDAGEN_AT(rows, self)),
                     &cudagen::description<::table>::table_cudagen_d2_vals_type, &next1);
         }
+        cudagen_detail::walk_tables(walk, self);
     }
 }
 

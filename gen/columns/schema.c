@@ -125,7 +125,12 @@ static void add_lengths(schema *s, const column_part *objects, location at)
 
 static void add_members(schema *s, const column_part *whole, location at)
 {
-    const generator *g = s->g;
+    generator *g = s->g;
+    if (whole->shape->record != NULL && whole->shape->record->is_exposed)
+        add_once(g->memory, &g->definitions,
+                 FORMAT(g, "CUDAGEN_CHECK_ROW(\"%s\", %s);",
+                        whole->shape->record->declaration->name,
+                        spell_instance(g, whole->shape->type)));
     if (whole->shape->record != NULL) {
         at.owner = spell_instance(g, whole->shape->type);
         at.owner_offset = at.offset;
@@ -142,6 +147,10 @@ static void add_members(schema *s, const column_part *whole, location at)
 static void add_part(schema *s, const column_part *part, location at)
 {
     const column_part *link = only_links(part);
+    if (part->container != NULL)
+        at.offset =
+            FORMAT(s->g, "%s + cudagen_detail::words<%s>::pointer",
+                   at.offset != NULL ? at.offset : "0", spell_instance(s->g, part->container));
     if (link != NULL) {
         add_column(s, link, "LINKS", at, link->target->number,
                    link == part ? "sizeof(void *)" : size_of(s->g, part->shape->type), "");

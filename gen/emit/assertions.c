@@ -39,7 +39,7 @@ void emit_extern_checks(generator *g, const declaration *declared)
     const bool is_scalar = declared->kind == DECLARED_SCALAR;
     if (declared->is_raw) {
         ADD(g, g->definitions, "CUDAGEN_CHECK_RAW(\"%s\", \"\", %s);", declared->name,
-            declared->name);
+            scalar_name(g, declared));
         return;
     }
     if (!is_scalar && declared->kind != DECLARED_CONSTANT)
@@ -58,7 +58,7 @@ void emit_extern_checks(generator *g, const declaration *declared)
 
 static const char *member_of_self(const generator *g, const field *member)
 {
-    return FORMAT(g, "%s->%s", g->names.self, field_path(g->memory, member));
+    return member_in(g, g->names.self, member);
 }
 
 static void check_type(checker *c, const field *member)
@@ -68,6 +68,11 @@ static void check_type(checker *c, const field *member)
                *type_name = spell_type(g->program, member->type);
     if (member->width != NULL) {
         ADD(g, c->lines, "(void)sizeof((int)%s);", place);
+        return;
+    }
+    if (!is_flexible(member) && is_exposed(member) && member == outermost_field(member)) {
+        check_field(c, "MEMBER", member,
+                    FORMAT(g, "%s, (%s), %s", member->name, g->type, type_name));
         return;
     }
     if (!is_flexible(member)) {
@@ -175,17 +180,44 @@ static void check_union_size(checker *c, const field *holder)
         FORMAT(g, "the union %s has a member that the IDL does not list", field_title(g, holder)));
 }
 
+/* A class's own fields follow its bases, and the pointer to its virtual table. */
+static const char *comes_first(const generator *g, const char *offset)
+{
+    strings classes = {0};
+    APPEND(g->memory, classes, g->type);
+    for (size_t i = 0; i < g->record->bases.count; i++)
+        APPEND(g->memory, classes, spell_instance(g, g->record->bases.items[i]));
+    return FORMAT(g, "cudagen_detail::comes_first<%s>(%s)", join(g->memory, classes, ", "), offset);
+}
+
+/* The bases' own descriptions check what is inherited. */
+static size_t first_own_field(const group *fields)
+{
+    size_t first = 0;
+    while (first < fields->fields.count && fields->fields.items[first]->inherited_from != NULL)
+        first++;
+    return first;
+}
+
 static void check_places(checker *c, const group *fields)
 {
     generator *g = c->g;
     const field *holder = fields->holder, *previous = NULL;
     const char *begin = holder != NULL ? field_begin(g, g->type, holder) : "0";
-    for (size_t i = 0; i < fields->fields.count; i++) {
+    const size_t first = first_own_field(fields);
+    if (first == fields->fields.count)
+        check(c,
+              FORMAT(g, "std::is_empty_v<%s> || %s", g->type,
+                     comes_first(g, FORMAT(g, "sizeof(%s)", g->type))),
+              FORMAT(g, "%s has a field that the IDL does not list", g->record->declaration->name));
+    for (size_t i = first; i < fields->fields.count; i++) {
         const field *member = fields->fields.items[i];
         if (member->width != NULL)
             continue;
         const char *offset = field_begin(g, g->type, member);
-        if (fields->is_union || i == 0) {
+        if (i == first && holder == NULL && g->is_cpp) {
+            check_field(c, "FIRST", member, comes_first(g, offset));
+        } else if (fields->is_union || i == 0) {
             if (!equal(offset, begin))
                 check_field(c, "FIRST", member, FORMAT(g, "%s == %s", offset, begin));
         } else if (previous != NULL) {
@@ -208,7 +240,7 @@ static void check_places(checker *c, const group *fields)
 static void check_targets(checker *c, const field *member, const type *declared, const shape *s)
 {
     generator *g = c->g;
-    if (s == NULL)
+    if (s == NULL || s->within != NULL)
         return;
     if (s->kind == SHAPE_POINTER || s->kind == SHAPE_SCRATCH)
         declared = underlying(s->type)->inner;
@@ -236,6 +268,10 @@ static void check_fields(checker *c, const group *fields)
     const bool is_extern = g->record->declaration->is_extern;
     for (size_t i = 0; i < fields->fields.count; i++) {
         const field *member = fields->fields.items[i];
+        if (member->type->is_reference)
+            check_field(c, "REFERENCE", member, field_begin(g, g->type, member));
+        if (member->inherited_from != NULL)
+            continue;
         if (member->type->kind == TYPE_GROUP)
             check_fields(c, member->type->group);
         else if (is_extern && member->name != NULL)
@@ -323,32 +359,36 @@ static const char *count_in_c(const generator *g, const group *fields)
 static const char *count_in_cpp(const generator *g, const group *fields)
 {
     const char *first = NULL;
-    strings names = {0};
+    strings names = {0}, uses = {0};
     for (size_t i = 0; i < fields->fields.count; i++) {
         const field *member = fields->fields.items[i];
         if (is_anonymous(member))
             return "";
-        if (member->name != NULL)
+        if (member->name != NULL) {
             ADD(g, names, "cudagen_has_%s", member->name);
-        if (first == NULL && member->width == NULL)
+            ADD(g, uses, "cudagen_it->%s", member->name);
+        }
+        if (first == NULL && member->width == NULL && !member->type->is_reference)
             first = member->name;
     }
     if (first == NULL)
         return "";
-    return FORMAT(g, "CUDAGEN_COUNT_NAMES(%s, %s, %s);",
+    return FORMAT(g, "CUDAGEN_COUNT_%s(%s, %s, (%s), %s);",
+                  g->record->declaration->alias != NULL ? "NESTED_NAMES" : "NAMES",
                   fields->holder ? FORMAT(g, "&%s", member_of_self(g, fields->holder))
                                  : g->names.self,
-                  first, join(g->memory, names, ", "));
+                  first, join(g->memory, uses, ", "), join(g->memory, names, ", "));
 }
 
 static void count_fields(checker *c, const group *fields)
 {
     generator *g = c->g;
-    for (size_t i = 0; i < fields->fields.count; i++)
+    for (size_t i = first_own_field(fields); i < fields->fields.count; i++)
         if (fields->fields.items[i]->type->kind == TYPE_GROUP)
             count_fields(c, fields->fields.items[i]->type->group);
     if (fields->is_union ||
-        (fields->holder != NULL ? is_anonymous(fields->holder) : g->record->hides_rest))
+        (fields->holder != NULL ? is_anonymous(fields->holder)
+                                : g->record->hides_rest || g->record->bases.count > 0))
         return;
     const char *const counts[] = {g->is_cpp ? "" : count_in_c(g, fields), count_in_cpp(g, fields)};
     for (size_t i = 0; i < LENGTH(counts); i++)
@@ -356,11 +396,31 @@ static void count_fields(checker *c, const group *fields)
             APPEND(g->memory, c->lines, counts[i]);
 }
 
+static void check_class(checker *c)
+{
+    generator *g = c->g;
+    const record *r = g->record;
+    const char *name = r->declaration->name;
+    const char *members = FORMAT(g, "%s%s", g->type, join(g->memory, member_tags(g, ", "), ""));
+    if (r->template_parameters.count > 0)
+        ADD(g, c->lines, "CUDAGEN_CHECK_TEMPLATE(\"%s\", %s);", name, members);
+    else
+        ADD(g, c->lines, "CUDAGEN_CHECK_MEMBERS(%s);", members);
+    if (r->bases.count == 0)
+        ADD(g, c->lines, "CUDAGEN_CHECK_BASES(\"%s\", %s);", name, g->type);
+    for (size_t i = 0; i < r->bases.count; i++)
+        ADD(g, c->lines, "CUDAGEN_CHECK_BASE(\"%s\", \"%s\", %s, %s);", name,
+            underlying(r->bases.items[i])->named->name, spell_instance(g, r->bases.items[i]),
+            g->type);
+}
+
 bool emit_record_checks(generator *g)
 {
     const record *r = g->record;
     checker c = {.g = g};
-    if (r->declaration->is_extern)
+    if (r->is_exposed)
+        check_class(&c);
+    else if (r->declaration->is_extern)
         ADD(g, c.lines, "CUDAGEN_CHECK_CLASS(\"%s\", %s);", r->declaration->name, g->type);
     for (size_t i = 0; i < r->integers.count; i++) {
         const char *name = scalar_name(g, r->integers.items[i]);

@@ -90,13 +90,19 @@ const char *arguments_type(const generator *g, const type *instance)
     return FORMAT(g, "%s%s", may_depend ? "typename " : "", artifact_of(g, instance, "arguments"));
 }
 
+const char *spell_template_parameter(const generator *g, const variable *parameter)
+{
+    return parameter->kind == VARIABLE_TYPE_PARAMETER
+               ? FORMAT(g, "typename %s", parameter->name)
+               : spell_declaration(g->program, parameter->type, parameter->name);
+}
+
 const char *template_parameters(const generator *g)
 {
     strings declared = {0};
     for (size_t i = 0; i < g->record->template_parameters.count; i++) {
         const variable *parameter = g->record->template_parameters.items[i];
-        APPEND(g->memory, declared,
-               spell_declaration(g->program, parameter->type, parameter->name));
+        APPEND(g->memory, declared, spell_template_parameter(g, parameter));
     }
     return join(g->memory, declared, ", ");
 }

@@ -45,6 +45,12 @@ const char *spell_instance(const generator *g, const type *t);
 const char *size_of(const generator *g, const type *t);
 const char *alignment_of(const generator *g, const type *t);
 
+/* Whether generated code finds the field through cudagen_members.hpp, and not by its name. */
+bool is_exposed(const field *member);
+
+/* The field as an lvalue, in the record that `object` points at. */
+const char *member_in(const generator *g, const char *object, const field *member);
+
 /* A bit-field's bytes are all those between its addressable neighbours. */
 const char *field_begin(const generator *g, const char *owner, const field *member);
 const char *field_end(const generator *g, const char *owner, const field *member);
@@ -70,6 +76,8 @@ const char *new_stem(const generator *g, const char *wanted);
  * type. */
 const char *artifact_of(const generator *g, const type *instance, const char *artifact);
 const char *arguments_type(const generator *g, const type *instance);
+
+const char *spell_template_parameter(const generator *g, const variable *parameter);
 
 /* "int N", and "template <int N>\n" or nothing, for the current record. */
 const char *template_parameters(const generator *g);
@@ -106,6 +114,32 @@ void emit_layout(generator *g);
 
 /* How a descriptor or a schema refers to that. */
 const char *own_layout(const generator *g);
+
+/* classes.c */
+
+/* What goes before the file's own types: the aliases of nested ones, and its raw scalars. */
+void emit_exposed_types(const generator *g, strings *lines);
+
+/* The lines that expose the members of `instance`: a class, or an instance of a template. */
+const char *exposure_of(const generator *g, const type *instance);
+
+/* "cudagen_is_x, cudagen_is_y", each after `before`, for the current record's exposed members. */
+strings member_tags(const generator *g, const char *before);
+
+/* Adds the current record's bases and virtual methods, and a template's members, to its
+ * description. */
+void describe_class(generator *g);
+
+/* The class whose pointers to virtual tables a plain field may hold, or NULL. */
+const type *class_with_tables_in(const generator *g, const field *member);
+
+/* functions.c */
+
+/* Registers the functions that the current record's own fields list. */
+void emit_listed_functions(generator *g, const group *fields);
+
+/* The `scope` and `listed` arguments of cudagen_function. */
+const char *function_list(const generator *g, const field *member);
 
 /* types.c */
 

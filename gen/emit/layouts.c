@@ -46,6 +46,10 @@ static void note_expression(layout_writer *t, const expression *e)
     note_integer(t, e != NULL ? (int)e->kind : -1);
     if (e == NULL)
         return;
+    if (e->kind == EXPRESSION_TYPE) {
+        note_word(t, spell_type(t->g->program, underlying(e->subject)));
+        return;
+    }
     note_integer(t, e->integer);
     note_integer(t, e->op);
     if (e->kind == EXPRESSION_FLOATING)
@@ -119,6 +123,10 @@ static void note_shape(layout_writer *t, const shape *s)
         note_fields(t, s->type->group);
     else if (s->type != NULL)
         note_type(t, s->type);
+    if (s->kind == SHAPE_DEDUCED)
+        measure(t, "REACHES_CLASS", spell_instance(t->g, s->type));
+    if (s->within != NULL)
+        note_expression(t, s->within);
     note_word(t, s->index != NULL ? s->index->name : NULL);
     note_expressions(t, s->inputs);
     const expression *const extents[] = {s->first, s->count, s->used, s->until, s->condition};
@@ -126,6 +134,17 @@ static void note_shape(layout_writer *t, const shape *s)
         note_expression(t, extents[i]);
     note_shape(t, s->inner);
     note_shape(t, s->otherwise);
+}
+
+static const char *measure_of_field(const generator *g, const field *member)
+{
+    const char *path = field_path(g->memory, member);
+    if (!is_exposed(member))
+        return FORMAT(g, is_flexible(member) ? "CUDAGEN_FLEXIBLE(%s)" : "CUDAGEN_OFFSET(%s)", path);
+    if (member == outermost_field(member) && !is_flexible(member))
+        return FORMAT(g, "CUDAGEN_CLASS_OFFSET(%s)", path);
+    return FORMAT(g, "CUDAGEN_PLACE(%s, %s, %s)", path, field_begin(g, "cudagen_self", member),
+                  is_flexible(member) ? "0" : field_size(g, "cudagen_self", member));
 }
 
 static void note_fields(layout_writer *t, const group *fields)
@@ -140,8 +159,9 @@ static void note_fields(layout_writer *t, const group *fields)
         note_integer(t, member->treatment);
         note_expression(t, member->width);
         if (member->name != NULL && member->width == NULL)
-            ADD(g, t->measures, is_flexible(member) ? "CUDAGEN_FLEXIBLE(%s)" : "CUDAGEN_OFFSET(%s)",
-                field_path(g->memory, member));
+            APPEND(g->memory, t->measures, measure_of_field(g, member));
+        for (size_t j = 0; j < member->functions.count; j++)
+            note_word(t, member->functions.items[j]);
         note_shape(t, member->shape);
     }
 }
@@ -152,7 +172,13 @@ void emit_layout(generator *g)
     layout_writer t = {g, .hash = 0xcbf29ce484222325U};
     (void)is_declared(g, r);
     for (size_t i = 0; i < r->template_parameters.count; i++)
-        measure(&t, "VALUE", r->template_parameters.items[i]->name);
+        if (r->template_parameters.items[i]->kind != VARIABLE_TYPE_PARAMETER)
+            measure(&t, "VALUE", r->template_parameters.items[i]->name);
+    for (size_t i = 0; i < r->ancestors.count; i++)
+        note_type(&t, r->ancestors.items[i]);
+    for (size_t i = 0; i < r->heirs.count; i++)
+        if (r->heirs.items[i]->template_parameters.count == 0)
+            note_reached(&t, r->heirs.items[i]->self->type);
     for (size_t i = 0; i < r->parameters.count; i++) {
         note_word(&t, r->parameters.items[i]->name);
         note_type(&t, r->parameters.items[i]->type);

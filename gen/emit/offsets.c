@@ -1,6 +1,8 @@
 /* Offsets and sizes are the C compiler's to work out, so they are written as expressions. */
 #include "emit/emit.h"
 
+#include <string.h>
+
 const char *spell_instance(const generator *g, const type *t)
 {
     type bare = *(record_of(t) != NULL ? underlying(t) : t);
@@ -12,12 +14,46 @@ const char *spell_instance(const generator *g, const type *t)
 
 const char *size_of(const generator *g, const type *t)
 {
-    return FORMAT(g, "sizeof(%s)", spell_instance(g, t));
+    return t->is_reference ? "sizeof(void *)" : FORMAT(g, "sizeof(%s)", spell_instance(g, t));
 }
 
 const char *alignment_of(const generator *g, const type *t)
 {
     return FORMAT(g, "%s(%s)", g->is_cpp ? "alignof" : "CUDAGEN_ALIGNOF", spell_instance(g, t));
+}
+
+bool is_exposed(const field *member)
+{
+    const field *outermost = outermost_field(member);
+    const group *body = outermost->parent;
+    while (body->holder != NULL)
+        body = body->holder->parent;
+    return outermost->name != NULL && outermost->width == NULL && body->record != NULL &&
+           body->record->is_exposed;
+}
+
+/* ".text" of "as.text", or nothing. */
+static const char *path_within(const generator *g, const field *member)
+{
+    return field_path(g->memory, member) + strlen(outermost_field(member)->name);
+}
+
+const char *member_in(const generator *g, const char *object, const field *member)
+{
+    if (!is_exposed(member))
+        return FORMAT(g, "%s->%s", object, field_path(g->memory, member));
+    return FORMAT(g, "CUDAGEN_AT(%s, %s)%s", outermost_field(member)->name, object,
+                  path_within(g, member));
+}
+
+static const char *exposed_offset(const generator *g, const char *owner, const field *member)
+{
+    const char *name = outermost_field(member)->name, *within = path_within(g, member);
+    const char *offset = FORMAT(g, "CUDAGEN_OFFSET_OF(%s, %s)", name, owner);
+    if (*within == '\0')
+        return offset;
+    return FORMAT(g, "(%s + __builtin_offsetof(CUDAGEN_TYPE_OF(%s, %s), %s))", offset, name, owner,
+                  within + 1);
 }
 
 /* The nearest field on one side that is not a bit-field. */
@@ -38,6 +74,8 @@ const char *field_begin(const generator *g, const char *owner, const field *memb
 {
     if (is_anonymous(member))
         return field_begin(g, owner, member->type->group->fields.items[0]);
+    if (member->width == NULL && is_exposed(member))
+        return exposed_offset(g, owner, member);
     /* The macro would split a template's arguments at their commas. */
     if (member->width == NULL)
         return FORMAT(g, "%s(%s, %s)", g->is_cpp ? "__builtin_offsetof" : "offsetof", owner,
@@ -65,5 +103,7 @@ const char *field_size(const generator *g, const char *owner, const field *membe
         return FORMAT(g, "%s - %s", field_end(g, owner, member), field_begin(g, owner, member));
     if (member->type->kind == TYPE_POINTER)
         return "sizeof(void *)";
-    return FORMAT(g, "sizeof(((%s *)0)->%s)", owner, field_path(g->memory, member));
+    if (is_exposed(member) && member == outermost_field(member))
+        return FORMAT(g, "sizeof(CUDAGEN_TYPE_OF(%s, %s))", member->name, owner);
+    return FORMAT(g, "sizeof(%s)", member_in(g, FORMAT(g, "((%s *)0)", owner), member));
 }

@@ -124,16 +124,36 @@ static void emit_record(generator *g, const record *r)
     g->record = r;
     g->type = spell_record(g->program, r);
     g->declared = (strings){0};
+    emit_listed_functions(g, &r->body);
+    if (g->is_cpp)
+        describe_class(g);
     emit_descriptor(g, emit_record_checks(g));
     if (r->columns != NULL)
         emit_schema(g);
     emit_interface(g);
-    if (g->is_cpp)
-        APPEND(g->memory, g->descriptions,
-               braced(g,
-                      FORMAT(g, "template <%s> struct cudagen::description<%s>",
-                             template_parameters(g), g->type),
-                      g->declared, ""));
+    if (!g->is_cpp)
+        return;
+    const strings tags = member_tags(g, "struct ");
+    const char *before = r->template_parameters.count > 0
+                             ? FORMAT(g, "%s;", join(g->memory, tags, "; "))
+                             : exposure_of(g, r->self->type);
+    const char *head = FORMAT(
+        g, "template <%s> struct cudagen::description<%s> : cudagen_detail::cudagen_defaults",
+        template_parameters(g), g->type);
+    ADD(g, g->descriptions, "%s%s%s", tags.count > 0 ? before : "", tags.count > 0 ? "\n" : "",
+        braced(g, head, g->declared, ""));
+}
+
+static void emit_instances(generator *g)
+{
+    for (size_t i = 0; i < g->unit->instances.count; i++) {
+        const type *instance = g->unit->instances.items[i];
+        const char *exposure = exposure_of(g, instance);
+        if (*exposure != '\0')
+            APPEND(g->memory, g->descriptions, exposure);
+        ADD(g, g->definitions, "CUDAGEN_INSTANCE(%s_%zu, %s)", guard_name(g), i,
+            spell_instance(g, instance));
+    }
 }
 
 /* A definition of one line, such as a plain descriptor, needs no blank line after it. */
@@ -174,26 +194,31 @@ static output_files generate_files(const program *whole, bool with_mpi)
     generator *g = NEW(memory, generator, memory, whole, LAST(whole->units),
                        .is_cpp = whole->language == LANGUAGE_CPP, .with_mpi = with_mpi);
     choose_locals(g);
-    strings types = {0};
+    strings sections = {0}, exposed = {0};
+    emit_exposed_types(g, &exposed);
+    if (exposed.count > 0)
+        ADD(g, sections, "CUDAGEN_BEGIN_CLASSES\n%s\nCUDAGEN_END_CLASSES",
+            join(memory, exposed, "\n"));
     const char *own_types = emit_types(g);
     if (*own_types != '\0')
-        APPEND(memory, types, own_types);
+        APPEND(memory, sections, own_types);
     for (size_t i = 0; i < g->unit->declarations.count; i++) {
         const declaration *declared = g->unit->declarations.items[i];
         if (has_columns(declared))
-            APPEND(memory, types, emit_view(g, declared->record));
+            APPEND(memory, sections, emit_view(g, declared->record));
         if (declared->kind == DECLARED_RECORD)
             emit_record(g, declared->record);
         else if (declared->is_extern)
             emit_extern_checks(g, declared);
     }
+    emit_instances(g);
 
     const char *header_file = header_name(g, g->unit);
     const hole first_line = {"banner", banner(g)}, guard = {"guard", guard_name(g)};
     const hole definitions = {"definitions", all_definitions(g)};
     const char *header_text =
         EXPAND(g, g->is_cpp ? "header.hpp" : "header.h", first_line, guard, definitions,
-               {"types", join(memory, types, "\n\n")}, {"includes", all_includes(g)},
+               {"types", join(memory, sections, "\n\n")}, {"includes", all_includes(g)},
                {"number", INTERFACE_NUMBER}, {"globals", join(memory, g->header_globals, "\n")},
                {"descriptions", join(memory, g->descriptions, "\n\n")},
                {"interface", join(memory, g->interface, "\n")});

@@ -93,15 +93,18 @@ static void emit_row_function(generator *g, const field *member, const shape *bl
     ADD(g, signature.declared, "const %s *%s", g->type, g->names.self);
     APPEND(g->memory, signature.passed, g->names.self);
 
-    const char *place = FORMAT(g, "%s->%s", g->names.self, field_path(g->memory, member));
+    const char *place = member_in(g, g->names.self, member);
     const shape *pointer = member->shape;
-    for (; pointer->inner != block; pointer = pointer->inner) {
+    for (const type *whole = NULL; pointer->inner != block; pointer = pointer->inner) {
+        whole = pointer->type != NULL ? pointer->type : whole;
         if (pointer->kind != SHAPE_ARRAY)
             continue;
         const char *index = add_index(&f, &signature);
         bind(&f, pointer->index, index);
-        place = FORMAT(g, "%s[%s]", place, index);
+        place = element_in(g, whole, place, index);
     }
+    if (pointer->type->spelled_as != NULL)
+        place = pointer_in(&f, pointer->type, place);
     const char *offset = NULL;
     for (size_t i = 1; i < block->factors.count; i++) {
         const char *index = add_index(&f, &signature);
@@ -147,6 +150,12 @@ static void emit_row_functions(generator *g, const group *fields, parameter_list
 
 /* Calls */
 
+/* A function that is only declared, and deduces the template's instance from a derived class. */
+static const char *instance_finder(const generator *g)
+{
+    return FORMAT(g, "cudagen_%s_in", as_identifier(g->memory, g->record->declaration->name));
+}
+
 /* The template parameters with which an overload for derived roots finds the record in one. */
 static const char *base_parameters(const generator *g)
 {
@@ -154,13 +163,13 @@ static const char *base_parameters(const generator *g)
     strings list = {0};
     for (size_t i = 0; i < r->template_parameters.count; i++) {
         const variable *parameter = r->template_parameters.items[i];
-        ADD(g, list, "%s = (%s)0", spell_declaration(g->program, parameter->type, parameter->name),
-            spell_type(g->program, parameter->type));
+        ADD(g, list, "%s = %s", spell_template_parameter(g, parameter),
+            parameter->kind == VARIABLE_TYPE_PARAMETER
+                ? "int"
+                : FORMAT(g, "(%s)0", spell_type(g->program, parameter->type)));
     }
     ADD(g, list, "class cudagen_base = %s",
-        list.count > 0
-            ? FORMAT(g, "cudagen_detail::base_of<::%s, cudagen_root>", r->declaration->name)
-            : g->type);
+        list.count > 0 ? FORMAT(g, "CUDAGEN_BASE_IN(%s)", instance_finder(g)) : g->type);
     return join(g->memory, list, ", ");
 }
 
@@ -203,6 +212,9 @@ void emit_interface(generator *g)
                emit_comment(g, FORMAT(g, "%s: %s", declared->name, declared->comment)));
 
     emit_layout(g);
+    if (g->record->template_parameters.count > 0)
+        ADD(g, g->interface, "template <%s> %s *%s(const %s *);", template_parameters(g), g->type,
+            instance_finder(g), g->type);
     APPEND(g->memory, g->interface, define_calls(g, TRANSFERS, arguments));
     if (g->record->columns != NULL)
         APPEND(g->memory, g->interface, define_calls(g, COLUMN_CALLS, arguments));

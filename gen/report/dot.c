@@ -32,7 +32,8 @@ static void draw_arrows(drawing *d, const shape *s, bool is_embedded, bool is_co
         add_text(d->memory, &d->statements, "    \"%s\":f%zu -> \"%s\" [arrowhead=%s, style=%s];\n",
                  d->record->declaration->name, d->rows.count - 1, s->record->declaration->name,
                  is_embedded ? "diamond" : "normal", is_conditional ? "dashed" : "solid");
-    is_embedded &= s->kind != SHAPE_POINTER && s->kind != SHAPE_SCRATCH;
+    is_embedded &= s->kind != SHAPE_POINTER && s->kind != SHAPE_SCRATCH &&
+                   (s->kind != SHAPE_DEDUCED || form_of(s->type) <= STANDARD_OPTIONAL);
     is_conditional |= s->kind == SHAPE_CHOICE;
     draw_arrows(d, s->inner, is_embedded, is_conditional);
     draw_arrows(d, s->otherwise, is_embedded, is_conditional);
@@ -64,6 +65,10 @@ static void draw_unit(drawing *d, const unit *file)
             continue;
         d->rows = (strings){0};
         draw_fields(d, &d->record->body);
+        for (size_t j = 0; j < d->record->bases.count; j++)
+            if (record_of(d->record->bases.items[j]) != NULL)
+                add_text(d->memory, &d->statements, "    \"%s\" -> \"%s\" [arrowhead=empty];\n",
+                         name, record_of(d->record->bases.items[j])->declaration->name);
         add_text(d->memory, &d->statements, "    \"%s\" [label=\"%s%s\"];\n", name, name,
                  join(d->memory, d->rows, ""));
     }

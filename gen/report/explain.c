@@ -55,6 +55,8 @@ static const char *describe_array(const explainer *e, const shape *s)
 {
     const char *element = describe(e, s->inner), *range = describe_range(e, s);
     const bool is_named = s->inner->kind == SHAPE_BITS || s->inner->kind == SHAPE_RECORD;
+    if (s->within != NULL)
+        return format(e->memory, "%s, within one %s", span_text(e->memory, s->written), element);
     if (is_named && is_integer_constant(s->count, 1) && *range == '\0')
         return format(e->memory, "one %s", element);
     const char *count = s->count != NULL ? format(e->memory, "%s ", describe_count(e, s)) : "";
@@ -79,6 +81,10 @@ static const char *describe(const explainer *e, const shape *s)
         return format(memory, "%s if %s, else %s", describe(e, s->inner),
                       span_text(memory, s->written),
                       s->otherwise != NULL ? describe(e, s->otherwise) : "not followed");
+    case SHAPE_FUNCTION:
+        return "a pointer to one of the listed functions";
+    case SHAPE_DEDUCED:
+        return format(memory, "%s, with all that it holds", name_of(e, s->type));
     case SHAPE_GROUP:
         return s->type->group->is_union ? "the union's bytes" : "its fields";
     default:
@@ -136,6 +142,9 @@ const char *explain(const program *whole)
             continue;
         add_text(e.memory, &e.lines, "%s%s\n", e.lines.count > 0 ? "\n" : "", r->declaration->name);
         explain_fields(&e, &r->body);
+        if (r->methods.count > 0)
+            add_text(e.memory, &e.lines, "    virtual %s;\n        kernels may call these\n",
+                     join(e.memory, r->methods, ", "));
         if (r->hides_rest)
             add_text(e.memory, &e.lines, "    ...\n        all other fields stay behind\n");
     }

@@ -250,6 +250,26 @@ static void define_inputs(generator *g, description *facts)
         return;
     define_struct(g, EXPORTED, named(g, "", "arguments"), members);
     facts->arguments_size = FORMAT(g, "sizeof(%s)", named(g, "", "arguments"));
+    if (g->is_cpp)
+        ADD(g, g->declared, "static constexpr size_t cudagen_arguments_size = %s;",
+            facts->arguments_size);
+}
+
+/* Only the C++ compiler knows whether a class has virtual functions, and so needs a walker. */
+static const char *define_record_walker(frame *f)
+{
+    generator *g = f->g;
+    const bool is_class = g->is_cpp && g->record->declaration->is_extern;
+    if (f->lines.count == 0)
+        return is_class ? FORMAT(g, "cudagen_detail::table_walker<%s>()", g->type) : "NULL";
+    const bool leads_further = f->lines.count > f->n_table_lines;
+    if (is_class)
+        add_line(f, "cudagen_detail::walk_tables(%s, %s);", g->names.walk, g->names.self);
+    const char *setup = unpack(g, named(g, "", "arguments"), f->uses_inputs);
+    const char *walker = define_walking(g, "void ", named(g, "", "walk"),
+                                        loop_over(g, g->record->self->type, setup, frame_text(f)));
+    return leads_further ? walker
+                         : FORMAT(g, "cudagen_detail::table_walker<%s>(%s)", g->type, walker);
 }
 
 void emit_descriptor(generator *g, bool has_checks)
@@ -268,11 +288,7 @@ void emit_descriptor(generator *g, bool has_checks)
     walk_fields(&f, &r->body);
 
     define_spans(g, "", record_spans(g), &f, &facts);
-    if (f.lines.count > 0) {
-        const char *setup = unpack(g, named(g, "", "arguments"), f.uses_inputs);
-        facts.walker = define_walking(g, "void ", named(g, "", "walk"),
-                                      loop_over(g, r->self->type, setup, frame_text(&f)));
-    }
+    facts.walker = define_record_walker(&f);
 
     /* A template's checks are compiled only if something names them. */
     if (has_checks && r->template_parameters.count > 0)

@@ -36,7 +36,7 @@ bool can_fail(const expression *e)
         return false;
     const bool checks_right = e->kind == EXPRESSION_ELEMENT || is_unsigned_shift(e);
     return checked_name(e) != NULL || e->kind == EXPRESSION_TARGET || e->kind == EXPRESSION_FIT ||
-           e->kind == EXPRESSION_DIFFERENCE ||
+           e->kind == EXPRESSION_DIFFERENCE || e->kind == EXPRESSION_IS_FUNCTION ||
            (checks_right && e->right->kind != EXPRESSION_INTEGER) || can_fail(e->condition) ||
            can_fail(e->left) || can_fail(e->right);
 }
@@ -192,6 +192,12 @@ const char *value(frame *f, const expression *e)
         return fitted(f, e);
     case EXPRESSION_DIFFERENCE:
         return difference(f, e);
+    case EXPRESSION_IS_FUNCTION:
+        if (f->is_direct)
+            return FORMAT(g, "%s == (uintptr_t)%s", pointer_bits(f, e->left),
+                          e->field->functions.items[e->integer]);
+        return call(f, "is_function", "%s, %s, \"%s\"", value(f, e->left),
+                    function_list(g, e->field), e->field->functions.items[e->integer]);
     case EXPRESSION_UNARY:
         return FORMAT(g, "%s%s", spell_operator(e->op), operand(f, e->left));
     case EXPRESSION_BINARY:

@@ -127,6 +127,8 @@ const char *storage_type(const generator *g, const expression *e)
                                         [VALUE_UNSIGNED] = "uint64_t",
                                         [VALUE_FLOATING] = "double",
                                         [VALUE_POINTER] = "const void *"};
+    if (e->value == VALUE_NONE)
+        return "int64_t"; /* a container's size */
     return e->value == VALUE_FOREIGN ? spell_instance(g, underlying(e->type)) : names[e->value];
 }
 
@@ -140,7 +142,7 @@ const char *input_dimensions(const generator *g, const input *needed)
 
 const char *const_pointer(const generator *g, const type *t, const char *name)
 {
-    if (t->kind == TYPE_NAMED)
+    if (t->kind == TYPE_NAMED || t->spelled_as != NULL)
         return FORMAT(g, "const %s *%s", spell_instance(g, t), name);
     type target = *t;
     target.qualifiers = 0;
@@ -180,5 +182,15 @@ const char *address_of(const frame *f, const type *t, const char *place)
 
 const char *pointer_in(const frame *f, const type *t, const char *place)
 {
+    if (underlying(t)->spelled_as != NULL)
+        place = FORMAT(f->g, "cudagen_detail::address_in(%s)", place);
     return as_void(f, underlying(t)->inner, place);
+}
+
+const char *element_in(const generator *g, const type *t, const char *place, const char *index)
+{
+    if (underlying(t)->spelled_as == NULL)
+        return FORMAT(g, "%s[%s]", place, index);
+    return FORMAT(g, "cudagen::%s(%s)[%s]", underlying(t)->kind == TYPE_ARRAY ? "view" : "get",
+                  place, index);
 }

@@ -34,6 +34,7 @@ typedef struct frame {
     /* Plain C that reads the user's own objects, outside any walk. */
     bool is_direct;
     bool uses_inputs, reads_global, may_have_padding, has_counted_pointer;
+    size_t n_table_lines; /* that do nothing unless some class has virtual functions */
 } frame;
 
 /* A descriptor's address, and that of the arguments for its walker. */
@@ -75,6 +76,10 @@ const char *const_pointer(const generator *g, const type *t, const char *name);
 const char *address_of(const frame *f, const type *t, const char *place);
 const char *pointer_in(const frame *f, const type *t, const char *place);
 
+/* Element `index` of the array at `place`, or of what the pointer there leads to; also in a kernel.
+ */
+const char *element_in(const generator *g, const type *t, const char *place, const char *index);
+
 /* expressions.c */
 
 const char *value(frame *f, const expression *e);
@@ -88,6 +93,7 @@ bool can_fail(const expression *e);
 
 const char *place_value(frame *f, const expression *place);
 const char *place_address(frame *f, const expression *place);
+const char *offset_from_root(frame *f, const expression *place);
 
 /* arguments.c */
 
@@ -110,13 +116,17 @@ bool walk_elements(frame *f, const shape *array);
 
 const char *spell_direction(direction flow);
 const char *role_of(const shape *s);
+
+/* Whether the field's deduced description adds its spans to its owner's, which is quicker to walk.
+ */
+bool is_inlined(const field *member);
 const char *span_of(const generator *g, const char *offset, const char *size, const char *role);
 
 /* All of an object of type `t`, less the padding of any structs in it. */
 const char *whole_span(const generator *g, const type *t, const char *role);
 
-/* A whole field of `owner`, by one of the macros that cudagen_walk.h has for those. */
-const char *member_span(const generator *g, const char *macro, const char *owner,
+/* A whole field of `owner`, whose role is "DATA", "POINTERS" or "COUNT". */
+const char *member_span(const generator *g, const char *role, const char *owner,
                         const field *member);
 
 strings single_span(const generator *g, const char *text);

@@ -33,11 +33,13 @@ static const char *path_from(frame *f, const expression *place, const char *root
     if (place == place_root(place))
         return is_pointer ? FORMAT(f->g, "(*%s)", root) : root;
     if (place->kind == EXPRESSION_MEMBER && place->left == place_root(place) && is_pointer)
-        return FORMAT(f->g, "%s->%s", root, place->field->name);
+        return member_in(f->g, root, place->field);
     const char *whole = path_from(f, place->left, root, is_pointer);
-    if (place->kind == EXPRESSION_MEMBER)
-        return FORMAT(f->g, "%s.%s", whole, place->field->name);
-    return FORMAT(f->g, "%s[%s]", whole, checked_index(f, place));
+    if (place->kind == EXPRESSION_ELEMENT)
+        return element_in(f->g, place->left->type, whole, checked_index(f, place));
+    if (is_exposed(place->field) && place->field == outermost_field(place->field))
+        return member_in(f->g, FORMAT(f->g, "&%s", whole), place->field);
+    return FORMAT(f->g, "%s.%s", whole, place->field->name);
 }
 
 /* The struct that `member`'s offset is measured from. */
@@ -49,7 +51,7 @@ static const expression *instance_around(const expression *member)
     return member;
 }
 
-static const char *offset_from_root(frame *f, const expression *place)
+const char *offset_from_root(frame *f, const expression *place)
 {
     generator *g = f->g;
     if (place == place_root(place))
@@ -77,6 +79,8 @@ static const char *widened(const frame *f, const expression *place, const char *
         return pointer_in(f, place->type, text);
     if (place->value == VALUE_FOREIGN)
         return text;
+    if (place->value == VALUE_NONE)
+        return FORMAT(f->g, "cudagen_detail::size_in(%s)", text);
     return FORMAT(f->g, "(%s)%s", storage_type(f->g, place), text);
 }
 
@@ -138,11 +142,27 @@ static const char *direct_place(frame *f, const expression *place)
     const expression *root = place_root(place);
     if (root->kind == EXPRESSION_TARGET) {
         const char *pointer = direct_place(f, root->left);
-        return path_from(f, place, FORMAT(f->g, "%s[%s]", pointer, value(f, root->right)), false);
+        return path_from(f, place,
+                         element_in(f->g, root->left->type, pointer, value(f, root->right)), false);
     }
+    if (root->kind == EXPRESSION_SYMBOL)
+        return path_from(f, place, global_name(f, root->symbol), false);
     binding *bound = binding_of(f, root->variable);
     bound->is_used = true;
     return path_from(f, place, bound->text, root->variable->kind == VARIABLE_OBJECT);
+}
+
+/* A global stays on the host, whichever side is being walked. */
+static const char *global_place(frame *f, const expression *place)
+{
+    generator *g = f->g;
+    const expression *root = place_root(place);
+    if (f->is_direct || root->kind == EXPRESSION_SYMBOL)
+        return direct_place(f, place);
+    const char *pointer = value(f, root->left);
+    const char *address = call(f, "read_global", "%s, %s, %s", pointer, value(f, root->right),
+                               size_of(g, root->type));
+    return path_from(f, place, FORMAT(g, "(%s%s)", const_cast_to(g, root->type), address), true);
 }
 
 static const char *read_place(frame *f, const expression *place)
@@ -171,7 +191,7 @@ static const char *count_span(frame *f, const expression *place)
     const generator *g = f->g;
     if (place->kind == EXPRESSION_MEMBER && place->field->width == NULL &&
         instance_around(place) == place_root(place))
-        return member_span(g, "COUNTS", spell_instance(g, place_root(place)->type), place->field);
+        return member_span(g, "COUNT", spell_instance(g, place_root(place)->type), place->field);
     return span_of(g, offset_from_root(f, place), place_size(g, place), "COUNT");
 }
 
@@ -186,7 +206,8 @@ static const char *fixed_value(frame *f, const expression *place)
         return bound->text;
 
     /* The runtime already watches the pointers that a record's walker follows. */
-    if (place->value != VALUE_POINTER || place->is_raw || root != f->g->record->self)
+    if ((place->value != VALUE_POINTER && place->value != VALUE_NONE) || place->is_raw ||
+        root != f->g->record->self)
         add_once(f->g->memory, &f->counts, count_span(f, place));
     return widened(f, place, path_from(f, place, bound->text, true));
 }
@@ -194,8 +215,8 @@ static const char *fixed_value(frame *f, const expression *place)
 const char *place_value(frame *f, const expression *place)
 {
     const expression *root = place_root(place);
-    if (root->kind == EXPRESSION_SYMBOL)
-        return widened(f, place, global_name(f, root->symbol));
+    if (is_in_global(place))
+        return widened(f, place, global_place(f, place));
     if (f->is_direct)
         return place->type != NULL ? widened(f, place, direct_place(f, place))
                                    : direct_place(f, place);
@@ -209,6 +230,8 @@ const char *place_value(frame *f, const expression *place)
 const char *place_address(frame *f, const expression *place)
 {
     generator *g = f->g;
+    if (is_in_global(place))
+        return address_of(f, place->type, global_place(f, place));
     if (f->is_direct)
         return address_of(f, place->type, direct_place(f, place));
     const expression *root = place_root(place);

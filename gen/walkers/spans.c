@@ -29,9 +29,16 @@ const char *span_of(const generator *g, const char *offset, const char *size, co
     return span_with(g, offset, size, role, DIRECTION_BOTH, NULL, NULL);
 }
 
-const char *member_span(const generator *g, const char *macro, const char *owner,
+const char *member_span(const generator *g, const char *role, const char *owner,
                         const field *member)
 {
+    if (is_exposed(member) && member == outermost_field(member))
+        return FORMAT(g, "CUDAGEN_CLASS_SPAN(%s, %s, %s)", member->name, role, owner);
+    if (is_exposed(member))
+        return span_of(g, field_begin(g, owner, member), field_size(g, owner, member), role);
+    const char *macro = equal(role, "DATA")       ? "FIELD"
+                        : equal(role, "POINTERS") ? "POINTER"
+                                                  : "COUNTS";
     return FORMAT(g, "CUDAGEN_%s(%s, %s)", macro, field_path(g->memory, member), owner);
 }
 
@@ -59,7 +66,13 @@ const char *role_of(const shape *s)
         s = s->inner;
     if (s->kind == SHAPE_CHOICE)
         s = s->inner;
-    return s->kind == SHAPE_POINTER ? "POINTERS" : "ROOM";
+    return s->kind == SHAPE_SCRATCH ? "ROOM" : "POINTERS";
+}
+
+bool is_inlined(const field *member)
+{
+    return member->shape->kind == SHAPE_DEDUCED && member->direction == DIRECTION_BOTH &&
+           !is_in_union(member);
 }
 
 /* In a union, the walker decides which bytes are pointers. */
@@ -89,10 +102,12 @@ static void add_field(span_list *list, const field *member)
     const char *element =
         member->treatment == TREAT_DESCRIBED ? descriptor_within(g, member->type) : NULL;
 
-    const bool is_data = equal(role, "DATA");
-    if ((is_data || equal(role, "POINTERS")) && flow == DIRECTION_BOTH && element == NULL)
-        APPEND(g->memory, list->spans,
-               member_span(g, is_data ? "FIELD" : "POINTER", g->type, member));
+    if (is_inlined(member))
+        ADD(g, list->spans, "cudagen_detail::span_of_member<%s>(%s)",
+            spell_instance(g, member->type), field_begin(g, g->type, member));
+    else if ((equal(role, "DATA") || equal(role, "POINTERS")) && flow == DIRECTION_BOTH &&
+             element == NULL)
+        APPEND(g->memory, list->spans, member_span(g, role, g->type, member));
     else
         APPEND(g->memory, list->spans,
                span_with(g, field_begin(g, g->type, member), field_size(g, g->type, member), role,
@@ -112,7 +127,7 @@ static const field *add_bit_fields(span_list *list, const field *first)
         if (member->width == NULL || (member->name != NULL && !equal(role_of_field(member), role)))
             break;
         if (member->name != NULL)
-            ADD(g, reads, "(uint64_t)%s->%s != 0", g->names.self, field_path(g->memory, member));
+            ADD(g, reads, "(uint64_t)%s != 0", member_in(g, g->names.self, member));
         last = member;
     }
     const char *probe =

@@ -3,8 +3,22 @@
 
 static void walk(frame *f, const shape *s, const char *place, bool in_union);
 
+/* The struct that takes the arguments: `s` itself, or the one that its containers pass them to. */
+static const shape *argument_taker(const shape *s)
+{
+    while (s->kind != SHAPE_RECORD && s->inner != NULL)
+        s = s->inner;
+    return s;
+}
+
+static bool has_own_descriptor(const shape *s)
+{
+    return s->kind == SHAPE_RECORD || s->kind == SHAPE_DEDUCED;
+}
+
 static bool inputs_mention(const shape *s, const variable *v)
 {
+    s = argument_taker(s);
     for (size_t i = 0; i < s->inputs.count; i++)
         if (expression_mentions(s->inputs.items[i], v))
             return true;
@@ -13,6 +27,7 @@ static bool inputs_mention(const shape *s, const variable *v)
 
 static bool inputs_can_fail(const shape *s)
 {
+    s = argument_taker(s);
     for (size_t i = 0; i < s->inputs.count; i++)
         if (can_fail(s->inputs.items[i]))
             return true;
@@ -22,7 +37,11 @@ static bool inputs_can_fail(const shape *s)
 static reference refer_to_record(frame *f, const shape *s)
 {
     generator *g = f->g;
-    reference to = {FORMAT(g, "&%s", artifact_of(g, s->type, "type")), "NULL"};
+    reference to = {s->kind == SHAPE_DEDUCED ? FORMAT(g, "cudagen_detail::descriptor_of<%s>()",
+                                                      spell_instance(g, s->type))
+                                             : FORMAT(g, "&%s", artifact_of(g, s->type, "type")),
+                    "NULL"};
+    s = argument_taker(s);
     if (s->inputs.count > 0) {
         const char *name = new_local(f, "next");
         to.arguments = FORMAT(g, "&%s", name);
@@ -38,7 +57,7 @@ static reference refer_to_elements(frame *f, const shape *array, const char *bas
     const shape *element = array->inner;
     const bool may_be_empty =
         array->used != NULL || (array->count != NULL && array->count->kind != EXPRESSION_INTEGER);
-    if (element->kind == SHAPE_RECORD && !inputs_mention(element, array->index) &&
+    if (has_own_descriptor(element) && !inputs_mention(element, array->index) &&
         !(may_be_empty && inputs_can_fail(element)))
         return refer_to_record(f, element);
     if (is_plain(element))
@@ -51,11 +70,12 @@ static bool points_at_singles(const shape *array)
 {
     const shape *pointer = array->inner, *targets = pointer->inner;
     if (pointer->kind != SHAPE_POINTER || targets == NULL || targets->kind != SHAPE_ARRAY ||
-        !is_integer_constant(targets->count, 1) || targets->first != NULL || targets->used != NULL)
+        !is_integer_constant(targets->count, 1) || targets->first != NULL ||
+        targets->used != NULL || targets->within != NULL)
         return false;
     const shape *single = targets->inner;
     return is_plain(single) ||
-           (single->kind == SHAPE_RECORD && !inputs_can_fail(single) &&
+           (has_own_descriptor(single) && !inputs_can_fail(single) &&
             !inputs_mention(single, array->index) && !inputs_mention(single, targets->index));
 }
 
@@ -86,6 +106,12 @@ static void follow_targets(frame *f, const shape *s, const shape *pointer, const
 
     const reference to = refer_to_elements(f, s, pointer_in(f, pointer->type, place));
     const char *element = FORMAT(f->g, "%s, %s", to.descriptor, to.arguments);
+    if (s->within != NULL) {
+        add_line(f, "%s;",
+                 call(f, "follow_enclosing", "%s, %s, %s", slot, offset_from_root(f, s->within),
+                      element));
+        return;
+    }
     if (s->count == NULL) {
         const reference end =
             s->until != NULL ? terminator(f, s) : (reference){"&cudagen_string", "NULL"};
@@ -110,6 +136,10 @@ static void walk_pointer(frame *f, const shape *s, const char *place, bool needs
     const char *slot = address_of(f, s->type, place);
     if (needs_activating)
         add_line(f, "%s;", call(f, "activate", "%s", slot));
+    if (s->kind == SHAPE_FUNCTION) {
+        add_line(f, "%s;", call(f, "function", "%s, %s", slot, function_list(f->g, f->field)));
+        return;
+    }
     if (s->inner == NULL) {
         f->has_counted_pointer = true;
         add_line(f, "%s;", call(f, "cursor", "%s", slot));
@@ -181,6 +211,7 @@ static void walk(frame *f, const shape *s, const char *place, bool in_union)
 {
     switch (s->kind) {
     case SHAPE_RECORD:
+    case SHAPE_DEDUCED:
         embed_one(f, s, NULL, place);
         break;
     case SHAPE_GROUP:
@@ -190,6 +221,7 @@ static void walk(frame *f, const shape *s, const char *place, bool in_union)
         walk_array(f, s, place, in_union);
         break;
     case SHAPE_POINTER:
+    case SHAPE_FUNCTION:
         walk_pointer(f, s, place, in_union);
         break;
     case SHAPE_SCRATCH:
@@ -204,19 +236,42 @@ static void walk(frame *f, const shape *s, const char *place, bool in_union)
     }
 }
 
+static void walk_inlined(frame *f, const shape *s, const char *place)
+{
+    const char *arguments = refer_to_record(f, s).arguments;
+    f->has_counted_pointer = true;
+    add_line(f, "cudagen_detail::walk_member<%s>(%s, %s, %s);", spell_instance(f->g, s->type),
+             f->g->names.walk, address_of(f, s->type, place), arguments);
+}
+
+static void walk_tables_in(frame *f, const field *member, const type *held)
+{
+    generator *g = f->g;
+    f->n_table_lines++;
+    add_line(
+        f, "cudagen_detail::walk_tables_in<%s>(%s, \"%s\", %s, %s, %s);", spell_instance(g, held),
+        g->names.walk, field_title(g, member), spell_direction(member->direction),
+        address_of(f, member->type, member_in(g, g->names.self, member)), size_of(g, member->type));
+}
+
 void walk_fields(frame *f, const group *fields)
 {
     generator *g = f->g;
     for (size_t i = 0; i < fields->fields.count; i++) {
         const field *member = f->field = fields->fields.items[i];
+        if (class_with_tables_in(g, member) != NULL)
+            walk_tables_in(f, member, class_with_tables_in(g, member));
         if (member->shape->kind == SHAPE_HOST || (is_plain(member->shape) && !is_flexible(member)))
             continue;
         if (member->shape->kind != SHAPE_GROUP)
             add_line(f, "%s;",
                      call(f, "enter", "\"%s\", %s", field_title(g, member),
                           spell_direction(member->direction)));
-        const char *path = member->name != NULL ? field_path(g->memory, member) : "";
-        walk(f, member->shape, FORMAT(g, "%s->%s", g->names.self, path), is_in_union(member));
+        const char *place = member->name != NULL ? member_in(g, g->names.self, member) : "";
+        if (is_inlined(member))
+            walk_inlined(f, member->shape, place);
+        else
+            walk(f, member->shape, place, is_in_union(member));
     }
 }
 

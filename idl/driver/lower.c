@@ -5,7 +5,8 @@
  *   2. Each declaration is resolved, after those that it needs. For a struct that means its fields'
  *      C types and attributes (resolve/, with values/ for the expressions in them).
  *   3. With every type known, each field gets its shape: what a transfer does with it (shapes/).
- *   4. What takes the whole file is settled: parameters, pointers without an extent, and columns.
+ *   4. What takes the whole file is settled: parameters, pointers without an extent, the
+ *      instances of templates, and columns.
  */
 #include "driver/lower.h"
 
@@ -45,8 +46,24 @@ static void declare_item(lowering *l, const ast_item *item)
         declare_enum(l, item);
     else if (item->kind == AST_RECORD)
         declare_record(l, item);
-    else if (item->kind != AST_INCLUDE && item->kind != AST_IMPORT)
+    else if (item->kind != AST_INCLUDE && item->kind != AST_IMPORT && item->kind != AST_INSTANCE)
         declare(l, item, kinds[item->kind])->declared.is_tagged = item->tag != TAG_NONE;
+}
+
+/* A type within a described class may be private, and then only an alias can name it. */
+static void give_alias(lowering *l, symbol *nested)
+{
+    declaration *declared = &nested->declared;
+    if (declared->kind != DECLARED_SCALAR &&
+        (declared->kind != DECLARED_RECORD || nested->syntax->template_parameters.count > 0))
+        return;
+    for (const char *end = declared->name; (end = strstr(end + 1, "::")) != NULL;) {
+        const symbol *outer =
+            find_symbol(l, substring(l->memory, declared->name, (size_t)(end - declared->name)));
+        if (outer != NULL && outer->declared.kind == DECLARED_RECORD)
+            declared->alias =
+                format(l->memory, "cudagen_%s", as_identifier(l->memory, declared->name));
+    }
 }
 
 void lower_unit(lowering *l, unit *current, ast_items items)
@@ -55,6 +72,8 @@ void lower_unit(lowering *l, unit *current, ast_items items)
     l->unit = current;
     for (size_t i = 0; i < items.count; i++)
         declare_item(l, items.items[i]);
+    for (size_t i = first; i < l->symbols.count; i++)
+        give_alias(l, l->symbols.items[i]);
     for (size_t i = first; i < l->symbols.count && !l->log->is_full; i++)
         require(l, l->symbols.items[i], l->symbols.items[i]->declared.place);
 
@@ -66,7 +85,14 @@ void lower_unit(lowering *l, unit *current, ast_items items)
     pass_inputs(l);
     check_bare_pointers(l);
 
+    for (size_t i = 0; i < items.count; i++)
+        if (items.items[i]->kind == AST_INSTANCE)
+            name_instance(l, items.items[i]->declared->type);
+
     const bool is_whole = l->log->count == 0;
+    for (size_t i = first; i < l->symbols.count && is_whole; i++)
+        if (l->symbols.items[i]->declared.record != NULL)
+            list_instances(l, l->symbols.items[i]);
     for (size_t i = first; i < l->symbols.count && is_whole; i++)
         if (l->symbols.items[i]->declared.record != NULL &&
             l->symbols.items[i]->syntax->layout.text != NULL)

@@ -29,9 +29,10 @@ struct column_part {
     const column_part *inner;
     LIST(const column_part *) members;
     const object_table *target;
-    unsigned access; /* of a value; for objects, the directions of the path to them */
-    bool is_scratch; /* of a value */
-    bool is_guarded; /* a pointer under @if */
+    const type *container; /* the standard type whose elements an array is, or NULL */
+    unsigned access;       /* of a value; for objects, the directions of the path to them */
+    bool is_scratch;       /* of a value */
+    bool is_guarded;       /* a pointer under @if */
     /* Of an array: it is as long as the others that its object leads to; it lies in the struct. */
     bool is_even, is_inside;
 };

@@ -44,6 +44,56 @@ bool is_builtin(const type *t, const char *name)
            equal(t->named->name, name);
 }
 
+standard_form form_of(const type *t)
+{
+    t = underlying(t);
+    return t->kind == TYPE_NAMED ? t->named->form : STANDARD_NONE;
+}
+
+bool is_deduced(const type *t)
+{
+    t = underlying(t);
+    return t->kind == TYPE_NAMED && (t->named->is_parameter || t->named->form > STANDARD_NUMBER);
+}
+
+const type *type_argument(const type *t, size_t index)
+{
+    return underlying(t)->template_arguments.items[index]->subject;
+}
+
+const type *innermost_held(const type *t)
+{
+    const type *plain = underlying(t);
+    if (plain->kind == TYPE_POINTER || plain->kind == TYPE_ARRAY)
+        return innermost_held(plain->inner);
+    const bool holds_one_kind = form_of(t) > STANDARD_PAIR && plain->template_arguments.count > 0;
+    return holds_one_kind ? innermost_held(type_argument(t, 0)) : t;
+}
+
+const type *function_pointer_in(const type *t)
+{
+    for (; underlying(t)->inner != NULL; t = underlying(t)->inner)
+        if (underlying(underlying(t)->inner)->kind == TYPE_FUNCTION)
+            return t;
+    return NULL;
+}
+
+const field *outermost_field(const field *member)
+{
+    for (const field *holder = member->parent->holder; holder != NULL;
+         holder = holder->parent->holder)
+        if (holder->name != NULL)
+            member = holder;
+    return member;
+}
+
+bool is_in_global(const expression *place)
+{
+    const expression *root = place_root(place);
+    return root->kind == EXPRESSION_TARGET ? is_in_global(root->left)
+                                           : root->kind == EXPRESSION_SYMBOL && !root->is_constant;
+}
+
 bool is_flexible(const field *member)
 {
     return member->type->kind == TYPE_ARRAY && member->type->length == NULL;
@@ -80,7 +130,7 @@ bool is_pointers(const shape *s)
         return s->used == NULL && s->type->length != NULL && is_pointers(s->inner);
     if (s->kind == SHAPE_CHOICE)
         return is_pointers(s->inner);
-    return s->kind == SHAPE_POINTER || s->kind == SHAPE_SCRATCH;
+    return s->kind == SHAPE_POINTER || s->kind == SHAPE_SCRATCH || s->kind == SHAPE_FUNCTION;
 }
 
 bool expression_mentions(const expression *e, const variable *v)
@@ -152,7 +202,7 @@ bool has_pointer(const type *t)
 const type *made_const(arena *memory, const type *t)
 {
     type *copy = arena_copy(memory, t, sizeof *t);
-    if (t->kind == TYPE_ARRAY)
+    if (t->kind == TYPE_ARRAY && t->spelled_as == NULL)
         copy->inner = made_const(memory, t->inner);
     else
         copy->qualifiers |= QUALIFIER_CONST;

@@ -23,6 +23,7 @@ typedef struct variable variable;
 
 typedef LIST(const declaration *) declarations;
 typedef LIST(const expression *) expressions;
+typedef LIST(const type *) types;
 typedef LIST(const variable *) variables;
 
 typedef enum language { LANGUAGE_C, LANGUAGE_CPP } language;
@@ -56,8 +57,12 @@ struct type {
     expressions template_arguments;
     const type *inner;        /* what is pointed at, repeated or returned */
     const expression *length; /* NULL for a flexible array */
-    LIST(const type *) parameters;
+    types parameters;
     bool is_variadic;
+    /* For a pointer or an array that C++ spells as a class: that std::unique_ptr or std::array. */
+    const type *spelled_as;
+    /* A pointer that always leads to one object, and so takes no extent. */
+    bool is_single, is_reference;
     const group *group;
 };
 
@@ -80,10 +85,26 @@ typedef struct builtin {
     const group *components;
 } builtin;
 
+/* What a type of C++'s standard library is like. */
+typedef enum standard_form {
+    STANDARD_NONE,
+    STANDARD_NUMBER, /* complex, atomic */
+    STANDARD_ARRAY,
+    STANDARD_PAIR,
+    STANDARD_OPTIONAL,
+    STANDARD_VECTOR,
+    STANDARD_STRING,
+    STANDARD_VIEW, /* string_view, span */
+    STANDARD_UNIQUE,
+    STANDARD_SHARED, /* shared_ptr, weak_ptr */
+    STANDARD_BASE    /* enable_shared_from_this */
+} standard_form;
+
 typedef enum declaration_kind {
     DECLARED_BUILTIN,
     DECLARED_OPAQUE, /* a type that is named only under @host or @raw */
-    DECLARED_SCALAR, /* extern scalar */
+    DECLARED_SCALAR, /* extern scalar, or a template's type parameter */
+    DECLARED_STANDARD,
     DECLARED_ENUM,
     DECLARED_TYPEDEF,
     DECLARED_RECORD,
@@ -99,6 +120,10 @@ struct declaration {
     bool is_extern;
     bool is_tagged; /* C knows it as `struct name` or `enum name` */
     bool is_raw;    /* an extern scalar that is any plain bits, and no number */
+    bool is_parameter;
+    /* For a type within a class, which may be private: the name that generated code gives it. */
+    const char *alias;
+    standard_form form;
     builtin builtin;
     const type *type;        /* of a typedef or a global */
     const expression *value; /* of a constant; NULL if it is extern, or an enumerator without one */
@@ -112,6 +137,7 @@ typedef enum variable_kind {
     VARIABLE_OBJECT, /* the struct itself, or `it` after `until` */
     VARIABLE_PARAMETER,
     VARIABLE_TEMPLATE_PARAMETER,
+    VARIABLE_TYPE_PARAMETER, /* whose `type` is the one that it names */
     VARIABLE_INDEX,
     VARIABLE_POINTER /* the value of the pointer under @as */
 } variable_kind;
@@ -161,14 +187,18 @@ typedef enum expression_kind {
     EXPRESSION_ELEMENT,    /* left[right], in an inline array */
     EXPRESSION_TARGET,     /* left[right], through a pointer */
     EXPRESSION_ADDRESS,    /* of the inline array `left` */
-    EXPRESSION_CONVERSION, /* of `left` to `value`, by way of `subject` if there is one */
+    EXPRESSION_CONVERSION, /* of `left` to `value`, by way of `subject` if there is one; the size of
+                              a container */
     EXPRESSION_FACTOR,     /* `left`, which must not be negative */
     EXPRESSION_WRAP,       /* `left` as a value of `c_type`, for `purpose` */
     EXPRESSION_FIT,        /* `left`, which must not overflow `subject`, or else `c_type` */
     EXPRESSION_DIFFERENCE, /* left - right, pointers to `subject` */
     EXPRESSION_UNARY,
     EXPRESSION_BINARY,
-    EXPRESSION_CONDITIONAL /* condition ? left : right */
+    EXPRESSION_CONDITIONAL, /* condition ? left : right */
+    EXPRESSION_IS_FUNCTION, /* whether `left`, a pointer in `field`, is its function number
+                               `integer` */
+    EXPRESSION_TYPE         /* `subject`, as a template's argument */
 } expression_kind;
 
 struct expression {
@@ -194,13 +224,17 @@ struct expression {
 
 typedef enum shape_kind {
     SHAPE_BITS,
-    SHAPE_HOST,    /* stays behind */
-    SHAPE_RECORD,  /* a struct, with the values that it takes */
-    SHAPE_GROUP,   /* a union or struct written in place; its fields have their own shapes */
-    SHAPE_ARRAY,   /* of `inner` */
-    SHAPE_POINTER, /* to `inner`, an array or a choice of arrays; a cursor has none */
-    SHAPE_SCRATCH, /* the same, to memory on the device alone */
-    SHAPE_CHOICE   /* `inner` if the condition holds, else `otherwise`, which may be nothing */
+    SHAPE_HOST,     /* stays behind */
+    SHAPE_RECORD,   /* a struct, with the values that it takes */
+    SHAPE_GROUP,    /* a union or struct written in place; its fields have their own shapes */
+    SHAPE_ARRAY,    /* of `inner` */
+    SHAPE_POINTER,  /* to `inner`, an array or a choice of arrays; a cursor has none */
+    SHAPE_SCRATCH,  /* the same, to memory on the device alone */
+    SHAPE_CHOICE,   /* `inner` if the condition holds, else `otherwise`, which may be nothing */
+    SHAPE_FUNCTION, /* a pointer to one of its field's `functions` */
+    /* A standard type or a type parameter, whose description the C++ compiler finds. It holds
+     * `inner` and `otherwise`, if those are known. */
+    SHAPE_DEDUCED
 } shape_kind;
 
 struct shape {
@@ -218,6 +252,9 @@ struct shape {
     expressions factors; /* of a row-major block, whose count is their product */
     const variable *it;
     const expression *until; /* about `it`; NULL for a string of bytes */
+
+    /* Of one struct: the part of it that the pointer leads to, if that is not its start. */
+    const expression *within;
 
     const variable *pointer;
     const expression *condition;
@@ -242,6 +279,8 @@ struct field {
     const expression *width; /* of a bit-field */
     direction direction;
     treatment treatment;
+    strings functions;
+    const type *inherited_from; /* NULL for the class's own */
     const shape *shape;
 };
 
@@ -249,6 +288,7 @@ struct field {
 struct group {
     bool is_union;
     const field *holder;
+    const record *record; /* whose body this is, if any */
     LIST(field *) fields;
 };
 
@@ -268,13 +308,19 @@ struct record {
     const char *short_name; /* what generated names start with */
     variables template_parameters, parameters;
     const variable *self;
-    group body;
+    group body; /* with the bases' fields first */
+    /* The direct bases; the described ones at any depth; and the described classes derived from it.
+     */
+    types bases, ancestors;
+    LIST(const record *) heirs;
+    strings methods; /* that kernels may call, the bases' too */
     LIST(const input *) inputs;
     /* Extern scalars and constants that must be integers, which only the C compiler can check. */
     declarations integers;
     const column_plan *columns; /* NULL unless it is marked @columns */
     bool hides_rest;            /* `... @host` */
     bool has_flexible_member;
+    bool is_exposed;     /* generated code finds its members through cudagen_members.hpp */
     bool is_plain;       /* all its bytes travel both ways as they are */
     bool is_named_early; /* something mentions it before C has seen it */
 };
@@ -294,6 +340,7 @@ struct unit {
     strings import_folders; /* for each, "sub/" as it was written; "" if C could not follow that */
     declarations declarations; /* each after those that C must see first */
     declarations builtins;     /* those that it uses */
+    types instances; /* of described templates, with no parameter left in their arguments */
 };
 
 /* Whether the IDL uses `name` for anything but a field, so that generated code must not. */
@@ -315,6 +362,24 @@ const type *made_const(arena *memory, const type *t);
 const builtin *builtin_of(const type *t);
 const type *innermost_element(const type *t);
 bool is_builtin(const type *t, const char *name);
+standard_form form_of(const type *t);
+bool is_deduced(const type *t);
+
+/* A standard type's argument, which is a type. */
+const type *type_argument(const type *t, size_t index);
+
+/* What is left of `t` without pointers, arrays, and standard types that hold one kind of thing. */
+const type *innermost_held(const type *t);
+
+/* The function pointer that `t` is or leads to, or NULL. */
+const type *function_pointer_in(const type *t);
+
+/* The named member of a record's body that `member` is, or is part of. */
+const field *outermost_field(const field *member);
+
+/* Whether `place` lies in a global, or in what one leads to. */
+bool is_in_global(const expression *place);
+
 bool is_flexible(const field *member);
 bool is_anonymous(const field *member);
 bool is_in_union(const field *member);

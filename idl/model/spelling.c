@@ -61,6 +61,8 @@ const char *spell_constant(const program *whole, const expression *e)
         return format(memory, e->symbol->is_extern ? "(%s)" : "%s", e->symbol->name);
     case EXPRESSION_VARIABLE:
         return e->variable->name;
+    case EXPRESSION_TYPE:
+        return spell_type(whole, e->subject);
     case EXPRESSION_SIZEOF:
         return format(memory, "(int64_t)sizeof(%s)", spell_type(whole, e->subject));
     case EXPRESSION_UNARY:
@@ -86,8 +88,11 @@ const char *spell_constant(const program *whole, const expression *e)
 static const char *spell_name(const program *whole, const declaration *named, strings arguments)
 {
     arena *memory = whole->memory;
+    if (named->alias != NULL)
+        return named->alias;
     if (arguments.count > 0)
-        return format(memory, "::%s<%s>", named->name, join(memory, arguments, ", "));
+        return format(memory, "%s%s<%s>", named->kind == DECLARED_RECORD ? "::" : "", named->name,
+                      join(memory, arguments, ", "));
     /* Generated C++ lives in a namespace, whose own names must not hide the user's. */
     if (named->kind == DECLARED_RECORD && whole->language == LANGUAGE_CPP)
         return format(memory, "::%s", named->name);
@@ -126,10 +131,12 @@ static const char *spell_length(const program *whole, const expression *length)
 const char *spell_declaration(const program *whole, const type *t, const char *name)
 {
     arena *memory = whole->memory;
-    for (; t->inner != NULL; t = t->inner) {
-        if (t->kind != TYPE_POINTER && name[0] == '*')
+    for (; t->inner != NULL && t->spelled_as == NULL; t = t->inner) {
+        if (t->kind != TYPE_POINTER && (name[0] == '*' || name[0] == '&'))
             name = format(memory, "(%s)", name);
-        if (t->kind == TYPE_POINTER)
+        if (t->is_reference)
+            name = format(memory, "&%s", name);
+        else if (t->kind == TYPE_POINTER)
             name = format(memory, "*%s%s", spell_qualifiers(t->qualifiers), name);
         else if (t->kind == TYPE_FUNCTION)
             name = format(memory, "%s(%s)", name, spell_parameters(whole, t));
@@ -137,6 +144,8 @@ const char *spell_declaration(const program *whole, const type *t, const char *n
             name = format(memory, "%s[%s]", name, spell_length(whole, t->length));
     }
 
+    const unsigned qualifiers = t->qualifiers;
+    t = t->spelled_as != NULL ? t->spelled_as : t;
     strings arguments = {0};
     for (size_t i = 0; i < t->template_arguments.count; i++)
         APPEND(memory, arguments, spell_constant(whole, t->template_arguments.items[i]));
@@ -145,7 +154,7 @@ const char *spell_declaration(const program *whole, const type *t, const char *n
                                              : "struct { ... }";
     if (t->qualifiers == 0 && name[0] == '\0')
         return base;
-    return format(memory, "%s%s%s%s", spell_qualifiers(t->qualifiers), base,
+    return format(memory, "%s%s%s%s", spell_qualifiers(qualifiers), base,
                   name[0] != '\0' ? " " : "", name);
 }
 

@@ -55,12 +55,14 @@ typedef struct level {
     size_t n_extents;
     unsigned qualifiers;
     const type *type;
+    /* It takes no extent; it is part of the base type, as the pointer of a std::unique_ptr is. */
+    bool is_single, is_in_base;
 } level;
 
 typedef LIST(level) levels;
 
 typedef struct attributes {
-    const ast_attribute *in, *out, *scratch, *host, *raw, *guard, *used, *as;
+    const ast_attribute *in, *out, *scratch, *host, *raw, *guard, *used, *as, *functions;
 } attributes;
 
 /* A field, and what only lowering needs to know of it. */
@@ -69,7 +71,7 @@ struct draft {
     const ast_field *syntax; /* NULL for a count that was declared by being named */
     attributes given;
     levels levels;
-    const type *base;
+    const type *base; /* what lies beyond the last level */
     bool is_laid_out, is_broken;
 };
 
@@ -101,6 +103,7 @@ typedef struct scope {
     variables indices;
     size_t hidden_indices; /* how many more follow those, to the right of this place */
     const expression *it;
+    const type *inherited_from; /* the base whose description is being read for the record */
     bool is_unevaluated;
 } scope;
 

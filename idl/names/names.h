@@ -14,6 +14,26 @@ const field *find_member(const lowering *l, const group *fields, const char *nam
 const field *find_field(const scope *in, const char *name);
 const variable *find_variable(const scope *in, const char *name);
 
+/* The type that a template's parameter names, or in a base's description also its number. */
+const expression *find_template_argument(const scope *in, const char *name);
+
+/* standard.c */
+
+/* A template takes `n_held` types, and then at most `n_more` arguments: a number, if `counts`. */
+typedef struct standard_type {
+    const char *name;
+    standard_form form;
+    bool counts;
+    size_t n_held, n_more;
+} standard_type;
+
+const standard_type *find_standard(const char *name);
+const symbol *standard_symbol(lowering *l, const standard_type *facts);
+
+/* Has the file's header include the descriptions that the C++ compiler deduces. */
+void need_deduction(lowering *l);
+void report_unsupported_standard(const lowering *l, const ast_type *written);
+
 /* builtins.c */
 
 symbol *find_builtin(lowering *l, const char *name);

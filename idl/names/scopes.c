@@ -65,6 +65,25 @@ const variable *find_variable(const scope *in, const char *name)
     if (found != NULL || in->owner == NULL)
         return found;
     found = find_among(in->owner->declared.record->parameters, name);
-    return found != NULL ? found
-                         : find_among(in->owner->declared.record->template_parameters, name);
+    return found != NULL || in->inherited_from != NULL
+               ? found
+               : find_among(in->owner->declared.record->template_parameters, name);
+}
+
+const expression *find_template_argument(const scope *in, const char *name)
+{
+    if (in->owner == NULL)
+        return NULL;
+    const type *base = in->inherited_from;
+    const record *r = base != NULL ? base->named->record : in->owner->declared.record;
+    for (size_t i = 0; i < r->template_parameters.count; i++) {
+        const variable *parameter = r->template_parameters.items[i];
+        if (!equal(parameter->name, name))
+            continue;
+        if (base != NULL)
+            return base->template_arguments.items[i];
+        if (parameter->kind == VARIABLE_TYPE_PARAMETER)
+            return NEW(in->l->memory, expression, EXPRESSION_TYPE, .subject = parameter->type);
+    }
+    return NULL;
 }

@@ -157,35 +157,28 @@ void report_unknown_type(const scope *in, const ast_type *written)
 {
     const lowering *l = in->l;
     const ast_name name = written->name;
-    if (is_among(name.text, " typename class ")) {
-        report(l->log, name.place, "a template's parameters must be integers");
-        advise(l->log, "name the instance, as in 'using floats = vec<float>;', and describe that");
-        return;
-    }
-    if (written->angle_arguments.text != NULL && strstr(name.text, "complex") != NULL) {
-        report(l->log, written->place, "'%s' needs a name of its own",
-               span_text(l->memory, written->place));
-        advise(l->log,
-               "add 'using number = %s;' to a header, and 'extern scalar number @raw;' here",
-               span_text(l->memory, written->place));
-        return;
-    }
-    if (written->angle_arguments.text != NULL || starts_with(name.text, "std::")) {
-        report(l->log, written->place, "'%s' may hold host pointers that cudagen cannot see",
-               span_text(l->memory, written->place));
-        advise(l->log,
-               is_among(name.text, " std::array std::atomic std::pair std::optional ")
-                   ? "mark the field @raw if it holds only numbers, or else @host"
-                   : "mark the field @host, and send the data through a pointer and a count");
+    if (starts_with(name.text, "std::")) {
+        report_unsupported_standard(l, written);
         return;
     }
 
     if (!is_first_mention(l, &l->unit->declarations, name.text))
         return;
     report(l->log, name.place, "unknown type '%s'", name.text);
-    if (equal(name.text, "string")) {
-        advise(l->log,
-               "a C string is written 'char *name[string];', and a std::string needs @host");
+    if (equal(name.text, "string") && l->program->language == LANGUAGE_C) {
+        advise(l->log, "a C string is written 'char *name[string];'");
+        return;
+    }
+    if (find_standard(format(l->memory, "std::%s", name.text)) != NULL) {
+        advise(l->log, "write its namespace too");
+        correct(l->log, name.place, "std::%s", name.text);
+        return;
+    }
+    if (written->angle_arguments.text != NULL) {
+        advise(
+            l->log,
+            "describe it, with 'extern template(typename T) %s < ... >', or mark the field @host",
+            name.text);
         return;
     }
     nearest best = start_search(name.text);
@@ -261,7 +254,8 @@ static const ast_extent *mistaken_extent(const draft *member, size_t at_level, s
         return NULL;
     const level *candidate = &member->levels.items[at_level - missing];
     const bool fits = member->levels.items[at_level - 1].kind == LEVEL_INLINE &&
-                      candidate->kind == LEVEL_INLINE && candidate->extents->index.text == NULL &&
+                      candidate->kind == LEVEL_INLINE && !candidate->is_in_base &&
+                      candidate->extents->index.text == NULL &&
                       candidate->layer == member->levels.items[at_level].layer;
     return fits ? candidate->extents : NULL;
 }
@@ -277,7 +271,10 @@ void report_missing_extent(const scope *in, const draft *member, size_t at_level
     const bool reaches_base = end == member->levels.count;
     const bool ends_in_text = reaches_base && is_builtin(member->base, "char");
     const bool ends_in_struct = reaches_base && record_of(member->base) != NULL;
-    const size_t missing = MAX(end - at_level - ends_in_struct, 1);
+    size_t open = 0;
+    for (size_t i = at_level; i < end; i++)
+        open += !steps[i].is_single && (steps[i].kind == LEVEL_POINTER || !steps[i].is_in_base);
+    const size_t missing = MAX(open - ends_in_struct, 1);
 
     const ast_extent *mistaken = mistaken_extent(member, at_level, missing);
     if (mistaken != NULL)

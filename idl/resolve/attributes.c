@@ -11,12 +11,13 @@ static const struct attribute_rule {
 } rules[] = {
     {"in", offsetof(attributes, in), NULL, " out scratch host "},
     {"out", offsetof(attributes, out), NULL, " in scratch host "},
-    {"scratch", offsetof(attributes, scratch), NULL, " in out host raw used "},
-    {"host", offsetof(attributes, host), NULL, " in out scratch raw if used as "},
-    {"raw", offsetof(attributes, raw), NULL, " scratch host if used as "},
+    {"scratch", offsetof(attributes, scratch), NULL, " in out host raw used functions "},
+    {"host", offsetof(attributes, host), NULL, " in out scratch raw if used as functions "},
+    {"raw", offsetof(attributes, raw), NULL, " scratch host if used as functions "},
     {"if", offsetof(attributes, guard), "tag == 1", " host raw "},
     {"used", offsetof(attributes, used), "n", " scratch host raw "},
-    {"as", offsetof(attributes, as), "node", " host raw "},
+    {"as", offsetof(attributes, as), "node", " host raw functions "},
+    {"functions", offsetof(attributes, functions), "relu, sigmoid", " scratch host raw as "},
 };
 
 static const struct attribute_rule *find_rule(lowering *l, const ast_attribute *given)
@@ -31,7 +32,8 @@ static const struct attribute_rule *find_rule(lowering *l, const ast_attribute *
         return NULL;
     }
     report(l->log, given->name.place, "unknown attribute '@%s'", given->name.text);
-    advise(l->log, "the attributes are @in, @out, @scratch, @host, @raw, @if, @used and @as");
+    advise(l->log,
+           "the attributes are @in, @out, @scratch, @host, @raw, @if, @used, @as and @functions");
     if (equal(given->name.text, "inout")) {
         advise(l->log, "remove it; a field with no attribute goes both ways");
         correct(l->log, given->place, "%s", "");
@@ -49,6 +51,10 @@ static bool check_argument(lowering *l, const struct attribute_rule *rule,
     if (given->is_hole) {
         report(l->log, given->place, "a person has to settle this attribute: '?' marks a hole");
         advise(l->log, "write when the union holds this member, or mark it @host or @raw");
+        return false;
+    }
+    if (given->arguments.count > 1 && rule->example != NULL && !equal(rule->name, "functions")) {
+        report(l->log, given->arguments.items[1]->place, "@%s takes one argument", rule->name);
         return false;
     }
     if ((rule->example != NULL) == (given->argument != NULL))
@@ -98,6 +104,21 @@ static bool check_agreement(lowering *l, const struct attribute_rule *rule,
     return true;
 }
 
+static bool read_functions(lowering *l, field *f, ast_expressions names)
+{
+    for (size_t i = 0; i < names.count; i++) {
+        const ast_expression *name = names.items[i];
+        if (name->kind != AST_NAME) {
+            report(l->log, name->place, "@functions takes the names of functions");
+            return false;
+        }
+        if (!check_name(l, name->name, NAMES_LOCAL, true))
+            return false;
+        add_once(l->memory, &f->functions, name->name.text);
+    }
+    return true;
+}
+
 bool read_attributes(lowering *l, draft *member)
 {
     field *f = &member->field;
@@ -122,5 +143,5 @@ bool read_attributes(lowering *l, draft *member)
         f->treatment = TREAT_SCRATCH;
     if (f->treatment == TREAT_HOST || f->treatment == TREAT_SCRATCH)
         f->direction = DIRECTION_BOTH;
-    return true;
+    return given->functions == NULL || read_functions(l, f, given->functions->arguments);
 }

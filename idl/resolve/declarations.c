@@ -59,6 +59,14 @@ static bool resolve_enum(lowering *l, symbol *enumeration)
     return true;
 }
 
+static bool has_pointer_extents(levels steps)
+{
+    for (size_t i = 0; i < steps.count; i++)
+        if (steps.items[i].kind != LEVEL_INLINE && steps.items[i].n_extents > 0)
+            return true;
+    return false;
+}
+
 static bool resolve_typedef(lowering *l, symbol *alias)
 {
     const scope in = {.l = l};
@@ -69,9 +77,12 @@ static bool resolve_typedef(lowering *l, symbol *alias)
     if (alias->declared.type == NULL)
         return false;
 
-    bool holds_lengths = record_of(base) != NULL && record_of(base)->parameters.count > 0;
-    for (size_t i = 0; i < steps.count; i++)
-        holds_lengths |= steps.items[i].kind != LEVEL_INLINE && steps.items[i].n_extents > 0;
+    const record *held = record_of(base->kind == TYPE_NAMED && base->named->kind == DECLARED_TYPEDEF
+                                       ? base
+                                       : innermost_held(base));
+    const bool holds_lengths =
+        has_pointer_extents(steps) ||
+        (held != NULL && symbol_of(held->declaration)->syntax->parameters.count > 0);
     if (holds_lengths) {
         report(l->log, written->name.place, "a typedef cannot hold extents or parameters");
         advise(l->log, "write them on each field");
@@ -81,14 +92,19 @@ static bool resolve_typedef(lowering *l, symbol *alias)
 
 static bool resolve_global(lowering *l, symbol *global)
 {
-    const ast_type *written = global->syntax->declared->type;
-    const type *t = global->declared.type = lower_base_type(&(scope){.l = l}, written, false);
-    if (t != NULL && (value_of(t) == VALUE_NONE || value_of(t) == VALUE_POINTER)) {
-        report(l->log, written->place, "a global must be a number");
-        advise(l->log, "pass a struct as a parameter of the type that needs it");
+    const scope in = {.l = l};
+    const ast_field *written = global->syntax->declared;
+    const type *t = lower_base_type(&in, written->type, false);
+    levels steps = {0};
+    t = global->declared.type = t != NULL ? lower_declarator(&in, written, t, &steps) : NULL;
+    if (t == NULL)
+        return false;
+    if (has_pointer_extents(steps)) {
+        report(l->log, written->place, "a global is read and not copied, so it takes no extent");
+        advise(l->log, "give only the lengths that C's own declaration has");
         return false;
     }
-    return t != NULL;
+    return require_complete(l, t, written->type->place);
 }
 
 static bool resolve(lowering *l, symbol *needed)

@@ -33,10 +33,17 @@ static bool expression_fits(const expression *e, int *parts_left)
 /* A template's arguments can double with each member that an expression passes through. */
 static bool type_fits(const type *t, int *parts_left)
 {
+    if (t != NULL && t->spelled_as != NULL)
+        return type_fits(t->spelled_as, parts_left);
     for (size_t i = 0; t != NULL && i < t->template_arguments.count; i++)
         if (!expression_fits(t->template_arguments.items[i], parts_left))
             return false;
     return t == NULL || (expression_fits(t->length, parts_left) && type_fits(t->inner, parts_left));
+}
+
+bool has_few_parts(const type *t)
+{
+    return type_fits(t, &(int){MAX_EXPRESSION_PARTS});
 }
 
 /* Numbers with an @out of their own. A count within something that is @out is simply sent. */
@@ -46,8 +53,12 @@ static bool is_marked_to_start_as_zero(const field *member)
     const type *element = innermost_element(member->type);
     return member->direction == DIRECTION_OUT &&
            (holder == NULL || holder->direction != DIRECTION_OUT) &&
-           underlying(element)->kind == TYPE_NAMED && record_of(element) == NULL;
+           underlying(element)->kind == TYPE_NAMED && record_of(element) == NULL &&
+           form_of(element) <= STANDARD_NUMBER;
 }
+
+static const expression *subscript(const scope *in, const expression *whole,
+                                   const expression *index, span place);
 
 static const expression *select_field(const scope *in, const expression *whole, const field *member,
                                       span place)
@@ -74,11 +85,15 @@ static const expression *select_field(const scope *in, const expression *whole, 
         return NULL;
     }
     const expression *selected = new_member(l, whole, member);
-    if (type_fits(selected->type, &(int){MAX_EXPRESSION_PARTS}))
-        return check_reading(in, selected, place);
-    report(l->log, place, "the type of this has too many parts; the limit is %d",
-           MAX_EXPRESSION_PARTS);
-    return NULL;
+    if (!has_few_parts(selected->type)) {
+        report(l->log, place, "the type of this has too many parts; the limit is %d",
+               MAX_EXPRESSION_PARTS);
+        return NULL;
+    }
+    selected = check_reading(in, selected, place);
+    return selected != NULL && selected->type->is_reference
+               ? subscript(in, selected, new_integer(l, 0), place)
+               : selected;
 }
 
 /* The struct, or the named union or struct within it, whose member `own` is. */
@@ -111,6 +126,9 @@ static const expression *lower_name(const scope *in, ast_name name)
     lowering *l = in->l;
     if (in->it != NULL && equal(name.text, "it"))
         return is_builtin(in->it->type, "void") ? refuse_void(l, name.place) : in->it;
+    const expression *argument = find_template_argument(in, name.text);
+    if (argument != NULL)
+        return argument->kind == EXPRESSION_TYPE ? refuse_type(in, name.place) : argument;
     const variable *v = find_variable(in, name.text);
     if (v != NULL)
         return new_variable(l, v);
@@ -155,6 +173,10 @@ static const expression *subscript(const scope *in, const expression *whole,
         if (index->kind != EXPRESSION_INTEGER || (index->integer >= 0 && !is_past))
             return new_element(l, whole, index);
         report(l->log, place, "'%s' has no element %lld", text, (long long)index->integer);
+    } else if (whole->type != NULL && form_of(whole->type) > STANDARD_NUMBER) {
+        report(l->log, place, "an expression cannot read what the %s '%s' holds",
+               underlying(whole->type)->named->name, text);
+        advise(l->log, "keep the number in a field, or use a container's size()");
     } else if (!is_of_kind(whole, TYPE_POINTER)) {
         report(l->log, place, "'%s' is neither a pointer nor an array", text);
     } else if (whole->is_raw && !in->is_unevaluated) {
@@ -214,6 +236,8 @@ static bool names_type(const scope *in, const ast_expression *written)
     if (written->kind != AST_NAME)
         return written->kind == AST_TYPE || written->kind == AST_CALL;
     const char *name = written->name.text;
+    if (find_template_argument(in, name) != NULL)
+        return find_template_argument(in, name)->kind == EXPRESSION_TYPE;
     if (find_variable(in, name) != NULL || find_field(in, name) != NULL)
         return false;
     const symbol *named = find_symbol(in->l, name);
@@ -263,6 +287,59 @@ static const expression *refuse_call(lowering *l, const ast_expression *call)
     return NULL;
 }
 
+static const expression *lower_size(const scope *in, const ast_expression *call)
+{
+    lowering *l = in->l;
+    const expression *whole = lower_expression(in, call->operands.items[0]);
+    if (whole == NULL)
+        return NULL;
+    if (whole->type == NULL || !equal(call->name.text, "size"))
+        return refuse_call(l, call);
+    const type *t = underlying(whole->type);
+    if (t->kind == TYPE_ARRAY && t->spelled_as != NULL)
+        return t->length;
+    if (form_of(t) < STANDARD_VECTOR || form_of(t) > STANDARD_VIEW || is_in_parameter(whole))
+        return refuse_call(l, call);
+    return new_node(l, (expression){EXPRESSION_CONVERSION, VALUE_UNSIGNED, .left = whole,
+                                    .c_type.rank = RANK_UNSIGNED_LONG});
+}
+
+/* The same walker runs over the device's pointers, which never equal the host's. */
+static bool refuses_global_address(lowering *l, const expression *e, span place)
+{
+    if (!is_address(e) || !is_in_global(e))
+        return false;
+    report(l->log, place, "what a global leads to is not copied, so its address has no use here");
+    advise(l->log, "read its elements, or test it against NULL");
+    return true;
+}
+
+/* `pointer == function`, or NULL if `name` is not among the @functions of that pointer. */
+static const expression *compare_function(const scope *in, const expression *pointer,
+                                          const ast_expression *name)
+{
+    const expression *member = pointer;
+    while (member->kind == EXPRESSION_ELEMENT || member->kind == EXPRESSION_TARGET)
+        member = member->left;
+    if (member->kind != EXPRESSION_MEMBER || name->kind != AST_NAME ||
+        function_pointer_in(pointer->type) != pointer->type || is_in_global(pointer))
+        return NULL;
+    for (size_t i = 0; i < member->field->functions.count; i++)
+        if (equal(member->field->functions.items[i], name->name.text))
+            return new_node(in->l,
+                            (expression){EXPRESSION_IS_FUNCTION, VALUE_TRUTH, .integer = (int64_t)i,
+                                         .field = member->field, .left = pointer});
+    return NULL;
+}
+
+static bool is_unknown_name(const scope *in, const ast_expression *e)
+{
+    const char *name = e->name.text;
+    return e->kind == AST_NAME && !is_literal_name(name) && !equal(name, "it") &&
+           find_variable(in, name) == NULL && find_field(in, name) == NULL &&
+           find_symbol(in->l, name) == NULL && find_template_argument(in, name) == NULL;
+}
+
 static const expression *subtract_pointers(const scope *in, const expression *left,
                                            const expression *right, operand_places at)
 {
@@ -289,9 +366,26 @@ static const expression *lower_binary(const scope *in, const ast_expression *wri
 {
     ast_expression *const *operands = written->operands.items;
     const operand_places at = {operands[0]->place, operands[1]->place};
-    const expression *left = lower_expression(in, operands[0]);
-    const expression *right = left != NULL ? lower_expression(in, operands[1]) : NULL;
-    if (right == NULL)
+    const bool is_equality = written->op == OP_EQUAL || written->op == OP_NOT_EQUAL;
+    /* A function's name means something only beside a pointer that lists it. */
+    const size_t first =
+        is_equality && is_unknown_name(in, operands[0]) && !is_unknown_name(in, operands[1]);
+    const expression *sides[2] = {NULL, NULL};
+    if ((sides[first] = lower_expression(in, operands[first])) == NULL)
+        return NULL;
+    const expression *is_function =
+        is_equality ? compare_function(in, sides[first], operands[!first]) : NULL;
+    if (is_function != NULL)
+        return written->op == OP_EQUAL ? is_function
+                                       : apply_unary(in, OP_NOT, is_function, written->place);
+    if ((sides[!first] = lower_expression(in, operands[!first])) == NULL)
+        return NULL;
+
+    const expression *left = sides[0], *right = sides[1];
+    if (written->op < OP_AND && is_address(left) && is_address(right) &&
+        left->kind != EXPRESSION_NULL && right->kind != EXPRESSION_NULL &&
+        (refuses_global_address(in->l, left, at.left) ||
+         refuses_global_address(in->l, right, at.right)))
         return NULL;
     if (written->op == OP_SUBTRACT && is_address(left) && is_address(right))
         return subtract_pointers(in, left, right, at);
@@ -312,6 +406,8 @@ const expression *lower_expression(const scope *in, const ast_expression *writte
         return refuse_type(in, written->place);
     case AST_CALL:
         return refuse_call(in->l, written);
+    case AST_METHOD_CALL:
+        return lower_size(in, written);
     case AST_MEMBER:
     case AST_ARROW:
         return lower_member(in, written);
@@ -330,7 +426,8 @@ const expression *lower_expression(const scope *in, const ast_expression *writte
         a = lower_condition(in, operands[0]);
         b = a != NULL ? lower_expression(in, operands[1]) : NULL;
         c = b != NULL ? lower_expression(in, operands[2]) : NULL;
-        return c != NULL
+        return c != NULL && !refuses_global_address(in->l, b, operands[1]->place) &&
+                       !refuses_global_address(in->l, c, operands[2]->place)
                    ? apply_conditional(in, a, b, c,
                                        (operand_places){operands[1]->place, operands[2]->place})
                    : NULL;

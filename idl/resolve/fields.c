@@ -14,7 +14,8 @@ static bool check_head(lowering *l, const ast_item *item)
             return true;
         report(l->log, place, "a %s needs 'extern' and --lang=c++",
                item->tag == TAG_CLASS ? "class" : "template");
-    } else if (item->members.count == 0) {
+    } else if (item->members.count == 0 && item->bases.count == 0 &&
+               !(item->is_extern && l->program->language == LANGUAGE_CPP)) {
         report(l->log, place, "'%s' has no fields", item->name.text);
     } else {
         return true;
@@ -42,15 +43,25 @@ static bool check_parameter_type(lowering *l, const ast_field *written, const ty
     if (kind == VARIABLE_TEMPLATE_PARAMETER) {
         if (written->parts == 0 && (value == VALUE_SIGNED || value == VALUE_UNSIGNED))
             return true;
-        report(l->log, written->place, "a template's parameter must be an integer");
+        report(l->log, written->place, "a template's parameter must be an integer or a 'typename'");
         return false;
     }
-    if (written->parts > 0 || underlying(t)->kind != TYPE_NAMED) {
+    if (written->parts > 0 || underlying(t)->kind != TYPE_NAMED || form_of(t) != STANDARD_NONE) {
         report(l->log, written->place, "a parameter must be a number or a struct, by value");
         advise(l->log, "pass the numbers that the extents need");
         return false;
     }
     return require_fixed_size(l, t, written->type->place);
+}
+
+/* In an expression it is a number that only the C++ compiler knows, as an extern scalar is. */
+static const variable *new_type_parameter(lowering *l, ast_name name)
+{
+    const symbol *named = NEW(l->memory, symbol,
+                              {DECLARED_SCALAR, name.text, .is_extern = true, .is_parameter = true},
+                              .progress = RESOLVED);
+    need_deduction(l);
+    return NEW(l->memory, variable, VARIABLE_TYPE_PARAMETER, name.text, named_type(l, named));
 }
 
 static bool declare_parameters(const scope *in, ast_fields list, variable_kind kind,
@@ -59,7 +70,9 @@ static bool declare_parameters(const scope *in, ast_fields list, variable_kind k
     lowering *l = in->l;
     for (size_t i = 0; i < list.count; i++) {
         const ast_field *written = list.items[i];
-        const ast_name name = written->name;
+        const bool is_type = kind == VARIABLE_TEMPLATE_PARAMETER && is_type_parameter(written);
+        const ast_name name =
+            is_type && written->name.text == NULL ? written->type->name : written->name;
         if (name.text == NULL || i == MAX_PARAMETERS) {
             if (name.text == NULL)
                 report(l->log, written->place,
@@ -73,6 +86,12 @@ static bool declare_parameters(const scope *in, ast_fields list, variable_kind k
         if (global != NULL || find_variable(in, name.text) != NULL) {
             report_duplicate(l, name, (global != NULL ? global : in->owner)->declared.place);
             return false;
+        }
+        if (is_type) {
+            if (!check_name(l, name, NAMES_LOCAL, false))
+                return false;
+            APPEND(l->memory, *into, new_type_parameter(l, name));
+            continue;
         }
         const type *t = lower_base_type(in, written->type, false);
         if (t == NULL || !check_name(l, name, NAMES_LOCAL, false) ||
@@ -132,15 +151,21 @@ static bool declare_fields(const scope *in, group *fields, ast_fields list)
                 return false;
             continue;
         }
+        if (is_method(written)) {
+            if (!declare_method(in, written, fields->holder == NULL))
+                return false;
+            continue;
+        }
         if (in->owner->drafts.count == MAX_FIELDS) {
             report(l->log, written->place, "too many fields; the limit is %d", MAX_FIELDS);
             return false;
         }
 
         const span place = written->name.text != NULL ? written->name.place : written->place;
-        draft *member =
-            NEW(l->memory, draft, {written->name.text, written->comment, place, .parent = fields},
-                .syntax = written);
+        draft *member = NEW(l->memory, draft,
+                            {written->name.text, written->comment, place, .parent = fields,
+                             .inherited_from = in->inherited_from},
+                            .syntax = written);
         APPEND(l->memory, fields->fields, &member->field);
         APPEND(l->memory, in->owner->drafts, member);
         member->is_broken = !declare_name(in, member);
@@ -152,6 +177,16 @@ static bool declare_fields(const scope *in, group *fields, ast_fields list)
         member->field.type =
             NEW(l->memory, type, TYPE_GROUP, written->type->qualifiers, .group = inner);
         if (!declare_fields(in, inner, written->type->members))
+            return false;
+    }
+    return true;
+}
+
+static bool inherit_fields(scope in, record *r)
+{
+    for (size_t i = 0; i < r->ancestors.count; i++) {
+        in.inherited_from = r->ancestors.items[i];
+        if (!declare_fields(&in, &r->body, symbol_of(in.inherited_from->named)->syntax->members))
             return false;
     }
     return true;
@@ -193,6 +228,7 @@ static field *declare_count(const scope *in, draft *member, ast_name name)
     count->field = (field){.name = name.text,
                            .place = name.place,
                            .parent = member->field.parent,
+                           .inherited_from = member->field.inherited_from,
                            .type = size,
                            .shape = NEW(l->memory, shape, SHAPE_BITS, .type = size)};
     add_field_name(l, &count->field);
@@ -206,6 +242,7 @@ static void declare_counts(scope in, group *fields)
     in.group = fields;
     for (size_t i = 0; i < fields->fields.count; i++) {
         draft *member = draft_of(fields->fields.items[i]);
+        in.inherited_from = member->field.inherited_from;
         const ast_name *name = fields->is_union ? NULL : undeclared_count(&in, member);
         field *count = name != NULL ? declare_count(&in, member, *name) : NULL;
         if (count != NULL)
@@ -323,13 +360,25 @@ static bool check_flexible(const scope *in, const draft *member)
 static bool check_hidden_type(const scope *in, const draft *member)
 {
     const declaration *named = member->base->named;
-    const field *namesake = named->is_tagged ? NULL : find_field(in, named->name);
+    const field *namesake = named == NULL || named->is_tagged ? NULL : find_field(in, named->name);
     if (namesake == NULL || in->owner->declared.is_extern)
         return true;
     report(in->l->log, namesake->place,
            "C++ does not allow a field named '%s' beside a use of the type '%s'", named->name,
            named->name);
     advise(in->l->log, "rename the field");
+    return false;
+}
+
+/* Nothing but an offset can find a reference, and generated code has one only for a class's own. */
+static bool check_reference(const scope *in, const field *f)
+{
+    in->owner->declared.record->is_exposed = true;
+    if (f->parent->holder == NULL)
+        return true;
+    report(in->l->log, f->place,
+           "a reference cannot lie in a struct or union that is written in place");
+    advise(in->l->log, "describe that struct as a type of its own");
     return false;
 }
 
@@ -354,8 +403,9 @@ static bool lay_out(const scope *in, draft *member)
     member->base = lower_base_type(in, written->type, may_be_unknown);
     if (member->base == NULL || !check_hidden_type(in, member))
         return false;
-    f->type = lower_declarator(in, written, member->base, &member->levels);
+    f->type = lower_field_type(in, written, &member->base, &member->levels);
     return f->type != NULL && require_fixed_size(l, f->type, written->type->place) &&
+           (!f->type->is_reference || check_reference(in, f)) &&
            (written->width == NULL || check_bit_field(in, member)) &&
            (!is_flexible(f) || check_flexible(in, member));
 }
@@ -393,7 +443,8 @@ static void summarise(symbol *owner, const draft *member)
 
     owner->holds_pointers |= f->treatment == TREAT_SCRATCH;
     owner->holds_pointers |=
-        is_described && (has_pointer(f->type) || (embedded && embedded->holds_pointers));
+        is_described && (has_pointer(f->type) || is_deduced(innermost_element(f->type)) ||
+                         (embedded && embedded->holds_pointers));
     owner->holds_host_fields |= stays || (is_described && embedded && embedded->holds_host_fields);
     if (stays || owner->holds_pointers || f->direction != DIRECTION_BOTH || is_flexible(f) ||
         member->given.used != NULL || (is_described && inner != NULL && !inner->is_plain))
@@ -409,8 +460,11 @@ bool resolve_record(lowering *l, symbol *owner)
         !declare_parameters(&in, item->template_parameters, VARIABLE_TEMPLATE_PARAMETER,
                             &r->template_parameters) ||
         !declare_parameters(&in, item->parameters, VARIABLE_PARAMETER, &r->parameters) ||
+        !resolve_bases(&in) || !inherit_fields(in, r) ||
         !declare_fields(&in, &r->body, item->members))
         return false;
+    r->body.record = r;
+    r->is_exposed = item->is_extern && l->program->language == LANGUAGE_CPP;
     declare_counts(in, &r->body);
 
     type *own = NEW(l->memory, type, TYPE_NAMED, .named = &owner->declared);
@@ -426,6 +480,7 @@ bool resolve_record(lowering *l, symbol *owner)
         draft *member = owner->drafts.items[i];
         const field *holder = member->field.parent->holder;
         in.group = member->field.parent;
+        in.inherited_from = member->field.inherited_from;
         member->is_broken = member->is_broken || (holder != NULL && draft_of(holder)->is_broken) ||
                             !lay_out(&in, member);
         member->is_laid_out = true;

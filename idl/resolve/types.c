@@ -1,6 +1,8 @@
 /* C types: what a type's name means, and which of a declarator's extents are inline arrays. */
 #include "resolve/resolve.h"
 
+#include "base/bounds.h"
+
 #include <string.h>
 
 /* Keeps every struct far below the size at which a C compiler gives up. */
@@ -19,6 +21,10 @@ bool require_complete(lowering *l, const type *t, span place)
         advise(l->log, "use 'double'");
         return false;
     }
+    const bool is_pair = form_of(t) == STANDARD_PAIR;
+    if (is_pair || form_of(t) == STANDARD_OPTIONAL)
+        return require_complete(l, type_argument(t, 0), place) &&
+               (!is_pair || require_complete(l, type_argument(t, 1), place));
     if (record_of(t) == NULL)
         return true;
     return require(l, symbol_of(t->named), place);
@@ -61,18 +67,11 @@ static symbol *find_named(const scope *in, const ast_type *written, bool may_be_
     lowering *l = in->l;
     const bool has_angles = written->angle_arguments.text != NULL;
     symbol *named = find_symbol(l, written->name.text);
-    if (named != NULL && has_angles && named->declared.kind == DECLARED_RECORD) {
-        const char *text = written->angle_arguments.text;
-        report(l->log, written->angle_arguments.place, "arguments go between parentheses");
-        advise(l->log, "write it like this");
-        correct(l->log, written->angle_arguments.place, "(%.*s)", (int)strlen(text) - 2, text + 1);
-        return NULL;
-    }
     if (named != NULL && named->declared.kind >= DECLARED_CONSTANT) {
         report(l->log, written->name.place, "'%s' is a value, not a type", written->name.text);
         return NULL;
     }
-    if (named != NULL && !has_angles)
+    if (named != NULL && !(has_angles && may_be_unknown))
         return check_tag(l, written, named) ? named : NULL;
 
     if (written->tag == TAG_ENUM && in->owner != NULL && in->owner->declared.is_extern)
@@ -89,44 +88,6 @@ static symbol *find_named(const scope *in, const ast_type *written, bool may_be_
                    check_name(l, written->name, NAMES_FIELD, true)
                ? undeclared(l, written, DECLARED_OPAQUE)
                : NULL;
-}
-
-/* Run-time arguments are left to shapes.c, and need not be given where nothing is followed. */
-static bool lower_template_arguments(const scope *in, const ast_type *written, type *result)
-{
-    lowering *l = in->l;
-    const ast_item *item = symbol_of(result->named)->syntax;
-    const size_t fixed = result->named->record != NULL ? item->template_parameters.count : 0;
-    const size_t all = result->named->record != NULL ? fixed + item->parameters.count : 0;
-    if (written->arguments.count != fixed && written->arguments.count != all) {
-        report_argument_count(l, written, all);
-        return false;
-    }
-    for (size_t i = 0; i < fixed; i++) {
-        const expression *value =
-            lower_constant(in, written->arguments.items[i], "a template's argument");
-        if (value == NULL)
-            return false;
-        APPEND(l->memory, result->template_arguments, value);
-    }
-    return true;
-}
-
-void report_argument_count(lowering *l, const ast_type *written, size_t wanted)
-{
-    report(l->log, written->place, "'%s' takes %zu argument%s, not %zu", written->name.text, wanted,
-           wanted == 1 ? "" : "s", written->arguments.count);
-    const symbol *named = find_symbol(l, written->name.text);
-    strings names = {0};
-    for (size_t i = 0; i < wanted; i++) {
-        const ast_fields fixed = named->syntax->template_parameters;
-        const ast_field *parameter =
-            i < fixed.count ? fixed.items[i] : named->syntax->parameters.items[i - fixed.count];
-        APPEND(l->memory, names, parameter->name.text != NULL ? parameter->name.text : "0");
-    }
-    advise(l->log, "write it as it is declared");
-    correct(l->log, span_between(written->name.place, written->place),
-            wanted > 0 ? "%s(%s)" : "%s%s", written->name.text, join(l->memory, names, ", "));
 }
 
 static void note_builtin(lowering *l, symbol *named)
@@ -149,6 +110,18 @@ const type *lower_base_type(const scope *in, const ast_type *written, bool may_b
         report(l->log, written->place, "'restrict' goes after a star");
         return NULL;
     }
+    const char *name = written->name.text;
+    const expression *argument = name != NULL ? find_template_argument(in, name) : NULL;
+    if (argument != NULL && argument->kind == EXPRESSION_TYPE) {
+        if (written->arguments.count == 0 && written->angle_arguments.text == NULL)
+            return qualified(l, argument->subject, written->qualifiers);
+        report_argument_count(l, written, 0);
+        return NULL;
+    }
+    if (name != NULL && !may_be_unknown && find_standard(name) != NULL &&
+        find_symbol(l, name) == NULL)
+        return lower_standard_type(in, written, find_standard(name));
+
     symbol *named = written->words.count > 0 ? builtin_of_words(l, written)
                                              : find_named(in, written, may_be_unknown);
     if (named == NULL)
@@ -181,6 +154,8 @@ typedef enum timing { AT_COMPILE_TIME, AT_RUN_TIME, NOT_KNOWN } timing;
 
 static timing timing_of_name(const scope *in, const ast_field *written, ast_name name)
 {
+    if (find_template_argument(in, name.text) != NULL)
+        return AT_COMPILE_TIME;
     const variable *v = find_variable(in, name.text);
     if (v != NULL)
         return v->kind == VARIABLE_TEMPLATE_PARAMETER ? AT_COMPILE_TIME : AT_RUN_TIME;
@@ -223,12 +198,35 @@ static bool check_extent(const scope *in, const ast_field *written, const ast_ex
     return true;
 }
 
+/* The levels of a layer that come after its inline arrays: its stars, and then `more`. */
+static levels pointer_levels(arena *memory, const ast_layer *layer, levels more)
+{
+    levels steps = {0};
+    for (size_t i = 0; i < layer->stars.count; i++)
+        APPEND(memory, steps,
+               {LEVEL_POINTER, layer,
+                .qualifiers = layer->stars.items[i] & ~(unsigned)AST_AMPERSAND,
+                .is_single = layer->stars.items[i] == AST_AMPERSAND});
+    for (size_t i = 0; i < more.count; i++)
+        APPEND(memory, steps, more.items[i]);
+    return steps;
+}
+
+static bool takes_extent(const level *step)
+{
+    return step->kind == LEVEL_POINTER && !step->is_single;
+}
+
 /* Leading compile-time extents are inline. Each star then takes one, and the last takes the rest.
  */
 static bool split_layer(const scope *in, const ast_field *written, const ast_layer *layer,
-                        levels *steps)
+                        levels in_base, levels *steps)
 {
     arena *memory = in->l->memory;
+    const levels pointers = pointer_levels(memory, layer, in_base);
+    size_t takers = 0;
+    for (size_t i = 0; i < pointers.count; i++)
+        takers += takes_extent(&pointers.items[i]);
     const ast_extent *extents = layer->extents.items;
     const size_t count = layer->extents.count;
     for (size_t i = 0; i < count; i++)
@@ -245,18 +243,19 @@ static bool split_layer(const scope *in, const ast_field *written, const ast_lay
                                 : timing_of(in, written, extent->value);
         if (when == NOT_KNOWN)
             return false;
-        if (when == AT_RUN_TIME && layer->stars.count > 0)
+        if (when == AT_RUN_TIME && takers > 0)
             break;
         APPEND(
             memory, *steps,
             {when == AT_RUN_TIME ? LEVEL_FLEXIBLE : LEVEL_INLINE, layer, extent, .n_extents = 1});
     }
-    for (size_t i = 0; i < layer->stars.count; i++) {
-        const size_t taken = i + 1 == layer->stars.count ? count - next : next < count;
-        APPEND(memory, *steps,
-               {LEVEL_POINTER, layer, taken > 0 ? &extents[next] : NULL, taken,
-                .qualifiers = layer->stars.items[i]});
-        next += taken;
+    for (size_t i = 0; i < pointers.count; i++) {
+        level step = pointers.items[i];
+        if (takes_extent(&step))
+            step.n_extents = --takers == 0 ? count - next : next < count;
+        step.extents = step.n_extents > 0 ? &extents[next] : NULL;
+        next += step.n_extents;
+        APPEND(memory, *steps, step);
     }
     return true;
 }
@@ -329,20 +328,39 @@ static const type *lower_array(const scope *in, const ast_field *written, const 
     return NEW(l->memory, type, TYPE_ARRAY, .inner = element, .length = length);
 }
 
-const type *lower_declarator(const scope *in, const ast_field *written, const type *base,
-                             levels *steps)
+static const type *lower_pointer(const scope *in, const ast_field *written, const level *step,
+                                 bool is_outermost, const type *target)
+{
+    lowering *l = in->l;
+    if (step->is_single && l->program->language != LANGUAGE_CPP) {
+        report(l->log, written->place, "a reference needs --lang=c++");
+        return NULL;
+    }
+    if (step->is_single && !is_outermost) {
+        report(l->log, written->place,
+               "a reference leads to one object, and has no extent or star of its own");
+        advise(l->log, "for several objects, make it a pointer");
+        return NULL;
+    }
+    return NEW(l->memory, type, TYPE_POINTER, step->qualifiers, .inner = target,
+               .is_single = step->is_single, .is_reference = step->is_single);
+}
+
+static const type *lower_levels(const scope *in, const ast_field *written, const type *base,
+                                levels in_base, levels *steps)
 {
     if (!settle_indices(in, written))
         return NULL;
     for (size_t i = 0; i < written->layers.count; i++)
-        if (!split_layer(in, written, &written->layers.items[i], steps))
+        if (!split_layer(in, written, &written->layers.items[i],
+                         i + 1 == written->layers.count ? in_base : (levels){0}, steps))
             return NULL;
 
     const type *t = base;
-    for (size_t i = steps->count; i > 0 && t != NULL; i--) {
+    for (size_t i = steps->count - in_base.count; i > 0 && t != NULL; i--) {
         level *step = &steps->items[i - 1];
         if (step->kind == LEVEL_POINTER)
-            t = NEW(in->l->memory, type, TYPE_POINTER, step->qualifiers, .inner = t);
+            t = lower_pointer(in, written, step, i == 1, t);
         else if (step->kind == LEVEL_FUNCTION)
             t = lower_function(in, step->layer, t);
         else
@@ -350,4 +368,32 @@ const type *lower_declarator(const scope *in, const ast_field *written, const ty
         step->type = t;
     }
     return t;
+}
+
+const type *lower_declarator(const scope *in, const ast_field *written, const type *base,
+                             levels *steps)
+{
+    return lower_levels(in, written, base, (levels){0}, steps);
+}
+
+const type *lower_field_type(const scope *in, const ast_field *written, const type **base,
+                             levels *steps)
+{
+    const type *whole = *base;
+    levels in_base = {0};
+    /* A typedef's own pointers and arrays stay hidden. */
+    while ((*base)->kind == TYPE_POINTER || (*base)->kind == TYPE_ARRAY ||
+           underlying(*base)->spelled_as != NULL) {
+        const type *t = underlying(*base);
+        if (in_base.count + (size_t)written->parts >= MAX_DECLARATOR_PARTS) {
+            report(in->l->log, written->type->place, "this nests too deeply; the limit is %d",
+                   MAX_DECLARATOR_PARTS);
+            return NULL;
+        }
+        APPEND(in->l->memory, in_base,
+               {t->kind == TYPE_POINTER ? LEVEL_POINTER : LEVEL_INLINE, &LAST(written->layers),
+                .type = t, .is_single = t->is_single, .is_in_base = true});
+        *base = t->inner;
+    }
+    return lower_levels(in, written, whole, in_base, steps);
 }

@@ -28,4 +28,9 @@ bool is_terminated(const builder *b, const ast_extent *extent);
 bool add_count(builder *b, const scope *in, const level *step, shape *array);
 bool add_used(builder *b, const scope *in, const ast_attribute *used, shape *array);
 
+/* containers.c */
+
+/* The shape of a type that is deduced. `leaf` is that of innermost_held(t), if that is a struct. */
+const shape *build_deduced(const builder *b, const type *t, const shape *leaf);
+
 #endif

@@ -9,7 +9,8 @@ bool leads_to_pointers(const shape *s)
         return symbol_of(s->record->declaration)->holds_pointers;
     if (s->kind == SHAPE_ARRAY || s->kind == SHAPE_CHOICE)
         return leads_to_pointers(s->inner);
-    return s->kind == SHAPE_POINTER || s->kind == SHAPE_SCRATCH;
+    return s->kind == SHAPE_POINTER || s->kind == SHAPE_SCRATCH || s->kind == SHAPE_FUNCTION ||
+           s->kind == SHAPE_DEDUCED;
 }
 
 static bool refuse(const lowering *l, span place, const char *message, const char *advice)
@@ -22,14 +23,24 @@ static bool refuse(const lowering *l, span place, const char *message, const cha
 static bool check_function_pointer(const lowering *l, const draft *member)
 {
     const field *f = &member->field;
-    const type *t = underlying(f->type);
-    while (t->inner != NULL && t->kind != TYPE_FUNCTION)
-        t = underlying(t->inner);
-    if (t->kind != TYPE_FUNCTION || f->treatment == TREAT_HOST || f->treatment == TREAT_RAW)
+    const ast_attribute *listed = member->given.functions;
+    const bool has_function = function_pointer_in(f->type) != NULL;
+    if (listed != NULL && !has_function)
+        return refuse(l, listed->place, "@functions is for a function pointer, and this is not one",
+                      "remove it, or write the field as in 'float (*name)(float)'");
+    for (size_t i = 0; listed != NULL && i < member->levels.count; i++)
+        if (member->levels.items[i].n_extents > 0 &&
+            member->levels.items[i].kind == LEVEL_POINTER &&
+            function_pointer_in(member->levels.items[i].type) == member->levels.items[i].type)
+            return refuse(l, member->levels.items[i].extents->place,
+                          "a function pointer leads to one function",
+                          "add a star for a table of them");
+    if (!has_function || listed != NULL || f->treatment == TREAT_HOST || f->treatment == TREAT_RAW)
         return true;
     report(l->log, f->place, "'%s' points at a host function, which the device cannot call",
            f->name);
-    advise(l->log, "mark it @host, or @raw if it holds a device function's address");
+    advise(l->log, "list what it may point at with @functions(...), or mark it @host, or @raw if "
+                   "it holds a device function's address");
     correct(l->log, span_after(member->syntax->place), " @host");
     return false;
 }
@@ -38,7 +49,8 @@ static bool check_scratch(const lowering *l, const draft *member)
 {
     const span place = member->given.scratch->place;
     const levels steps = member->levels;
-    if (steps.count > 0 && steps.items[0].kind == LEVEL_INLINE && has_pointer(member->field.type)) {
+    if (steps.count > 0 && steps.items[0].kind == LEVEL_INLINE && !steps.items[0].is_in_base &&
+        has_pointer(member->field.type)) {
         report(l->log, place, "@scratch is for one pointer, and in C this is '%s'",
                spell_declaration(l->program, member->field.type, member->field.name));
         advise(l->log, "add a colon to describe what one pointer points at");
@@ -77,7 +89,8 @@ bool check_attributes_apply(const lowering *l, const draft *member)
         return false;
     if (member->field.treatment == TREAT_RAW && !check_raw(l, member))
         return false;
-    if (given->used != NULL && (steps.count == 0 || steps.items[0].n_extents == 0))
+    if (given->used != NULL && (steps.count == 0 || (steps.items[0].n_extents == 0 &&
+                                                     steps.items[0].kind != LEVEL_INLINE)))
         return refuse(l, given->used->place, "@used needs an extent, which is then the capacity",
                       "write it as in 'float *x[capacity] @used(n)'");
     if (given->as != NULL && (steps.count == 0 || LAST(steps).kind != LEVEL_POINTER))
@@ -98,7 +111,8 @@ static bool check_scratch_block(const lowering *l, const shape *s, span place)
     if (s->count == NULL || s->first != NULL || (element != NULL && element->has_flexible_member))
         return refuse(l, place, "@scratch needs a plain count of fixed-size elements",
                       "the host's memory is never read, so say how many elements there are");
-    if (leads_to_pointers(s))
+    /* Zeros are a valid value of whatever a type parameter may be. */
+    if (leads_to_pointers(s) && !(s->inner->kind == SHAPE_DEDUCED && s->inner->inner == NULL))
         return refuse(l, place, "@scratch memory cannot hold pointers",
                       "use a struct without pointers, or allocate it on the host and use @out");
     return true;
@@ -167,6 +181,10 @@ static bool check_union_member(const lowering *l, const draft *member)
         return refuse(l, f->place,
                       "a union's bytes all travel, so nothing within it can stay behind",
                       "move the @host or @scratch field out of the union, or point at its struct");
+    if (f->treatment == TREAT_DESCRIBED && form_of(innermost_element(f->type)) == STANDARD_SHARED)
+        return refuse(l, f->place,
+                      "a union's bytes all travel, and this pointer's control block cannot",
+                      "move it out of the union");
     if (!leads_to_pointers(f->shape)) {
         const ast_attribute *attribute = given->in != NULL ? given->in : given->out;
         return attribute == NULL ||

@@ -269,11 +269,33 @@ static column_part *plan_pointer(planner *p, const shape *s, column_path path)
     if (s->inner->kind == SHAPE_CHOICE)
         return refuse(p, &path, "its @as chooses between types, as a union does",
                       "give each type a pointer of its own");
+    if (s->inner->within != NULL)
+        return refuse(p, &path, "it points into the middle of a struct", "point at the struct");
     note_counts_of(p, s->inner);
     path.is_const = is_const(s->type->inner);
     path.is_scratch = s->kind == SHAPE_SCRATCH;
     path.is_in_used_array = false;
     return plan_targets(p, s->inner, &path);
+}
+
+static column_part *plan_container(planner *p, const shape *s, column_path path)
+{
+    const standard_form form = form_of(s->type);
+    if (form < STANDARD_VECTOR || form > STANDARD_VIEW ||
+        (form == STANDARD_VECTOR && is_builtin(s->inner->inner->type, "bool")))
+        return refuse(p, &path,
+                      format(p->l->memory, "columns cannot keep a %s",
+                             form == STANDARD_VECTOR ? "std::vector<bool>"
+                                                     : underlying(s->type)->named->name),
+                      "use a struct, a std::vector or a std::unique_ptr");
+    path.is_const = path.is_in_used_array = false;
+    column_part *part = plan_targets(p, s->inner, &path);
+    if (part != NULL) {
+        part->container = s->type;
+        /* A short string lies in its owner, and kernels cannot write to any. */
+        part->is_inside = form == STANDARD_STRING;
+    }
+    return part;
 }
 
 static column_part *plan_inline_array(planner *p, const shape *s, column_path path)
@@ -317,6 +339,10 @@ static column_part *plan_shape(planner *p, const shape *s, column_path path)
         return plan_inline_array(p, s, path);
     case SHAPE_CHOICE:
         return plan_guarded(p, s, &path);
+    case SHAPE_DEDUCED:
+        return plan_container(p, s, path);
+    case SHAPE_FUNCTION:
+        return refuse(p, &path, "it points at a function", "keep a tag in its place");
     default:
         return plan_pointer(p, s, path);
     }

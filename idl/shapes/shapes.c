@@ -1,6 +1,8 @@
 /* Builds a field's shape from its name inwards, with @if, @used and @as put in their place. */
 #include "shapes/builder.h"
 
+#include "model/spelling.h"
+
 /* What lies beyond the last level: the declared type, or one that @as names. */
 typedef struct base {
     const type *type;
@@ -39,8 +41,10 @@ static const shape *build_record(builder *b, const type *t, base end)
     APPEND(l->memory, b->in.owner->leads_to, named);
     if (named->progress != RESOLVED)
         return NULL;
-    const size_t fixed = end.written->arguments.count - used->parameters.count;
-    if (used->parameters.count > 0 && fixed != used->template_parameters.count) {
+    const size_t fixed =
+        end.written->angle_arguments.text != NULL ? 0 : used->template_parameters.count;
+    if (used->parameters.count > 0 &&
+        end.written->arguments.count != fixed + used->parameters.count) {
         report_argument_count(l, end.written,
                               used->template_parameters.count + used->parameters.count);
         return NULL;
@@ -70,7 +74,14 @@ static const shape *build_base(builder *b, const type *t, base end)
 {
     lowering *l = b->l;
     const type *plain = underlying(t);
-    if (has_pointer(t)) {
+    if (function_pointer_in(t) == t)
+        return NEW(l->memory, shape, SHAPE_FUNCTION, .type = t);
+    if (is_deduced(t)) {
+        const type *held = innermost_held(t);
+        const shape *leaf = record_of(held) != NULL ? build_record(b, held, end) : NULL;
+        return leaf != NULL || record_of(held) == NULL ? build_deduced(b, t, leaf) : NULL;
+    }
+    if (has_pointer(t) && function_pointer_in(t) == NULL) {
         report(l->log, end.written->place,
                "'%s' hides a pointer, which cannot be described this way", end.written->name.text);
         advise(l->log, "write the star and its extent on the field, or mark it @host or @raw");
@@ -81,7 +92,8 @@ static const shape *build_base(builder *b, const type *t, base end)
                    .type = named_type(l, find_builtin(l, "unsigned char")));
     if (!require_complete(l, t, end.written->place))
         return NULL;
-    if (record_of(innermost_element(t)) == NULL)
+    const type *innermost = innermost_element(t);
+    if (record_of(innermost) == NULL && !is_deduced(innermost) && !has_pointer(t))
         return NEW(l->memory, shape, SHAPE_BITS, .type = t);
     if (plain->kind != TYPE_ARRAY)
         return build_record(b, t, end);
@@ -138,19 +150,76 @@ static const shape *build_targets(builder *b, size_t at, base end)
 {
     const level *step = &b->member->levels.items[at];
     const bool is_last = at + 1 == b->member->levels.count;
-    if (step->n_extents == 0 && (!is_last || record_of(end.type) == NULL)) {
+    const bool may_be_one =
+        is_last && record_of(end.type) != NULL && step->type->spelled_as == NULL;
+    if (step->n_extents == 0 && !step->is_single && !may_be_one) {
         report_missing_extent(&b->in, b->member, at);
         return NULL;
     }
     const shape *array = build_array(b, at, end);
     if (array != NULL && step->n_extents == 0 && b->in.owner->declared.is_extern &&
-        !b->member->given.as)
+        !b->member->given.as && !step->is_single && !step->is_in_base &&
+        b->in.inherited_from == NULL)
         APPEND(b->l->memory, b->l->bare_pointers,
                {b->in.owner, symbol_of(record_of(end.type)->declaration), b->member});
     return array;
 }
 
-/* The argument of @as: a type, or a choice between two such arguments. */
+/* The `task.queue` of an @as, as a place in `object`. */
+static const expression *lower_within(const scope *in, const ast_expression *written,
+                                      const expression *object)
+{
+    if (written->kind != AST_MEMBER)
+        return object;
+    const ast_expression *outer = written->operands.items[0];
+    const expression *whole = lower_within(in, outer, object);
+    if (whole == NULL)
+        return NULL;
+    const group *fields =
+        record_of(whole->type) != NULL ? &record_of(whole->type)->body : whole->type->group;
+    const field *member = fields != NULL ? find_member(in->l, fields, written->name.text) : NULL;
+    if (member == NULL)
+        report_unknown_member(in->l, fields != NULL ? fields : &(group){0}, written->name,
+                              outer->place);
+    return member != NULL && !draft_of(member)->is_broken ? new_member(in->l, whole, member) : NULL;
+}
+
+static bool is_same_type(const lowering *l, const type *left, const type *right)
+{
+    type a = *underlying(left), b = *underlying(right);
+    a.qualifiers = b.qualifiers = 0;
+    return equal(spell_type(l->program, &a), spell_type(l->program, &b));
+}
+
+/* `array` is of the struct whose member the pointer leads to. */
+static const shape *point_within(builder *b, size_t at, const ast_expression *written,
+                                 const shape *array)
+{
+    lowering *l = b->l;
+    const variable *object = NEW(l->memory, variable, VARIABLE_OBJECT, "it", array->inner->type);
+    const expression *within = lower_within(&b->in, written, new_variable(l, object));
+    const type *declared = b->member->levels.items[at].type->inner;
+    if (within == NULL)
+        return NULL;
+    if (!is_integer_constant(array->count, 1) || array->first != NULL || array->used != NULL ||
+        b->member->given.scratch != NULL) {
+        report(l->log, written->place, "a pointer to a member leads to one struct");
+        advise(l->log, "give it the extent [:1], and no @used or @scratch");
+    } else if (within->field->width != NULL || is_flexible(within->field) ||
+               !(is_builtin(declared, "void") || is_same_type(l, declared, within->type))) {
+        report(l->log, written->place, "this is a '%s', and '%s' points at a '%s'",
+               spell_type(l->program, within->type), b->member->field.name,
+               spell_type(l->program, declared));
+    } else {
+        shape *result = arena_copy(l->memory, array, sizeof *array);
+        result->within = within;
+        result->written = written->place;
+        return result;
+    }
+    return NULL;
+}
+
+/* The argument of @as: a type or a member of one, or a choice between two such arguments. */
 static const shape *build_choice(builder *b, size_t at, const ast_expression *written,
                                  const expression *it)
 {
@@ -158,11 +227,16 @@ static const shape *build_choice(builder *b, size_t at, const ast_expression *wr
     scope in = b->in;
     in.it = it;
     if (written->kind != AST_CONDITIONAL) {
-        const ast_type *named = as_type(&in, written);
+        const ast_expression *head = written;
+        while (head->kind == AST_MEMBER)
+            head = head->operands.items[0];
+        const ast_type *named = as_type(&in, head);
         if (named == NULL)
             report(l->log, written->place, "@as takes a type, or 'condition ? type : type'");
         const type *t = named != NULL ? lower_base_type(&in, named, false) : NULL;
-        return t != NULL ? build_targets(b, at, (base){t, named, it}) : NULL;
+        const shape *array =
+            t != NULL ? build_targets(b, at, (base){t, innermost_written(l, named), it}) : NULL;
+        return array != NULL && head != written ? point_within(b, at, written, array) : array;
     }
 
     const ast_expression *condition = written->operands.items[0];
@@ -231,6 +305,8 @@ static const shape *build_pointer(builder *b, size_t at, base end)
 {
     const level *step = &b->member->levels.items[at];
     const shape_kind kind = b->member->given.scratch != NULL ? SHAPE_SCRATCH : SHAPE_POINTER;
+    if (function_pointer_in(step->type) == step->type)
+        return NEW(b->l->memory, shape, SHAPE_FUNCTION, .type = step->type);
     shape *pointer = NEW(b->l->memory, shape, kind, .type = step->type);
     const size_t errors_before = b->l->log->count;
     if (is_cursor(b, at))
@@ -329,7 +405,8 @@ static bool place_guard(builder *b)
 static const shape *build_field(lowering *l, symbol *owner, draft *member)
 {
     const field *f = &member->field;
-    builder b = {l, {l, owner, .group = f->parent}, .member = member};
+    builder b = {
+        l, {l, owner, .group = f->parent, .inherited_from = f->inherited_from}, .member = member};
     if (!check_attributes_apply(l, member) || !name_indices(&b) ||
         (member->given.guard != NULL && !place_guard(&b)))
         return NULL;
@@ -348,7 +425,8 @@ static const shape *build_field(lowering *l, symbol *owner, draft *member)
                            .written = member->levels.items[0].extents->value->place);
         return add_count(&b, &b.in, member->levels.items, array) ? array : NULL;
     }
-    const shape *s = build(&b, 0, (base){member->base, member->syntax->type, NULL});
+    const shape *s =
+        build(&b, 0, (base){member->base, innermost_written(l, member->syntax->type), NULL});
 
     return s != NULL && check_indices_used(&b) ? s : NULL;
 }

@@ -21,6 +21,12 @@ void pass_inputs(lowering *l);
 
 void lower_shapes(lowering *l, symbol *owner);
 
+/* instances.c */
+
+/* Both add to the unit's instances: those that a record leads to, and `extern Buffer<float>;`. */
+void list_instances(lowering *l, const symbol *owner);
+void name_instance(lowering *l, const ast_type *written);
+
 /* cycles.c */
 
 void check_bare_pointers(lowering *l);

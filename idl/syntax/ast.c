@@ -206,6 +206,8 @@ void add_externs(syntax *s, ast_item_kind kind, ast_type *type, ast_fields names
         kind = AST_EXTERN_SCALAR;
     for (size_t i = 0; i < names.count; i++) {
         ast_field *declared = names.items[i];
+        if (kind == AST_EXTERN_SCALAR && declared->parts > 0)
+            report(s->log, declared->place, "'extern scalar' takes only a type's name");
         declared->type = type;
         add_item(
             s,

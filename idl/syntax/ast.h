@@ -10,6 +10,7 @@ typedef struct ast_field ast_field;
 typedef struct ast_type ast_type;
 typedef LIST(ast_expression *) ast_expressions;
 typedef LIST(ast_field *) ast_fields;
+typedef LIST(ast_type *) ast_types;
 
 typedef struct ast_name {
     const char *text;
@@ -23,6 +24,7 @@ typedef enum ast_expression_kind {
     AST_POINTER_TYPE,
     AST_CALL,
     AST_MEMBER,
+    AST_METHOD_CALL,
     AST_ARROW,
     AST_SUBSCRIPT,
     AST_SIZEOF,
@@ -60,6 +62,9 @@ typedef struct ast_extent {
     const struct ast_extent *as_comparison;
 } ast_extent;
 
+/* In place of a star's qualifiers: the `&` of a reference. */
+enum { AST_AMPERSAND = 8 };
+
 /* The stars and suffixes within one pair of parentheses, or outside all of them. */
 typedef struct ast_layer {
     LIST(unsigned) stars; /* each one's qualifiers, starting next to the name */
@@ -72,7 +77,8 @@ typedef struct ast_layer {
 typedef struct ast_attribute {
     ast_name name; /* without the @ */
     span place;
-    ast_expression *argument;
+    ast_expression *argument; /* the first */
+    ast_expressions arguments;
     bool is_hole; /* @if(?) */
 } ast_attribute;
 
@@ -84,7 +90,7 @@ struct ast_type {
     ast_tag tag;
     ast_name name;
     strings words;             /* of a type that C spells with keywords, in place of a name */
-    ast_name angle_arguments;  /* the <int> of std::vector<int> */
+    ast_name angle_arguments;  /* the <int> of std::vector<int>, for parse_argument */
     ast_expressions arguments; /* the (dim) of kdnode(dim) */
     bool has_members;          /* a struct or union written in place */
     ast_fields members;
@@ -111,6 +117,7 @@ typedef enum ast_item_kind {
     AST_EXTERN_CONSTANT,
     AST_EXTERN_SCALAR,
     AST_GLOBAL,
+    AST_INSTANCE, /* extern Buffer<float>; */
     AST_RECORD
 } ast_item_kind;
 
@@ -123,11 +130,12 @@ struct ast_item {
     const char *comment;
     ast_expression *value;
     ast_items enumerators;
-    ast_field *declared; /* of a typedef or a global */
+    ast_field *declared; /* of a typedef, a global or an instance */
     bool is_extern, is_raw;
     ast_tag tag;
     ast_name layout; /* the attribute after a struct's name, if it has one */
     ast_fields template_parameters, parameters, members;
+    ast_types bases;
 };
 
 /* Whether the extent is the bare word `string`. */

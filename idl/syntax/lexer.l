@@ -50,20 +50,6 @@ static bool in_expression(const syntax *s)
 {
     return s->brackets > 0 || s->after_equals;
 }
-
-/* After the < of std::vector<int>: how much is left of the arguments, or 0 if they are none. */
-static size_t angle_arguments_left(const syntax *s)
-{
-    if (s->bodies == 0 || s->latest.kind != TOKEN_NAME)
-        return 0;
-    const char *text = s->file->text + s->offset;
-    for (size_t i = 0, depth = 1; i < 4 * MAX_NAME_LENGTH && !strchr(";\n/\\\"'#@", text[i]); i++) {
-        depth += text[i] == '<';
-        if (text[i] == '>' && --depth == 0)
-            return i + 1;
-    }
-    return 0;
-}
 %}
 
 blank   [ \t]
@@ -102,7 +88,7 @@ word    void|bool|_Bool|char|short|int|long|float|double|signed|unsigned|_Comple
 (public|private|protected){blank}*":"/[^:] {
     if (yyextra->braces == 0) {
         report(yyextra->log, *yylloc, "access labels are not part of a description");
-        advise(yyextra->log, "remove it; a class with private fields needs the line CUDAGEN_FRIEND;");
+        advise(yyextra->log, "remove it; private fields are listed like any others");
     }
 }
 
@@ -127,11 +113,12 @@ until/{space}+({letter}|[0-9'~]|"-"[0-9])|{space}*("("|"!"[^=]) {
 \"[^\"\n]*\"            { return WITH_TEXT(TOKEN_STRING, 1, 1); }
 
 "<"                     {
-    if (in_expression(yyextra))
-        return '<';
-    const size_t length = angle_arguments_left(yyextra);
+    const size_t length =
+        angle_arguments_left(yyextra, yyextra->latest.kind == TOKEN_NAME, in_expression(yyextra));
+    if (length == 0)
+        return in_expression(yyextra) ? '<' : TOKEN_OPEN;
     TAKE(length)
-    return length > 0 ? WITH_TEXT(TOKEN_ANGLE_ARGUMENTS, 0, 0) : TOKEN_OPEN;
+    return WITH_TEXT(TOKEN_ANGLE_ARGUMENTS, 0, 0);
 }
 ">"                     { return in_expression(yyextra) ? '>' : TOKEN_CLOSE; }
 "("{space}*"*"          { return TOKEN_PARENTHESIS_STAR; }
@@ -173,8 +160,12 @@ static void track_nesting(syntax *s, int kind)
     case '=':
         s->after_equals = true;
         break;
+    case ':':
+        s->in_bases |= s->bodies == 0 && !in_expression(s);
+        break;
     case '{':
     case TOKEN_OPEN:
+        s->in_bases = false;
         s->bodies++;
         break;
     case '}':
@@ -183,7 +174,7 @@ static void track_nesting(syntax *s, int kind)
         __attribute__((fallthrough));
     case ';':
         s->brackets = 0;
-        s->after_equals = false;
+        s->after_equals = s->in_bases = false;
         break;
     default:
         break;
@@ -198,6 +189,13 @@ static bool ends_line(int kind)
 
 int idl_lex(IDL_STYPE *value, span *place, syntax *s)
 {
+    if (s->opening != 0) {
+        const int opening = s->opening;
+        s->opening = 0;
+        *place = s->latest.place;
+        s->line_start = s->latest = (token){opening, *place};
+        return opening;
+    }
     s->gave_up |= s->log->is_full;
     const int kind = s->gave_up ? TOKEN_END : scan(value, place, s->scanner);
     if (kind == TOKEN_END)
@@ -227,17 +225,37 @@ static bool skip_item(syntax *s)
     return kind != TOKEN_END;
 }
 
+static bool start_scanner(syntax *s)
+{
+    if (yylex_init_extra(s, &s->scanner) != 0) {
+        report_unplaced(s->log, "out of memory");
+        return false;
+    }
+    yy_scan_bytes(s->file->text + s->offset, (int)(s->end - s->offset), s->scanner);
+    return true;
+}
+
 ast_items parse(const source *file, diagnostics *log)
 {
-    syntax s = {log->memory, log, file, .latest.place.file = file};
-    if (yylex_init_extra(&s, &s.scanner) != 0) {
-        report_unplaced(log, "out of memory");
+    syntax s = {log->memory, log, file, .end = file->size, .latest.place.file = file};
+    if (!start_scanner(&s))
         return s.items;
-    }
-    yy_scan_bytes(file->text, (int)file->size, s.scanner);
     while (idl_parse(&s) != 0 && skip_item(&s))
         continue;
     yylex_destroy(s.scanner);
     attach_comments(&s);
     return s.items;
+}
+
+ast_argument parse_argument(span place, bool is_type, diagnostics *log)
+{
+    syntax s = {log->memory, log, place.file, .offset = place.begin, .end = place.end,
+                .opening = is_type ? TOKEN_TYPE_ARGUMENT : TOKEN_VALUE_ARGUMENT,
+                .latest.place = span_before(place), .bodies = 1, .after_equals = !is_type};
+    const size_t errors_before = log->count;
+    if (!start_scanner(&s))
+        return s.argument;
+    const bool is_parsed = idl_parse(&s) == 0;
+    yylex_destroy(s.scanner);
+    return is_parsed && log->count == errors_before ? s.argument : (ast_argument){0};
 }

@@ -151,6 +151,17 @@ void report_typed_constant(syntax *s, span type, const char *name, bool is_exter
     correct(s->log, type, "%s", name);
 }
 
+void check_base_specifier(syntax *s, ast_name word)
+{
+    if (equal(word.text, "virtual")) {
+        report(s->log, word.place,
+               "a virtual base is found through a host address, which the device cannot use");
+        advise(s->log, "inherit without 'virtual', or describe a struct that holds only the data");
+    } else if (!is_among(word.text, " public protected private ")) {
+        report(s->log, span_after(word.place), "expected ',' between two bases");
+    }
+}
+
 static bool is_keyword(int kind)
 {
     return kind == TOKEN_WORD || (kind >= TOKEN_CLASS && kind <= TOKEN_RESTRICT);
@@ -204,9 +215,9 @@ static bool explain_brackets(syntax *s)
                s->file->text[s->before_previous.place.begin + 1] != ' ' &&
                s->file->text[found.place.end + strspn(s->file->text + found.place.end, " ")] ==
                    '<') {
-        report(s->log, previous.place, "a template's instance needs a name of its own");
+        report(s->log, previous.place, "a template is not described one instance at a time");
         advise(s->log,
-               "name it in a header, as in 'using floats = vec<float>;', and describe that");
+               "describe all its instances, with 'extern template(typename T) name < ... >'");
         s->gave_up = true;
     } else if (found.kind == TOKEN_OPEN && s->bodies > 1 && previous.kind == TOKEN_NAME) {
         report(s->log, previous.place, "the struct before '%s' is not closed",
@@ -232,8 +243,9 @@ static bool explain_specifier(syntax *s)
     static const struct {
         const char *words, *advice;
     } specifiers[] = {
-        {" static mutable inline virtual constexpr friend using __device__ __host__ ",
+        {" static mutable inline constexpr friend using __device__ __host__ ",
          "list only the fields that each object holds, each with its plain type"},
+        {" virtual ", "list a method that kernels call by its name alone, as in 'virtual area;'"},
         {" alignas _Alignas __align__ __attribute__ ",
          "define the struct in a header with its alignment or packing, and describe it as extern"},
     };
@@ -242,7 +254,10 @@ static bool explain_specifier(syntax *s)
         const token *suspect = is_among(word, specifiers[i].words) ? &s->line_start : &s->latest;
         word = span_text(s->memory, suspect->place);
         if (suspect->kind == TOKEN_NAME && is_among(word, specifiers[i].words)) {
-            report(s->log, suspect->place, "'%s' has no place in a description", word);
+            report(s->log, suspect->place,
+                   equal(word, "virtual") ? "'%s' takes only a method's name"
+                                          : "'%s' has no place in a description",
+                   word);
             advise(s->log, "%s", specifiers[i].advice);
             return true;
         }
@@ -260,11 +275,9 @@ static bool explain_habit(syntax *s, expectation wanted)
         report(s->log, found.place, "this is a method, and only fields are listed");
         advise(s->log, "leave it out");
     } else if (s->bodies == 0 && found.kind == ':' && previous.kind == TOKEN_NAME &&
-               !s->after_equals) {
-        report(s->log, found.place, "a description has no base class or underlying type");
-        advise(s->log, s->line_start.kind == TOKEN_ENUM
-                           ? "define the enum in a header, and declare it with 'extern scalar'"
-                           : "list the base's fields first, as if they were the class's own");
+               s->line_start.kind == TOKEN_ENUM) {
+        report(s->log, found.place, "the IDL's own enums have no underlying type");
+        advise(s->log, "define the enum in a header, and declare it with 'extern scalar'");
     } else if (previous.kind == TOKEN_ENUM && found.kind == TOKEN_CLASS) {
         report(s->log, found.place, "the IDL's own enums are C's");
         advise(s->log, "define an enum class in a header, and declare it with 'extern scalar'");
@@ -303,6 +316,8 @@ void report_unexpected(syntax *s, expectation wanted)
         (s->brackets > 0 && explain_expression(s, wanted.expression)))
         return;
 
+    if (s->previous.kind == TOKEN_TYPE_ARGUMENT)
+        wanted.words = "a type";
     const char *text = span_text(s->memory, found.place);
     const bool ends_line = on_later_line(s, s->previous, found) || found.kind == TOKEN_END;
     if (wanted.name && !wanted.expression && is_keyword(found.kind) && !ends_line) {
@@ -312,7 +327,8 @@ void report_unexpected(syntax *s, expectation wanted)
                                     is_keyword(found.kind))) {
         report_missing_semicolon(s, s->previous.place);
     } else if (found.kind == TOKEN_END) {
-        report(s->log, found.place, "expected %s before the end of the file", wanted.words);
+        report(s->log, found.place, "expected %s before the end of the %s", wanted.words,
+               s->end < s->file->size ? "argument" : "file");
     } else {
         report(s->log, found.place, "expected %s, found '%s'", wanted.words, text);
     }

@@ -44,7 +44,7 @@ static void idl_error(const span *place, syntax *s, const char *message)
 %token <ast_name> NAME "a name" WORD "a type" NUMBER "a number" STRING "a file name in quotes"
 %token <ast_name> ATTRIBUTE "an attribute" INCLUDE "#include" ANGLE_ARGUMENTS "template arguments"
 %token CLASS ENUM EXTERN SIZEOF STRUCT TEMPLATE TYPEDEF UNION CONST VOLATILE RESTRICT UNTIL
-%token OPEN CLOSE PARENTHESIS_STAR SCOPE ELLIPSIS
+%token OPEN CLOSE PARENTHESIS_STAR SCOPE ELLIPSIS TYPE_ARGUMENT VALUE_ARGUMENT
 
 %precedence LONE_NAME
 %right '?' ':'
@@ -68,14 +68,22 @@ static void idl_error(const span *place, syntax *s, const char *message)
 %type <unsigned> qualifier qualifiers
 %type <ast_type *> type unqualified_type keyword_type words named_type tagged_type global_type
 %type <ast_field *> field declarator direct wrapped abstract abstract_direct optional_abstract
-%type <ast_field *> parameter ellipsis
-%type <ast_fields> body members fields declarators names parameters parameter_list
+%type <ast_type *> base
+%type <ast_types> bases optional_bases
+%type <ast_field *> parameter ellipsis global plain_global
+%type <ast_fields> body members fields declarators globals names parameters parameter_list
 %type <ast_attribute> attribute
 %type <ast_extent> extent range
 %type <ast_expression *> expression
 %type <ast_expressions> arguments optional_arguments
 
 %%
+
+start:
+  file
+| TYPE_ARGUMENT parameter { s->argument.type = $2; $2->place = @2; }
+| VALUE_ARGUMENT expression { s->argument.value = $2; }
+;
 
 file: %empty | file item | file ';' ;
 
@@ -103,8 +111,19 @@ item:
     }
   }
 | EXTERN CONST names ';' { add_externs(s, AST_EXTERN_CONSTANT, NULL, $3, @$); }
-| EXTERN global_type names ';' { add_externs(s, AST_GLOBAL, $2, $3, @$); }
-| EXTERN global_type names ATTRIBUTE ';' { add_raw_scalars(s, $2, $3, $4, @$); }
+| EXTERN global_type globals ';' { add_externs(s, AST_GLOBAL, $2, $3, @$); }
+| EXTERN CONST global_type globals ';' {
+    if ($4.items[0]->parts == 0)
+        report_typed_constant(s, span_between(@3, $4.items[0]->place), $4.items[0]->name.text, true);
+    $3->qualifiers = QUALIFIER_CONST;
+    add_externs(s, AST_GLOBAL, $3, $4, @$);
+  }
+| EXTERN name ANGLE_ARGUMENTS ';' {
+    ast_field *instance = new_declarator(s, no_name, @2);
+    instance->type = MAKE(ast_type, span_between(@2, @3), .name = $2, .angle_arguments = $3);
+    add_item(s, MAKE(ast_item, AST_INSTANCE, .declared = instance), @$);
+  }
+| EXTERN global_type globals ATTRIBUTE ';' { add_raw_scalars(s, $2, $3, $4, @$); }
 | EXTERN name ENUM name ';' {
     if (!equal($2.text, "scalar"))
         report(s->log, @2, "expected 'scalar' before 'enum', found '%s'", $2.text);
@@ -121,9 +140,6 @@ item:
 c_habit:
   CONST global_type NAME '=' expression ';' {
     report_typed_constant(s, span_between(@2, @3), $3.text, false);
-  }
-| EXTERN CONST global_type NAME ';' {
-    report_typed_constant(s, span_between(@3, @4), $4.text, true);
   }
 | record '{' members '}' {
     const char *head = span_text(s->memory, @1);
@@ -163,6 +179,18 @@ names:
 | names ',' name { $$ = $1; ADD($$, new_declarator(s, $3, @3)); }
 ;
 
+globals:
+  global { $$ = (ast_fields){0}; ADD($$, $1); }
+| globals ',' global { $$ = $1; ADD($$, $3); }
+;
+
+global: plain_global | '*' qualifiers global { $$ = add_star(s, $3, $2, @1); } ;
+
+plain_global:
+  name { $$ = new_declarator(s, $1, @1); }
+| plain_global extent { $$ = add_extent(s, $1, $2); }
+;
+
 /* Structs */
 
 record:
@@ -177,8 +205,18 @@ record:
 ;
 
 head:
-  name signature { $$ = $2; $$->name = $1; }
-| tag name signature { $$ = $3; $$->name = $2; $$->tag = $1; }
+  name signature optional_bases { $$ = $2; $$->name = $1; $$->bases = $3; }
+| tag name signature optional_bases { $$ = $3; $$->name = $2; $$->tag = $1; $$->bases = $4; }
+;
+
+optional_bases: %empty { $$ = (ast_types){0}; } | ':' bases { $$ = $2; } ;
+
+bases: base { $$ = (ast_types){0}; ADD($$, $1); } | bases ',' base { $$ = $1; ADD($$, $3); } ;
+
+base:
+  name optional_arguments { $$ = MAKE(ast_type, @$, .name = $1, .arguments = $2); }
+| name ANGLE_ARGUMENTS { $$ = MAKE(ast_type, @$, .name = $1, .angle_arguments = $2); }
+| NAME base { $$ = $2; check_base_specifier(s, $1); }
 ;
 
 signature:
@@ -229,7 +267,7 @@ field:
 
 attribute:
   ATTRIBUTE { $$ = (ast_attribute){$1, .place = @$}; }
-| ATTRIBUTE '(' expression ')' { $$ = (ast_attribute){$1, @$, .argument = $3}; }
+| ATTRIBUTE '(' arguments ')' { $$ = (ast_attribute){$1, @$, $3.items[0], .arguments = $3}; }
 | ATTRIBUTE '(' '?' ')' { $$ = (ast_attribute){$1, @$, .is_hole = true}; }
 ;
 
@@ -270,7 +308,9 @@ keyword_type:
 named_type:
   tagged_type
 | name optional_arguments { $$ = MAKE(ast_type, @$, .name = $1, .arguments = $2); }
-| name ANGLE_ARGUMENTS { $$ = MAKE(ast_type, @$, .name = $1, .angle_arguments = $2); }
+| name ANGLE_ARGUMENTS optional_arguments {
+    $$ = MAKE(ast_type, @$, .name = $1, .angle_arguments = $2, .arguments = $3);
+  }
 ;
 
 tagged_type:
@@ -301,6 +341,7 @@ declarators:
 declarator:
   direct
 | '*' qualifiers declarator { $$ = add_star(s, $3, $2, @1); }
+| '&' declarator { $$ = add_star(s, $2, AST_AMPERSAND, @1); }
 | '*' qualifiers wrapped { $$ = add_star(s, $3, $2, @1); }
 ;
 
@@ -322,7 +363,11 @@ wrapped:
 
 optional_abstract: %empty { $$ = new_declarator(s, no_name, @$); } | abstract ;
 
-abstract: abstract_direct | '*' qualifiers optional_abstract { $$ = add_star(s, $3, $2, @1); } ;
+abstract:
+  abstract_direct
+| '*' qualifiers optional_abstract { $$ = add_star(s, $3, $2, @1); }
+| '&' optional_abstract { $$ = add_star(s, $2, AST_AMPERSAND, @1); }
+;
 
 abstract_direct:
   extent { $$ = add_extent(s, new_declarator(s, no_name, @1), $1); }
@@ -368,11 +413,15 @@ expression:
 | NUMBER { $$ = new_named(s, AST_NUMBER, @$, $1, NULL); }
 | words { $$ = new_type_expression(s, $1); }
 | tagged_type { $$ = new_type_expression(s, $1); }
+| name ANGLE_ARGUMENTS {
+    $$ = new_type_expression(s, MAKE(ast_type, @$, .name = $1, .angle_arguments = $2));
+  }
 | name '(' arguments ')' { $$ = new_call(s, @$, $1, $3); }
 | name '(' ')' { $$ = new_call(s, @$, $1, (ast_expressions){0}); }
 | '(' expression ')' { $$ = $2; $$->place = @$; $$->in_parentheses = true; }
 | '(' expression '*' stars ')' { $$ = new_expression(s, AST_POINTER_TYPE, @$, $2, NULL, NULL); }
 | expression '.' NAME { $$ = new_named(s, AST_MEMBER, @$, $3, $1); }
+| expression '.' NAME '(' ')' { $$ = new_named(s, AST_METHOD_CALL, @$, $3, $1); }
 | expression ARROW NAME { $$ = new_named(s, AST_ARROW, @$, $3, $1); }
 | expression '[' expression ']' { $$ = new_expression(s, AST_SUBSCRIPT, @$, $1, $3, NULL); }
 | SIZEOF expression %prec PREFIX { $$ = new_expression(s, AST_SIZEOF, @$, $2, NULL, NULL); }

@@ -1,4 +1,5 @@
-/* From text to the syntax tree. Only `parse` is for use outside the lexer and the parser. */
+/* From text to the syntax tree. Only the first three functions are for use outside the lexer and
+ * the parser. */
 #ifndef IDL_SYNTAX_H
 #define IDL_SYNTAX_H
 
@@ -7,6 +8,21 @@
 
 /* The items are whole only if nothing was reported. */
 ast_items parse(const source *file, diagnostics *log);
+
+/*
+ * Only the template knows which of its arguments are types, and those of a type that stays on the
+ * host may be any C++. So the text between its angle brackets is split and parsed on demand.
+ */
+typedef LIST(span) spans;
+spans split_arguments(arena *memory, span brackets);
+
+/* One of those, as a nameless declaration or as an expression. Both are NULL after an error. */
+typedef struct ast_argument {
+    ast_field *type;
+    ast_expression *value;
+} ast_argument;
+
+ast_argument parse_argument(span place, bool is_type, diagnostics *log);
 
 typedef struct token {
     int kind;
@@ -23,17 +39,19 @@ typedef struct syntax {
     diagnostics *log;
     const source *file;
     void *scanner;
-    size_t offset;
+    size_t offset, end;
+    int opening; /* a token to give before the text's own, or 0 */
     token latest, previous, before_previous;
     token line_start; /* the first of the latest field or declaration */
     /* Where the lexer is decides whether < and > are operators or enclose fields. */
     int bodies, braces, brackets;
-    bool after_equals;
+    bool after_equals, in_bases;
     bool gave_up;
     size_t stray_line_end; /* of the latest line with a stray character */
     LIST(span) comments;
     LIST(wanted_comment) wanted_comments;
     ast_items items;
+    ast_argument argument;
 } syntax;
 
 /* Building the tree: ast.c */
@@ -63,6 +81,13 @@ ast_fields add_members(syntax *s, ast_fields members, ast_type *type, ast_fields
 void add_item(syntax *s, ast_item *item, span place);
 void add_externs(syntax *s, ast_item_kind kind, ast_type *type, ast_fields names, span place);
 void add_raw_scalars(syntax *s, ast_type *type, ast_fields names, ast_name attribute, span place);
+
+void check_base_specifier(syntax *s, ast_name word);
+
+/* Angle brackets: angles.c */
+
+/* After a `<`: how much is left of a template's arguments, or 0 if it does not open any. */
+size_t angle_arguments_left(const syntax *s, bool follows_name, bool is_in_expression);
 
 /* Comments: comments.c */
 

@@ -18,11 +18,25 @@ static const expression *instantiate_value(lowering *l, const expression *e, con
     return copy;
 }
 
+const type *qualified(lowering *l, const type *t, unsigned qualifiers)
+{
+    type *copy = arena_copy(l->memory, t, sizeof *t);
+    copy->qualifiers |= qualifiers;
+    return copy;
+}
+
 const type *instantiate(lowering *l, const type *t, const type *instance)
 {
     if (t == NULL || instance->template_arguments.count == 0)
         return t;
+    const variables parameters = instance->named->record->template_parameters;
+    for (size_t i = 0; i < parameters.count && t->kind == TYPE_NAMED; i++)
+        if (parameters.items[i]->kind == VARIABLE_TYPE_PARAMETER &&
+            parameters.items[i]->type->named == t->named)
+            return qualified(l, instance->template_arguments.items[i]->subject, t->qualifiers);
+
     type *copy = arena_copy(l->memory, t, sizeof *t);
+    copy->spelled_as = instantiate(l, t->spelled_as, instance);
     copy->inner = instantiate(l, t->inner, instance);
     copy->length = instantiate_value(l, t->length, instance);
     copy->template_arguments = (expressions){0};

@@ -44,6 +44,8 @@ const expression *narrow(lowering *l, const expression *e, const type *t);
 
 /* templates.c */
 
+const type *qualified(lowering *l, const type *t, unsigned qualifiers);
+
 /* The type of a member of `instance`, with a template's arguments in place of its parameters. */
 const type *instantiate(lowering *l, const type *t, const type *instance);
 

@@ -13,6 +13,8 @@ static const expression *new_place(lowering *l, expression place)
 
 const expression *new_variable(lowering *l, const variable *v)
 {
+    if (v->kind == VARIABLE_TYPE_PARAMETER)
+        return NEW(l->memory, expression, EXPRESSION_TYPE, .subject = v->type);
     const bool is_constant = v->kind == VARIABLE_TEMPLATE_PARAMETER;
     if (is_constant || v->kind == VARIABLE_INDEX)
         return NEW(l->memory, expression, EXPRESSION_VARIABLE, VALUE_SIGNED,

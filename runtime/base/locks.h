@@ -9,6 +9,7 @@
 
 typedef enum process_lock {
     LOCK_LAYOUTS,
+    LOCK_CODE,
     LOCK_COPIES,
     LOCK_RINGS,
     LOCK_STACKS,

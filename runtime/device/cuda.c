@@ -318,6 +318,14 @@ static bool cuda_drain(device_scope *scope, device_queue *queue)
     return succeeded(scope, cudaStreamSynchronize(stream_of(queue)), "finish a copy");
 }
 
+static bool cuda_find_symbol(device_scope *scope, const void *symbol, uintptr_t *address)
+{
+    void *found = NULL;
+    const bool is_found = succeeded(scope, cudaGetSymbolAddress(&found, symbol), "find a function");
+    *address = (uintptr_t)found;
+    return is_found;
+}
+
 static void cuda_mark_phase(const char *name)
 {
 #ifdef HAVE_NVTX
@@ -347,6 +355,7 @@ const device_table cudagen_cuda_device = {
     .record = cuda_record,
     .query = cuda_query,
     .drain = cuda_drain,
+    .find_symbol = cuda_find_symbol,
     .mark_phase = cuda_mark_phase,
 };
 

@@ -67,6 +67,9 @@ typedef struct device_table {
     bool (*query)(device_scope *scope, device_queue *queue, size_t buffer, bool *done);
     bool (*drain)(device_scope *scope, device_queue *queue);
 
+    /* Where a __device__ variable lies. NULL on a device that runs the host's own code. */
+    bool (*find_symbol)(device_scope *scope, const void *symbol, uintptr_t *address);
+
     /* Starts a named range in a profiler, or with NULL ends it. */
     void (*mark_phase)(const char *name_or_null);
 } device_table;

@@ -20,7 +20,7 @@ static void relocate_page(const void *image, const page_at_hand *page)
         const uintptr_t pointer = load_pointer(slot);
         store_pointer(slot, pointer - page->placed->device < page->placed->image_size
                                 ? pointer + distance
-                                : 0);
+                                : code_for_host(page->placed->code_words, pointer));
     }
 }
 

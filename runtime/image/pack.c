@@ -18,6 +18,8 @@ static outcome put_pointer(const page_at_hand *page, uintptr_t slot, uintptr_t v
 
 static outcome translate_exactly(const page_at_hand *page, uintptr_t slot, bool idle)
 {
+    if (page->marked.some & FLAG(EXPIRED) && cudagen_has_flag(page->marks, slot, FLAG_EXPIRED))
+        return put_pointer(page, slot, 0);
     const uintptr_t host = load_pointer(slot);
     const size_t offset = offset_of_target(page->placed, host, idle);
     if (offset != NOT_PLACED)

@@ -264,6 +264,28 @@ static uintptr_t find_freed(const void *job, const marked_page *page)
     return 0;
 }
 
+static uintptr_t find_changed_fixed_pointer(const void *job, const marked_page *page)
+{
+    const reshaping *const state = job;
+    if (!(page->some & FLAG(FIXED)))
+        return 0;
+    byte_mask slots, known, expired;
+    cudagen_render(&slots, page, FLAG_FIXED);
+    render_known(&known, state, page, FLAG_FIXED);
+    render_in(&expired, state, state->before, page, FLAG_EXPIRED);
+    FOR_EACH_BYTE(position, &slots)
+    {
+        const uintptr_t slot = page->address + position;
+        if (!test_bit(known.words, position) ||
+            pointer_in_image(state, slot) !=
+                (test_bit(expired.words, position)
+                     ? 0
+                     : pointer_for_device(&state->self->record->placed, load_pointer(slot))))
+            return slot;
+    }
+    return 0;
+}
+
 /* The new shape may depend on bytes that do not return, such as an appended element's @in count. */
 static uintptr_t find_shape_left_behind(const void *job, const marked_page *page)
 {
@@ -364,6 +386,9 @@ static bool check_future_host(reshaping *state)
         cudagen_status status;
         const char *complaint;
     } checks[] = {
+        {find_changed_fixed_pointer, false, FLAG_FIXED, CUDAGEN_ERROR_DEVICE_DATA,
+         "was changed on the device, but shares its ownership with state on the host; let kernels "
+         "move a plain pointer or an index instead"},
         {find_unreturnable, false, FLAG_BACK, CUDAGEN_ERROR_DEVICE_DATA,
          "leads, on the device, to bytes that cannot return, being @in or @host"},
         {find_text_over_pointer, false, FLAG_TEXT, CUDAGEN_ERROR_DEVICE_DATA,

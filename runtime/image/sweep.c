@@ -1,5 +1,6 @@
 #include "image/sweep.h"
 
+#include "image/device_code.h"
 #include "image/reserve_pages.h"
 
 static page_at_hand readable_page(const sweep *plan, size_t index, uint8_t *image,
@@ -34,6 +35,8 @@ static void revisit_page(void *job, size_t index, uint8_t *image)
 
 pipeline *cudagen_start_sweep(sweep *plan)
 {
+    if (!cudagen_load_device_code(plan->self))
+        return NULL;
     const layout *const placed = &plan->self->record->placed;
     pipeline_plan pages = {.device = placed->device,
                            .offsets = placed->offsets,

@@ -5,6 +5,10 @@
 #include "cudagen_calls.h"
 #include "cudagen_heap.hpp"
 
+#if __cplusplus >= 201703L
+#include "cudagen_standard.hpp"
+#endif
+
 #include <memory>
 #include <stdexcept>
 
@@ -42,7 +46,8 @@ struct deleter {
 };
 
 // A clone on the host: an array of roots, or a pointer to the first.
-template <class T> struct clone_ptr : std::unique_ptr<T[], deleter> {
+template <class T, bool = std::is_abstract<T>::value>
+struct clone_ptr : std::unique_ptr<T[], deleter> {
     using std::unique_ptr<T[], deleter>::unique_ptr;
 
     T *operator->() const noexcept
@@ -54,6 +59,11 @@ template <class T> struct clone_ptr : std::unique_ptr<T[], deleter> {
     {
         return *this->get();
     }
+};
+
+// There are no arrays of an abstract class.
+template <class T> struct clone_ptr<T, true> : std::unique_ptr<T, deleter> {
+    using std::unique_ptr<T, deleter>::unique_ptr;
 };
 
 // Move-only. Converts to the device pointer, frees the copy, and throws cudagen::error.

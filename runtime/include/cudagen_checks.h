@@ -18,6 +18,7 @@
 
 #if defined __cplusplus && __cplusplus >= 201402L
 
+#include <stddef.h>
 #include <type_traits>
 
 namespace cudagen_detail
@@ -29,13 +30,30 @@ template <class T> struct with_table : T {
     virtual void cudagen_added();
 };
 
-template <class T, bool = std::is_class<T>::value && !std::is_standard_layout<T>::value &&
+template <class T, bool = std::is_class<T>::value && !__is_standard_layout(T) &&
                           !std::is_final<T>::value && !std::is_polymorphic<T>::value>
 struct has_virtual_base : std::false_type {
 };
 template <class T>
 struct has_virtual_base<T, true>
     : std::integral_constant<bool, sizeof(with_table<T>) == sizeof(T) && !std::is_empty<T>::value> {
+};
+
+/* An enum may be private, so it meets none of the library's traits: see CUDAGEN_COUNT_NESTED_NAMES.
+ */
+template <class T, bool = __is_enum(T)> struct is_integer : std::is_integral<T> {
+};
+template <class T> struct is_integer<T, true> : std::true_type {
+};
+
+template <class T>
+struct is_number_or_array
+    : std::integral_constant<bool,
+                             is_integer<T>::value ||
+                                 std::is_same<const volatile T, const volatile float>::value ||
+                                 std::is_same<const volatile T, const volatile double>::value> {
+};
+template <class T, size_t Count> struct is_number_or_array<T[Count]> : is_number_or_array<T> {
 };
 
 /* Never defined: only its address is used. */
@@ -108,16 +126,16 @@ constexpr bool is_bits = std::is_trivially_destructible<Element>::value &&
 CUDAGEN_END
 } /* namespace cudagen_detail */
 
-#define CUDAGEN_CHECK static_assert
+/* A function of checks hides this, so that a member that is not there fails no further check. */
+constexpr bool cudagen_lacks_member = false;
+
+#define CUDAGEN_CHECK(...) static_assert(cudagen_lacks_member || __VA_ARGS__)
 #define CUDAGEN_HAS_TYPE(field, ...)                                                               \
     std::is_same<const volatile __typeof__(field), std::add_cv_t<__VA_ARGS__>>::value
 #define CUDAGEN_IS_ARRAY(field)                                                                    \
     (!std::is_class<__typeof__(field)>::value && !std::is_pointer<__typeof__(field)>::value)
-#define CUDAGEN_IS_INTEGER(T) (std::is_integral<T>::value || std::is_enum<T>::value)
-#define CUDAGEN_IS_NUMBERS(T)                                                                      \
-    (CUDAGEN_IS_INTEGER(std::remove_all_extents_t<T>) ||                                           \
-     CUDAGEN_HAS_TYPE(*(std::remove_all_extents_t<T> *)0, float) ||                                \
-     CUDAGEN_HAS_TYPE(*(std::remove_all_extents_t<T> *)0, double))
+#define CUDAGEN_IS_INTEGER(T) cudagen_detail::is_integer<T>::value
+#define CUDAGEN_IS_NUMBERS(T) cudagen_detail::is_number_or_array<T>::value
 #define CUDAGEN_STARTS_WITH_BASE(...) cudagen_detail::starts_with_base<__VA_ARGS__>::value
 
 #define CUDAGEN_CHECK_RAW(title, advice, ...)                                                      \
@@ -126,13 +144,15 @@ CUDAGEN_END
     static_assert(!cudagen_detail::shows_pointers<std::remove_all_extents_t<__VA_ARGS__>>(),       \
                   title " is @raw, but it holds pointers, which would stay the host's" advice)
 
-#define CUDAGEN_CHECK_CLASS(title, ...)                                                            \
-    static_assert(!std::is_polymorphic<__VA_ARGS__>::value,                                        \
-                  title " has virtual functions, whose table is a host address that the device "   \
-                        "cannot use");                                                             \
+#define CUDAGEN_CHECK_BASES(title, ...)                                                            \
     static_assert(!cudagen_detail::has_virtual_base<__VA_ARGS__>::value,                           \
                   title " has a virtual base, which is found through a host address that the "     \
                         "device cannot use")
+
+#define CUDAGEN_CHECK_CLASS(title, ...)                                                            \
+    static_assert(!std::is_polymorphic<__VA_ARGS__>::value,                                        \
+                  title " has virtual functions, so it needs --lang=c++");                         \
+    CUDAGEN_CHECK_BASES(title, __VA_ARGS__)
 
 #define CUDAGEN_COUNT_VALUES(title, T, ...) (void)0
 
@@ -182,20 +202,34 @@ CUDAGEN_END
 
 #endif
 
-/* C++ can count the fields of a class, by naming each, unless some are inherited. */
+/*
+ * C++ can count the fields of a class, by naming each, unless some are inherited or out of reach.
+ * `uses` reads each from cudagen_it, and is in parentheses.
+ */
 #if defined __cplusplus && __cplusplus >= 201703L
 /* clang-format off */
-#define CUDAGEN_COUNT_NAMES(pointer, first, ...)                                                   \
+#define CUDAGEN_COUNT_NAMES(pointer, first, uses, ...)                                             \
     [](auto *cudagen_object) {                                                                     \
-        using cudagen_class = std::remove_pointer_t<decltype(cudagen_object)>;                     \
-        if constexpr (std::is_same_v<decltype(&cudagen_class::first),                              \
-                                     decltype(cudagen_class::first) cudagen_class::*>) {           \
-            [[maybe_unused]] auto &[__VA_ARGS__] = *cudagen_object; /* the IDL must list every field */ \
+        using cudagen_class = std::remove_cv_t<std::remove_pointer_t<decltype(cudagen_object)>>;   \
+        const auto cudagen_use = [](auto *cudagen_it)                                              \
+            -> decltype((void)uses, &std::remove_pointer_t<decltype(cudagen_it)>::first) { return {}; }; \
+        if constexpr (std::is_invocable_v<decltype(cudagen_use), cudagen_class *>) {               \
+            if constexpr (std::is_same_v<decltype(cudagen_use((cudagen_class *)nullptr)),          \
+                                         decltype(cudagen_class::first) cudagen_class::*>) {       \
+                [[maybe_unused]] auto &[__VA_ARGS__] = *cudagen_object; /* the IDL must list every field */ \
+            }                                                                                      \
         }                                                                                          \
     }(pointer)
 /* clang-format on */
 #else
-#define CUDAGEN_COUNT_NAMES(pointer, first, ...) (void)0
+#define CUDAGEN_COUNT_NAMES(pointer, first, uses, ...) (void)0
+#endif
+
+/* nvcc 13.0 never ends if a trait such as std::remove_pointer_t yields a private type here. */
+#ifdef __NVCC__
+#define CUDAGEN_COUNT_NESTED_NAMES(...) (void)0
+#else
+#define CUDAGEN_COUNT_NESTED_NAMES CUDAGEN_COUNT_NAMES
 #endif
 
 #endif

@@ -12,6 +12,7 @@ extern "C++" {
 
 #include "cudagen_calls.h"
 #include "cudagen_checks.h"
+#include "cudagen_code.h"
 #include "cudagen_columns.h"
 #include "cudagen_numbers.h"
 

@@ -15,20 +15,13 @@
 // clang-format on
 
 extern "C++" {
+#include "cudagen_classes.hpp"
+
 namespace cudagen_detail
 {
 // The descriptor of elements that are plain bits. Files that disagree on a size get one each.
 template <size_t Size, size_t Alignment>
 inline const cudagen_type plain = {"data", Size, Alignment, nullptr, 0, nullptr, 0, 0, nullptr};
-
-// Only declared, for base_of.
-template <template <auto...> class Template, auto... Arguments>
-Template<Arguments...> *instance_in(const Template<Arguments...> *object);
-
-// The instance of `Template` that `Root` is, or derives from.
-template <template <auto...> class Template, class Root>
-using base_of =
-    std::remove_pointer_t<decltype(instance_in<Template>(std::declval<const Root *>()))>;
 } // namespace cudagen_detail
 }
 

@@ -73,9 +73,25 @@ namespace
 {
 struct this_file;
 }
+
+template <class...> struct type_list {
+};
+
+/* What a cudagen::description says, unless it says otherwise. */
+struct cudagen_defaults {
+    /* Of an object's bytes within another's. */
+    static constexpr cudagen_role cudagen_member_role = CUDAGEN_EMBEDDED;
+    static constexpr size_t cudagen_arguments_size = 0;
+    /* Whether some member that is otherwise plain has virtual functions. */
+    static constexpr bool cudagen_holds_tables = false;
+    using cudagen_bases = type_list<>;
+    template <class, class> static type_list<> cudagen_methods()
+    {
+        return {};
+    }
+};
 } /* namespace cudagen_detail */
 
-/* Generated C specialises this. Generated C++ measures inside the class that may see all fields. */
 template <class T> static inline cudagen_layout *cudagen_layout_of()
 {
     return cudagen::description<T>::template cudagen_layout_in<cudagen_detail::this_file>();
@@ -91,6 +107,7 @@ template <class T> static inline cudagen_layout *cudagen_layout_of()
 #define CUDAGEN_OFFSET(field)                                                                      \
     {#field, CUDAGEN_MEASURES_FIELD, __builtin_offsetof(cudagen_self, field),                      \
      sizeof(__typeof__(((cudagen_self *)0)->field)), NULL}
+#define CUDAGEN_PLACE(field, ...) {#field, CUDAGEN_MEASURES_FIELD, __VA_ARGS__, NULL}
 #define CUDAGEN_FLEXIBLE(field)                                                                    \
     {#field, CUDAGEN_MEASURES_FIELD, __builtin_offsetof(cudagen_self, field), 0, NULL}
 #define CUDAGEN_SIZE(T) {#T, CUDAGEN_MEASURES_TYPE, CUDAGEN_ALIGNOF(T), sizeof(T), NULL}
@@ -111,25 +128,32 @@ template <class T> static inline cudagen_layout *cudagen_layout_of()
 /* For a type that an earlier one reaches. */
 #define CUDAGEN_DECLARE_LAYOUT(name) static inline cudagen_layout *name##_cudagen_layout(void);
 
+/* clang-format off */
+
 /* Declares the descriptor of the struct `T`, and defines name_cudagen_layout. */
 #define CUDAGEN_LAYOUT(name, T, hash, ...)                                                         \
     CUDAGEN_BEGIN                                                                                  \
     CUDAGEN_EXTERN const cudagen_type name##_cudagen_type;                                         \
     static inline cudagen_layout *name##_cudagen_layout(void)                                      \
         CUDAGEN_LAYOUT_BODY(name##_cudagen_type, (T), hash, __VA_ARGS__)                           \
-    CUDAGEN_IN_CPP(                                                                                \
-    template <> inline __attribute__((unused)) cudagen_layout *cudagen_layout_of<T>()              \
-    {                                                                                              \
-        return name##_cudagen_layout();                                                            \
-    })                                                                                             \
-    CUDAGEN_END
+    CUDAGEN_IN_CPP(template <> struct cudagen::description<T> : cudagen_detail::cudagen_defaults { \
+        static constexpr const cudagen_type *cudagen_descriptor() { return &name##_cudagen_type; } \
+        template <class> static cudagen_layout *cudagen_layout_in()                                \
+        {                                                                                          \
+            return name##_cudagen_layout();                                                        \
+        }                                                                                          \
+    };) CUDAGEN_END
 
 /* The same within cudagen::description<T>. `T` is in parentheses. */
 #define CUDAGEN_CLASS_LAYOUT(name, T, hash, ...)                                                   \
     static const cudagen_type name##_cudagen_type;                                                 \
-    template <class>                                                                               \
-    static cudagen_layout *cudagen_layout_in()                                                     \
-        CUDAGEN_LAYOUT_BODY(name##_cudagen_type, T, hash, __VA_ARGS__)
+    static constexpr const cudagen_type *cudagen_descriptor() { return &name##_cudagen_type; }     \
+    static cudagen_detail::lost_member cudagen_member(...);                                        \
+    template <class cudagen_file> static cudagen_layout *cudagen_layout_in()                       \
+    {                                                                                              \
+        cudagen_detail::register_class<cudagen_file, CUDAGEN_ITEMS T>();                           \
+        CUDAGEN_LAYOUT_BODY(name##_cudagen_type, T, hash, __VA_ARGS__)                             \
+    }
 
 /* clang-format on */
 

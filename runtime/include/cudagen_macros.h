@@ -23,7 +23,9 @@
 
 #ifdef __cplusplus
 #define CUDAGEN_IGNORE_FOR_LANGUAGE                                                                \
-    CUDAGEN_IGNORE("-Winvalid-offsetof") CUDAGEN_IGNORE("-Wnon-virtual-dtor")
+    CUDAGEN_IGNORE("-Winvalid-offsetof")                                                           \
+    CUDAGEN_IGNORE("-Wnon-virtual-dtor")                                                           \
+    CUDAGEN_IGNORE("-Wunused-value") CUDAGEN_IGNORE("-Wparentheses")
 #define CUDAGEN_EXTERN extern "C" CUDAGEN_EXPORT
 /* Code that only C++ sees, even from within an `extern "C"`. */
 #define CUDAGEN_IN_CPP(...)                                                                        \
@@ -61,7 +63,7 @@
     CUDAGEN_IGNORE("-Waddress-of-packed-member") CUDAGEN_IGNORE("-Wtype-limits")                   \
     CUDAGEN_IGNORE("-Wsign-compare") CUDAGEN_IGNORE("-Wtautological-compare")                      \
     CUDAGEN_IGNORE_FOR_COMPILER CUDAGEN_IGNORE_FOR_LANGUAGE                                        \
-    CUDAGEN_FOR_NVCC(nv_diagnostic push) CUDAGEN_FOR_NVCC(nv_diag_suppress 177, 186, 514, 1427)
+    CUDAGEN_FOR_NVCC(nv_diagnostic push) CUDAGEN_FOR_NVCC(nv_diag_suppress 174, 177, 186, 514, 1301, 1427)
 /* clang-format on */
 
 #define CUDAGEN_END CUDAGEN_FOR_NVCC(nv_diagnostic pop) CUDAGEN_PRAGMA(GCC diagnostic pop)

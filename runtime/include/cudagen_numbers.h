@@ -23,14 +23,16 @@
 namespace cudagen_detail
 {
 /* A scoped enum has no arithmetic of its own, so it counts as its underlying type. */
-template <class T, bool = std::is_enum<T>::value> struct number_of {
+template <class T> auto promote(int) -> decltype(+T());
+template <class T> auto promote(...) -> decltype(+static_cast<__underlying_type(T)>(T()));
+
+template <class T, bool = __is_enum(T)> struct number_of {
     using stored = T;
     using promoted = decltype(+T());
 };
 template <class T> struct number_of<T, true> {
-    using stored = typename std::underlying_type<T>::type;
-    using promoted =
-        decltype(+typename std::conditional<std::is_convertible<T, int>::value, T, stored>::type());
+    using stored = __underlying_type(T);
+    using promoted = decltype(promote<T>(0));
 };
 
 template <class T, class Promoted = typename number_of<T>::promoted>
@@ -45,7 +47,8 @@ struct rank_of
 } /* namespace cudagen_detail */
 
 #define CUDAGEN_AS(T) cudagen_detail::rank_of<T>::value
-#define CUDAGEN_IS_UNSIGNED(T) std::is_unsigned<cudagen_detail::number_of<T>::stored>::value
+#define CUDAGEN_IS_UNSIGNED(T)                                                                     \
+    std::is_unsigned<typename cudagen_detail::number_of<T>::stored>::value
 #else
 #define CUDAGEN_AS(T)                                                                              \
     _Generic(+(T)0, int                                                                            \

@@ -50,7 +50,9 @@ typedef enum cudagen_role {
     /* Bytes that a walker reads as numbers. Adds nothing to padding; has no direction. */
     CUDAGEN_COUNT,
     /* Bytes of a union that a @host member covers. Other members may give them a role too. */
-    CUDAGEN_SHARED_WITH_HOST
+    CUDAGEN_SHARED_WITH_HOST,
+    /* One `element`, whose spans count as the owner's. The owner's walker does its work too. */
+    CUDAGEN_INLINED
 } cudagen_role;
 
 struct cudagen_layout;
@@ -79,7 +81,7 @@ typedef struct cudagen_span {
 #define CUDAGEN_COUNTS(member, ...) CUDAGEN_MEMBER(member, CUDAGEN_COUNT, __VA_ARGS__)
 
 /* A probe is shown bits that an enum may have no value for. */
-#define CUDAGEN_PROBE __attribute__((no_sanitize("enum")))
+#define CUDAGEN_PROBE __attribute__((no_sanitize("enum", "vptr")))
 
 /* The part of a walk's state that the inline functions below need. */
 typedef struct cudagen_walk {
@@ -196,6 +198,10 @@ void cudagen_follow_until(cudagen_walk *walk, const void *slot, const cudagen_te
 void cudagen_follow_each(cudagen_walk *walk, const void *slots, size_t count,
                          const cudagen_type *element, const void *arguments);
 
+/* The pointer leads to a member that lies `offset` bytes into one element. */
+void cudagen_follow_enclosing(cudagen_walk *walk, const void *slot, size_t offset,
+                              const cudagen_type *element, const void *arguments);
+
 /* The pointer's count is the constant 0, or its @if does not hold. Needs no cudagen_present. */
 void cudagen_cursor(cudagen_walk *walk, const void *slot);
 
@@ -215,7 +221,23 @@ void cudagen_activate(cudagen_walk *walk, const void *slot);
 void cudagen_scratch(cudagen_walk *walk, const void *slot, int64_t count,
                      const cudagen_type *element);
 
+/* A kernel must not change the pointer. The walker still follows it as any other. */
+void cudagen_fix(cudagen_walk *walk, const void *slot);
+
+/* The same, for one that leads nowhere and is NULL on the device. It is not followed. */
+void cudagen_fix_expired(cudagen_walk *walk, const void *slot);
+
+/* The walker reads these bytes of its object as a count, though at other times they are data. */
+void cudagen_keep_count(cudagen_walk *walk, const void *member, size_t size);
+
+/* Ends the walk with an error about the current field. */
+__attribute__((noreturn)) void cudagen_reject(cudagen_walk *walk, const char *complaint);
+
 /* Expressions */
+
+/* Returns `pointer[index]`'s address, for a pointer that a global holds. It leads into no copy. */
+const void *cudagen_read_global(cudagen_walk *walk, const void *pointer, int64_t index,
+                                size_t stride);
 
 /*
  * Returns `pointer[index]`'s address, for elements of `stride` bytes. The caller may read the

@@ -11,6 +11,7 @@
 #include "base/bits.h"
 #include "base/spin.h"
 #include "cudagen_walk.h"
+#include "marks/code_words.h"
 #include "marks/element_test.h"
 
 /* What can be true of a byte. A byte that is reached in several ways gets the union. */
@@ -43,6 +44,10 @@ typedef enum byte_flag {
     FLAG_POINTER,
     /* A pointer to no elements, or whose @if does not hold. It is not NULL, and may be junk. */
     FLAG_IDLE,
+    /* A pointer that a kernel must not change, as that of a std::shared_ptr. */
+    FLAG_FIXED,
+    /* An IDLE pointer that is NULL on the device, as that of an expired std::weak_ptr. */
+    FLAG_EXPIRED,
     N_FLAGS
 } byte_flag;
 
@@ -54,7 +59,7 @@ typedef unsigned flag_set;
 #define SHAPE_FLAGS (OBJECT_FLAGS | FLAG(SEND) | FLAG(SHAPE))
 #define TEXT_FLAGS (SHAPE_FLAGS | FLAG(TEXT))
 #define COUNT_FLAGS (SHAPE_FLAGS | FLAG(EXACT))
-#define START_FLAGS (FLAG(POINTER) | FLAG(IDLE))
+#define START_FLAGS (FLAG(POINTER) | FLAG(IDLE) | FLAG(FIXED) | FLAG(EXPIRED))
 
 /* What the @in and @out on the way to an object have ruled out: NOT_SENT, NOT_RETURNED or both. */
 typedef unsigned direction_mask;
@@ -158,6 +163,7 @@ typedef struct kind_table {
      * they are plain data. */
     const cudagen_type *const *numbered_types;
     size_t n_numbered_types;
+    _Atomic(code_word *) code_words;
 } kind_table;
 
 /* False for a kind that only reserves room in the image, where the host need have no memory. */

@@ -40,6 +40,8 @@ typedef struct layout {
      * The shortcut: one large array, whose device addresses are its host addresses plus the delta.
      */
     uintptr_t shortcut_begin, shortcut_size, shortcut_delta;
+    /* Those whose values on the device are known. */
+    const code_word *code_words;
 } layout;
 
 #define NOT_PLACED SIZE_MAX
@@ -114,6 +116,9 @@ static inline bool looks_like_address(uintptr_t pointer)
 /* What a host pointer is on the device. */
 static inline uintptr_t pointer_for_device(const layout *placed, uintptr_t host)
 {
+    const uintptr_t code = code_for_device(placed->code_words, host);
+    if (code != 0)
+        return code;
     const size_t offset = offset_of_target(placed, host, true);
     if (offset != NOT_PLACED)
         return placed->device + offset;
@@ -128,7 +133,8 @@ static inline uintptr_t pointer_for_device(const layout *placed, uintptr_t host)
  */
 static inline bool can_return(const layout *placed, uintptr_t device)
 {
-    return device - placed->device < placed->image_size || !looks_like_address(device);
+    return device - placed->device < placed->image_size || !looks_like_address(device) ||
+           code_for_host(placed->code_words, device) != 0;
 }
 
 /* The reverse of pointer_for_device, for a pointer that can return. For a pointer into the reserve
@@ -137,6 +143,9 @@ static inline uintptr_t pointer_for_host(const layout *placed, uintptr_t device)
 {
     if (device - placed->device < placed->image_size)
         return cudagen_host_at_offset(placed, device - placed->device);
+    const uintptr_t code = code_for_host(placed->code_words, device);
+    if (code != 0)
+        return code;
     return looks_like_address(device ^ STAND_IN_TAG) ? device ^ STAND_IN_TAG : device;
 }
 

@@ -16,6 +16,7 @@ flag_set cudagen_flags_of_role(cudagen_role role, direction_mask directions)
         return OBJECT_FLAGS | FLAG(HOST_MEMBER);
     case CUDAGEN_ROOM:
     case CUDAGEN_EMBEDDED:
+    case CUDAGEN_INLINED:
         break;
     }
     return OBJECT_FLAGS;
@@ -198,6 +199,16 @@ static void add_roles(segment_list *list, const outline *shape, direction_mask d
             for (size_t at = span->offset; at < span->offset + span->size; at++)
                 if (!cudagen_is_padding(shape, at))
                     add_segment(list, (segment){at, at + 1, flags, NULL});
+        } else if (span->role == CUDAGEN_INLINED) {
+            /* Drawing the owner's outline has drawn the element's. */
+            segment_list inner = {.table = list->table};
+            add_roles(&inner, cudagen_outline_of(list->table, span->element), directions);
+            list->has_failed |= inner.has_failed;
+            for (size_t i = 0; i < inner.count; i++)
+                add_segment(list, (segment){span->offset + inner.items[i].begin,
+                                            span->offset + inner.items[i].end, inner.items[i].flags,
+                                            inner.items[i].elements});
+            free(inner.items);
         } else if (span->role != CUDAGEN_EMBEDDED) {
             add_span(list, type, span, flags);
         }

@@ -65,3 +65,12 @@ void cudagen_check_readable(walk_state *self, uintptr_t host, size_t bytes)
     remember_region(self, host);
     remember_region(self, last);
 }
+
+void cudagen_check_global(walk_state *self, uintptr_t host, size_t bytes)
+{
+    if ((!is_in_readable_region(self, host) && !cudagen_seems_readable(host, bytes)) ||
+        cudagen_first_poisoned(host, bytes) != 0)
+        cudagen_refuse(&self->walk, "its extent reads %p, which is outside a global's array",
+                       (void *)host);
+    remember_region(self, host);
+}

@@ -15,6 +15,9 @@ void cudagen_check_mapped(walk_state *self, uintptr_t host, size_t bytes);
 void cudagen_check_not_poisoned(walk_state *self, uintptr_t host, size_t bytes);
 void cudagen_check_readable(walk_state *self, uintptr_t host, size_t bytes);
 
+/* The same for what a global leads to, which lies on the host whatever is being walked. */
+void cudagen_check_global(walk_state *self, uintptr_t host, size_t bytes);
+
 static ALWAYS_INLINE bool is_in_readable_region(const walk_state *self, uintptr_t host)
 {
     const uintptr_t region = host >> REGION_BITS;

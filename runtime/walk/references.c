@@ -26,12 +26,6 @@ void cudagen_follow_until(cudagen_walk *walk, const void *slot, const cudagen_te
     state_of(walk)->visitor->follow_until(walk, slot, end, end_arguments, element, arguments);
 }
 
-static void visit_bytes(walk_state *self, uintptr_t host, size_t bytes, flag_set flags)
-{
-    if (self->visitor->bytes != NULL)
-        self->visitor->bytes(self, host, bytes, flags);
-}
-
 void cudagen_cursor(cudagen_walk *walk, const void *slot)
 {
     walk_state *const self = state_of(walk);
@@ -98,6 +92,22 @@ void cudagen_follow_used(cudagen_walk *walk, const void *slot, int64_t first, in
                                       element, arguments, NULL, BY_POINTER});
 }
 
+void cudagen_reach_enclosing(walk_state *self, const void *slot, uintptr_t pointer, size_t offset,
+                             const cudagen_type *element, const void *arguments)
+{
+    const location target = self->visitor->locate(self, pointer - offset, element->size);
+    check_alignment(self, pointer - offset, element);
+    visit_elements(
+        self, &(reference){(uintptr_t)slot, target, 1, 1, element, arguments, NULL, BY_POINTER});
+}
+
+void cudagen_follow_enclosing(cudagen_walk *walk, const void *slot, size_t offset,
+                              const cudagen_type *element, const void *arguments)
+{
+    cudagen_reach_enclosing(state_of(walk), slot, load_pointer((uintptr_t)slot), offset, element,
+                            arguments);
+}
+
 void cudagen_check_follow(cudagen_walk *walk, const void *slot, int64_t first, int64_t count,
                           const cudagen_type *element, const void *arguments)
 {
@@ -149,6 +159,33 @@ void cudagen_activate(cudagen_walk *walk, const void *slot)
                 cudagen_flags_of_role(CUDAGEN_POINTERS, directions_here(self)));
 }
 
+void cudagen_fix(cudagen_walk *walk, const void *slot)
+{
+    walk_state *const self = state_of(walk);
+    visit_bytes(self, host_of_slot(self, (uintptr_t)slot), POINTER_BYTES, FLAG(FIXED));
+}
+
+void cudagen_fix_expired(cudagen_walk *walk, const void *slot)
+{
+    walk_state *const self = state_of(walk);
+    visit_bytes(self, host_of_slot(self, (uintptr_t)slot), POINTER_BYTES,
+                FLAG(FIXED) | FLAG(IDLE) | FLAG(EXPIRED));
+}
+
+/* Data that goes both ways needs no mark: it travels with the pointer that it is about. */
+void cudagen_keep_count(cudagen_walk *walk, const void *member, size_t size)
+{
+    walk_state *const self = state_of(walk);
+    if (self->directions != 0)
+        visit_bytes(self, host_of_slot(self, (uintptr_t)member), size,
+                    cudagen_flags_of_role(CUDAGEN_COUNT, self->directions));
+}
+
+void cudagen_reject(cudagen_walk *walk, const char *complaint)
+{
+    cudagen_refuse(walk, "%s", complaint);
+}
+
 void cudagen_scratch(cudagen_walk *walk, const void *slot, int64_t count,
                      const cudagen_type *element)
 {
@@ -175,6 +212,16 @@ const void *cudagen_read(cudagen_walk *walk, const void *pointer, int64_t index,
     check_readable(self, read.host, size);
     visit_bytes(self, read.host, size, cudagen_flags_of_role(CUDAGEN_COUNT, self->directions));
     return (const void *)(read.host + read.shift - offset);
+}
+
+const void *cudagen_read_global(cudagen_walk *walk, const void *pointer, int64_t index,
+                                size_t stride)
+{
+    if (pointer == NULL)
+        cudagen_refuse(walk, "its extent reads through a NULL pointer");
+    const uintptr_t address = step_pointer(state_of(walk), (uintptr_t)pointer, index, stride);
+    cudagen_check_global(state_of(walk), address, stride);
+    return (const void *)address;
 }
 
 const void *cudagen_read_bit_field(cudagen_walk *walk, const void *pointer, int64_t index,

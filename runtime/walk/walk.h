@@ -123,6 +123,16 @@ __typeof__(cudagen_follow) cudagen_check_follow;
 __typeof__(cudagen_follow_each) cudagen_check_follow_each;
 __typeof__(cudagen_follow_until) cudagen_check_follow_until;
 
+static inline void visit_bytes(walk_state *self, uintptr_t host, size_t bytes, flag_set flags)
+{
+    if (self->visitor->bytes != NULL)
+        self->visitor->bytes(self, host, bytes, flags);
+}
+
+/* Tells the visitor of the one element that holds, `offset` bytes in, what `pointer` leads to. */
+void cudagen_reach_enclosing(walk_state *self, const void *slot, uintptr_t pointer, size_t offset,
+                             const cudagen_type *element, const void *arguments);
+
 /* The host address of a pointer or member in the objects being walked. */
 static inline uintptr_t host_of_slot(const walk_state *self, uintptr_t slot)
 {

@@ -1,6 +1,6 @@
 transcript = find_program('transcript')
 transcripts = []
-foreach topic : ['attributes', 'extents', 'imports', 'limits', 'names', 'syntax', 'text', 'types']
+foreach topic : ['attributes', 'classes', 'extents', 'imports', 'limits', 'names', 'syntax', 'text', 'types']
   transcripts += files(topic + '.txt')
   test(topic, transcript, args: [cudagen, transcripts[-1]], suite: 'errors', timeout: 120)
 endforeach

@@ -48,7 +48,7 @@ plant property 'mask_remove(&back, &returnable)' 'mask_remove(&back, &back)'
 plant property 'cudagen_set_last_marks(..., state.linked);' ';'
 plant property 'TRAFFIC_SEND : TRAFFIC_FETCH | TRAFFIC_SEND' 'TRAFFIC_SEND : TRAFFIC_SEND'
 plant property 'which <= FLAG_HELD' 'which < FLAG_ROOM'
-plant property '? pointer + distance : 0' '? pointer + distance : pointer + distance'
+plant property '? pointer + distance : code_for_host(page->placed->code_words, pointer)' '? pointer + distance : pointer + distance'
 
 # Unlinked objects
 plant property 'return has_lost_field;' 'return false;'

@@ -62,10 +62,11 @@ check_structs() {
 check_classes() {
     local idl='extern S < char c; int n; >' use='auto send(S **d) { return S_to_device(d, *d, 1); }'
     accepts 'class S { CUDAGEN_FRIEND; char c; int n; public: S(); ~S(); };' "$idl"
-    stops 'class S { char c; int n; };' "$idl" private
+    accepts 'class S { char c; int n; };' "$idl"
+    stops 'class S { int n; char c; };' "$idl" 'keep the order'
     stops 'class S { CUDAGEN_FRIEND; char c, in_padding; int n; public: S(); };' "$idl" "$forgotten"
-    stops 'struct S { char c; int n; virtual ~S(); };' "$idl" 'virtual'
-    stops 'struct S { int n; virtual ~S(); };' 'extern S < int n; ... @host; >' 'virtual'
+    accepts 'struct S { char c; int n; virtual ~S(); };' "$idl"
+    stops 'struct S { long more; char c; int n; virtual ~S(); };' "$idl" 'S\.c does not come first'
     stops 'struct B { int *p; }; struct S : B { char c; int n; };' "$idl" 'S\.c does not come first'
 
     local holder=$'#include <vector>\nstruct S { int n; std::vector<int> v; };'

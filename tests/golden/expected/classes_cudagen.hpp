@@ -7,52 +7,71 @@ extern "C++" {
 }
 
 CUDAGEN_BEGIN_CLASSES
-template <int Rows, int Columns> struct cudagen::description<::geometry::patch<Rows, Columns>> {
+struct cudagen_is_heights;
+template <int Rows, int Columns> struct cudagen::description<::geometry::patch<Rows,
+        Columns>> : cudagen_detail::cudagen_defaults {
+    CUDAGEN_ASK(heights)
     static void patch_cudagen_check(::geometry::patch<Rows, Columns> *self)
     {
-        CUDAGEN_CHECK_CLASS("geometry::patch", ::geometry::patch<Rows, Columns>);
-        CUDAGEN_CHECK_TYPE("geometry::patch.heights", self->heights, float [Rows][Columns]);
+        CUDAGEN_CHECK_TEMPLATE("geometry::patch", ::geometry::patch<Rows, Columns>,
+                cudagen_is_heights);
+        CUDAGEN_CHECK_BASES("geometry::patch", ::geometry::patch<Rows, Columns>);
+        CUDAGEN_CHECK_MEMBER("geometry::patch.heights", heights, (::geometry::patch<Rows, Columns>),
+                float [Rows][Columns]);
         CUDAGEN_CHECK_FIRST("geometry::patch.heights",
-                __builtin_offsetof(::geometry::patch<Rows, Columns>, heights) == 0);
+                cudagen_detail::comes_first<::geometry::patch<Rows,
+                Columns>>(CUDAGEN_OFFSET_OF(heights, ::geometry::patch<Rows, Columns>)));
         CUDAGEN_CHECK_NEXT("geometry::patch.heights",
                 sizeof(::geometry::patch<Rows, Columns>) -
-                (__builtin_offsetof(::geometry::patch<Rows, Columns>, heights) +
-                sizeof(((::geometry::patch<Rows, Columns> *)0)->heights)) <
+                (CUDAGEN_OFFSET_OF(heights, ::geometry::patch<Rows, Columns>) +
+                sizeof(CUDAGEN_TYPE_OF(heights, ::geometry::patch<Rows, Columns>))) <
                 alignof(::geometry::patch<Rows, Columns>));
-        CUDAGEN_COUNT_NAMES(self, heights, cudagen_has_heights);
+        CUDAGEN_COUNT_NAMES(self, heights, (cudagen_it->heights), cudagen_has_heights);
     }
     static const cudagen_span patch_cudagen_spans[1];
     CUDAGEN_CLASS_LAYOUT(patch, (::geometry::patch<Rows, Columns>), 0x39c082c340a1953cU,
-            CUDAGEN_VALUE(Rows), CUDAGEN_VALUE(Columns), CUDAGEN_OFFSET(heights))
+            CUDAGEN_VALUE(Rows), CUDAGEN_VALUE(Columns), CUDAGEN_CLASS_OFFSET(heights))
 };
 
-template <int Side> struct cudagen::description<::terrain<Side>> {
+struct cudagen_is_rows; struct cudagen_is_columns; struct cudagen_is_patches;
+        struct cudagen_is_history;
+template <int Side> struct cudagen::description<::terrain<Side>> : cudagen_detail::cudagen_defaults {
+    CUDAGEN_ASK(rows)
+    CUDAGEN_ASK(columns)
+    CUDAGEN_ASK(patches)
+    CUDAGEN_ASK(history)
     static void terrain_cudagen_check(::terrain<Side> *self)
     {
-        CUDAGEN_CHECK_CLASS("terrain", ::terrain<Side>);
-        CUDAGEN_CHECK_TYPE("terrain.rows", self->rows, int);
-        CUDAGEN_CHECK_TYPE("terrain.columns", self->columns, int);
-        CUDAGEN_CHECK_TYPE("terrain.patches", self->patches, ::geometry::patch<Side, (Side + 1)> *);
-        CUDAGEN_CHECK_TYPE("terrain.history", self->history, std::vector<int>);
-        CUDAGEN_CHECK_FIRST("terrain.rows", __builtin_offsetof(::terrain<Side>, rows) == 0);
+        CUDAGEN_CHECK_TEMPLATE("terrain", ::terrain<Side>, cudagen_is_rows, cudagen_is_columns,
+                cudagen_is_patches, cudagen_is_history);
+        CUDAGEN_CHECK_BASES("terrain", ::terrain<Side>);
+        CUDAGEN_CHECK_MEMBER("terrain.rows", rows, (::terrain<Side>), int);
+        CUDAGEN_CHECK_MEMBER("terrain.columns", columns, (::terrain<Side>), int);
+        CUDAGEN_CHECK_MEMBER("terrain.patches", patches, (::terrain<Side>), ::geometry::patch<Side,
+                (Side + 1)> *);
+        CUDAGEN_CHECK_MEMBER("terrain.history", history, (::terrain<Side>), std::vector<int>);
+        CUDAGEN_CHECK_FIRST("terrain.rows",
+                cudagen_detail::comes_first<::terrain<Side>>(CUDAGEN_OFFSET_OF(rows,
+                ::terrain<Side>)));
         CUDAGEN_CHECK_NEXT("terrain.rows",
-                __builtin_offsetof(::terrain<Side>, columns) -
-                (__builtin_offsetof(::terrain<Side>, rows) + sizeof(((::terrain<Side> *)0)->rows)) <
-                alignof(::terrain<Side>));
+                CUDAGEN_OFFSET_OF(columns, ::terrain<Side>) -
+                (CUDAGEN_OFFSET_OF(rows, ::terrain<Side>) +
+                sizeof(CUDAGEN_TYPE_OF(rows, ::terrain<Side>))) < alignof(::terrain<Side>));
         CUDAGEN_CHECK_NEXT("terrain.columns",
-                __builtin_offsetof(::terrain<Side>, patches) -
-                (__builtin_offsetof(::terrain<Side>, columns) +
-                sizeof(((::terrain<Side> *)0)->columns)) < alignof(::terrain<Side>));
+                CUDAGEN_OFFSET_OF(patches, ::terrain<Side>) -
+                (CUDAGEN_OFFSET_OF(columns, ::terrain<Side>) +
+                sizeof(CUDAGEN_TYPE_OF(columns, ::terrain<Side>))) < alignof(::terrain<Side>));
         CUDAGEN_CHECK_NEXT("terrain.patches",
-                __builtin_offsetof(::terrain<Side>, history) -
-                (__builtin_offsetof(::terrain<Side>, patches) + sizeof(void *)) <
+                CUDAGEN_OFFSET_OF(history, ::terrain<Side>) -
+                (CUDAGEN_OFFSET_OF(patches, ::terrain<Side>) + sizeof(void *)) <
                 alignof(::terrain<Side>));
         CUDAGEN_CHECK_NEXT("terrain.history",
                 sizeof(::terrain<Side>) -
-                (__builtin_offsetof(::terrain<Side>, history) +
-                sizeof(((::terrain<Side> *)0)->history)) < alignof(::terrain<Side>));
-        CUDAGEN_COUNT_NAMES(self, rows, cudagen_has_rows, cudagen_has_columns, cudagen_has_patches,
-                cudagen_has_history);
+                (CUDAGEN_OFFSET_OF(history, ::terrain<Side>) +
+                sizeof(CUDAGEN_TYPE_OF(history, ::terrain<Side>))) < alignof(::terrain<Side>));
+        CUDAGEN_COUNT_NAMES(self, rows,
+                (cudagen_it->rows, cudagen_it->columns, cudagen_it->patches, cudagen_it->history),
+                cudagen_has_rows, cudagen_has_columns, cudagen_has_patches, cudagen_has_history);
     }
     static const cudagen_span terrain_cudagen_spans[6];
     static void terrain_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
@@ -60,29 +79,34 @@ template <int Side> struct cudagen::description<::terrain<Side>> {
     static CUDAGEN_HOST_DEVICE ::geometry::patch<Side,
             (Side + 1)> *terrain_cudagen_patches_row(const ::terrain<Side> *self, int64_t i1);
     CUDAGEN_CLASS_LAYOUT(terrain, (::terrain<Side>), 0x42cc51116e2f5d2fU, CUDAGEN_VALUE(Side),
-            CUDAGEN_OFFSET(rows), CUDAGEN_OFFSET(columns), CUDAGEN_OFFSET(patches),
-            CUDAGEN_REACHES_CLASS(::geometry::patch<Side, (Side + 1)>), CUDAGEN_OFFSET(history))
+            CUDAGEN_CLASS_OFFSET(rows), CUDAGEN_CLASS_OFFSET(columns),
+            CUDAGEN_CLASS_OFFSET(patches),
+            CUDAGEN_REACHES_CLASS(::geometry::patch<Side, (Side + 1)>),
+            CUDAGEN_CLASS_OFFSET(history))
 };
 
 template <int Rows, int Columns>
 inline const cudagen_span cudagen::description<::geometry::patch<Rows,
         Columns>>::patch_cudagen_spans[1] = {
-    CUDAGEN_FIELD(heights, ::geometry::patch<Rows, Columns>)};
+    CUDAGEN_CLASS_SPAN(heights, DATA, ::geometry::patch<Rows, Columns>)};
 
 template <int Rows, int Columns>
 inline const cudagen_type cudagen::description<::geometry::patch<Rows,
         Columns>>::patch_cudagen_type = {
     "geometry::patch", ((void)&patch_cudagen_check, sizeof(::geometry::patch<Rows, Columns>)),
-    alignof(::geometry::patch<Rows, Columns>), patch_cudagen_spans, 1, NULL, 0, 0,
+    alignof(::geometry::patch<Rows, Columns>), patch_cudagen_spans, 1,
+    cudagen_detail::table_walker<::geometry::patch<Rows, Columns>>(), 0, 0,
     cudagen_layout_of<::geometry::patch<Rows, Columns>>};
 
 template <int Side>
 inline const cudagen_span cudagen::description<::terrain<Side>>::terrain_cudagen_spans[6] = {
-    CUDAGEN_FIELD(rows, ::terrain<Side>), CUDAGEN_FIELD(columns, ::terrain<Side>),
-    CUDAGEN_POINTER(patches, ::terrain<Side>),
-    CUDAGEN_SPAN(__builtin_offsetof(::terrain<Side>, history),
-            sizeof(((::terrain<Side> *)0)->history), CUDAGEN_ROOM),
-    CUDAGEN_COUNTS(rows, ::terrain<Side>), CUDAGEN_COUNTS(columns, ::terrain<Side>)};
+    CUDAGEN_CLASS_SPAN(rows, DATA, ::terrain<Side>),
+    CUDAGEN_CLASS_SPAN(columns, DATA, ::terrain<Side>),
+    CUDAGEN_CLASS_SPAN(patches, POINTERS, ::terrain<Side>),
+    CUDAGEN_SPAN(CUDAGEN_OFFSET_OF(history, ::terrain<Side>),
+            sizeof(CUDAGEN_TYPE_OF(history, ::terrain<Side>)), CUDAGEN_ROOM),
+    CUDAGEN_CLASS_SPAN(rows, COUNT, ::terrain<Side>),
+    CUDAGEN_CLASS_SPAN(columns, COUNT, ::terrain<Side>)};
 
 template <int Side>
 inline void cudagen::description<::terrain<Side>>::terrain_cudagen_walk(cudagen_walk *walk,
@@ -91,12 +115,13 @@ inline void cudagen::description<::terrain<Side>>::terrain_cudagen_walk(cudagen_
     for (size_t i = 0; i < count; i++) {
         const ::terrain<Side> *self = (const ::terrain<Side> *)objects + i;
         cudagen_enter(walk, "terrain.patches", CUDAGEN_INHERIT);
-        if (cudagen_present(walk, &self->patches))
-            cudagen_follow(walk, &self->patches, 0,
-                    cudagen_multiply(walk, cudagen_factor(walk, (int64_t)self->rows),
-                    cudagen_factor(walk, (int64_t)self->columns)),
+        if (cudagen_present(walk, &CUDAGEN_AT(patches, self)))
+            cudagen_follow(walk, &CUDAGEN_AT(patches, self), 0,
+                    cudagen_multiply(walk, cudagen_factor(walk, (int64_t)CUDAGEN_AT(rows, self)),
+                    cudagen_factor(walk, (int64_t)CUDAGEN_AT(columns, self))),
                     &cudagen::description<::geometry::patch<Side, (Side + 1)>>::patch_cudagen_type,
                     NULL);
+        cudagen_detail::walk_tables(walk, self);
     }
 }
 
@@ -112,11 +137,13 @@ inline CUDAGEN_HOST_DEVICE ::geometry::patch<Side,
         1)> *cudagen::description<::terrain<Side>>::terrain_cudagen_patches_row(const ::terrain<Side> *self,
         int64_t i1)
 {
-    return self->patches + i1 * (int64_t)self->columns;
+    return CUDAGEN_AT(patches, self) + i1 * (int64_t)CUDAGEN_AT(columns, self);
 }
+template <int Rows, int Columns> ::geometry::patch<Rows,
+        Columns> *cudagen_geometry_patch_in(const ::geometry::patch<Rows, Columns> *);
 CUDAGEN_TRANSFERS_OF(patch_, (::geometry::patch<Rows, Columns>), (template <int Rows, int Columns>),
         (int Rows = (int)0, int Columns = (int)0,
-        class cudagen_base = cudagen_detail::base_of<::geometry::patch, cudagen_root>), (), (), (),
+        class cudagen_base = CUDAGEN_BASE_IN(cudagen_geometry_patch_in)), (), (), (),
         NULL) /* patch_to_device and the other transfers */
 template <int Side>
 inline CUDAGEN_HOST_DEVICE ::geometry::patch<Side,
@@ -124,8 +151,9 @@ inline CUDAGEN_HOST_DEVICE ::geometry::patch<Side,
 {
     return cudagen::description<::terrain<Side>>::terrain_cudagen_patches_row(self, i1);
 }
+template <int Side> ::terrain<Side> *cudagen_terrain_in(const ::terrain<Side> *);
 CUDAGEN_TRANSFERS_OF(terrain_, (::terrain<Side>), (template <int Side>),
-        (int Side = (int)0, class cudagen_base = cudagen_detail::base_of<::terrain, cudagen_root>),
-        (), (), (), NULL) /* terrain_to_device and the other transfers */
+        (int Side = (int)0, class cudagen_base = CUDAGEN_BASE_IN(cudagen_terrain_in)), (), (), (),
+        NULL) /* terrain_to_device and the other transfers */
 CUDAGEN_END_CLASSES
 #endif

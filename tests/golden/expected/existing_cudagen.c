@@ -21,7 +21,8 @@ static inline __attribute__((unused)) void entry_cudagen_check(struct entry *sel
             (offsetof(struct entry, value) + sizeof(((struct entry *)0)->value)) <
             CUDAGEN_ALIGNOF(struct entry));
     CUDAGEN_COUNT_VALUES("entry", struct entry, [0].index = 0, 0);
-    CUDAGEN_COUNT_NAMES(self, index, cudagen_has_index, cudagen_has_value);
+    CUDAGEN_COUNT_NAMES(self, index, (cudagen_it->index, cudagen_it->value), cudagen_has_index,
+            cudagen_has_value);
 }
 
 static const cudagen_span entry_cudagen_spans[2] = {
@@ -59,7 +60,9 @@ static inline __attribute__((unused)) void problem_cudagen_check(problem *self)
             sizeof(problem) - (offsetof(problem, report) + sizeof(void *)) <
             CUDAGEN_ALIGNOF(problem));
     CUDAGEN_COUNT_VALUES("problem", problem, [0].rows = CUDAGEN_ANY(self->rows), 0, {0}, 0, 0);
-    CUDAGEN_COUNT_NAMES(self, rows, cudagen_has_rows, cudagen_has_entries, cudagen_has_weights,
+    CUDAGEN_COUNT_NAMES(self, rows,
+            (cudagen_it->rows, cudagen_it->entries, cudagen_it->weights, cudagen_it->log,
+            cudagen_it->report), cudagen_has_rows, cudagen_has_entries, cudagen_has_weights,
             cudagen_has_log, cudagen_has_report);
 }
 
