@@ -124,6 +124,14 @@ CXCursor record_declaration(CXType declared)
     return is_record(definition) ? definition : pattern;
 }
 
+const char *full_spelling(CXType written)
+{
+    const char *canonical = text_of(clang_getTypeSpelling(clang_getCanonicalType(written)));
+    return strstr(canonical, "::") != NULL && strstr(canonical, "type-parameter-") == NULL
+               ? canonical
+               : text_of(clang_getTypeSpelling(written));
+}
+
 bool is_integer_kind(enum CXTypeKind kind)
 {
     return (kind >= CXType_Bool && kind <= CXType_Int128) || kind == CXType_Enum;

@@ -46,6 +46,9 @@ cursors bases_of(CXCursor record);
 /* The record that `declared` is or is an instance of, or else a null cursor. */
 CXCursor record_declaration(CXType declared);
 
+/* As written, unless that leaves out namespaces. */
+const char *full_spelling(CXType written);
+
 bool is_integer_kind(enum CXTypeKind kind);
 
 #endif

@@ -86,7 +86,7 @@ struct code_record {
     /* From the description: the fields that hold or lead to one, and whether they can all give it
      * arguments. */
     code_fields holders;
-    bool may_take_parameters;
+    bool may_take_parameters, is_in_place;
     /* A last field that an allocation may lengthen, if there is one. */
     code_field *tail;
     int64_t size, tail_offset, tail_length;

@@ -231,7 +231,10 @@ static void compare_members(mismatches *found, const outline *structure, ast_fie
                     .names_bases = is_followed_by_bases(holder)};
     EACH (one, written) {
         c.hides_rest |= one->type == NULL && one->name.text == NULL;
-        if (one->name.text != NULL)
+        if (one->type != NULL && one->type->name.text != NULL &&
+            equal(one->type->name.text, "virtual"))
+            is_first(one, "matched");
+        else if (one->name.text != NULL)
             dictionary_add(&heap, written.items, one->name.text, one);
         else if (one->type != NULL)
             ADD(c.nameless, one);

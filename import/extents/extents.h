@@ -48,6 +48,8 @@ void find_extents(code_functions functions, code_fields described);
 /* Levels count the arrays and pointers of the field's type, outermost first. */
 extent extent_of(const code_field *field, int level);
 
+parameter *parameter_numbered(int64_t serial);
+
 /* Those that the filled extents need. */
 parameters parameters_of(const code_record *record);
 

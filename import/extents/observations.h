@@ -124,8 +124,6 @@ const term *count_from_owners(const slot *pointer, observations seen, bool is_tr
 
 /* parameters.c */
 
-parameter *parameter_numbered(int64_t serial);
-
 /* Names the parameters that `count` uses, and gives them to their records. */
 void keep_parameters(const term *count);
 

@@ -87,6 +87,18 @@ static const term *argument_for(const parameter *made, const code_field *holder)
     return do_agree && indices.count == 0 && holder->type->kind == CODE_POINTER ? shared : NULL;
 }
 
+/* Whether a field of `inner` has the name of an outer one that `value` uses. */
+static bool hides_a_name(const code_record *inner, const term *value)
+{
+    terms members = {0}, others = {0};
+    collect_parts(value, TERM_MEMBER, &members);
+    collect_parts(value, TERM_PARAMETER, &others);
+    EACH (one, members)
+        if (one->a->kind == TERM_SELF && dictionary_find(&heap, inner, one->field->name) != NULL)
+            return true;
+    return others.count > 0;
+}
+
 static const term *new_parameter(const inquiry *q, const code_record *record, needs list, int depth)
 {
     grouped_needs groups = {0};
@@ -103,6 +115,9 @@ static const term *new_parameter(const inquiry *q, const code_record *record, ne
     }
     if (q->is_trial)
         return TERM(TERM_PARAMETER, made->serial);
+    if (record->is_in_place &&
+        (seen.arguments.count != 1 || hides_a_name(record, seen.arguments.items[0].value)))
+        return NULL;
 
     /* Two pointers that need the same length share one parameter. */
     const char *signature = "parameter";

@@ -11,7 +11,7 @@ typedef LIST(outline *) outlines;
 
 /* One array or pointer of a field's type. */
 typedef struct level {
-    const type *type;  /* NULL for a pointer within a container */
+    const type *type;  /* NULL for the block of a std::unique_ptr<T[]> */
     bool needs_extent; /* a pointer, or an array that an allocation may lengthen */
     const char *text;  /* between the brackets; NULL for a hole */
     const char *guess;
@@ -38,7 +38,7 @@ typedef struct member {
     const type *type;
     LIST(level) levels;
     bool is_reference;
-    bool has_inner_pointers; /* among the arguments of a template */
+    outlines pointed_at; /* by plain pointers among the arguments of a template */
 
     base_kind kind;
     declaration *base; /* its name has any arguments */

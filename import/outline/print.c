@@ -7,7 +7,11 @@ enum { INDENT = 4 };
 /* A type's spelling lacks only the name, which goes before its first `)` or `[`. */
 static const char *as_declared(const member *entry, const char *name)
 {
-    const char *text = text_of(clang_getTypeSpelling(clang_getCursorType(entry->cursor)));
+    /* @functions needs the signature, and not a typedef of it. */
+    const CXType written = clang_getCursorType(entry->cursor);
+    const bool has_functions =
+        entry->kind == BASE_FUNCTION && entry->field->uses.functions.count > 0;
+    const char *text = full_spelling(has_functions ? clang_getCanonicalType(written) : written);
     const size_t start = strrchr(text, '>') != NULL ? (size_t)(strrchr(text, '>') - text) : 0;
     const size_t place =
         start + strcspn(text + start, strstr(text + start, "(*") != NULL ? ")[" : "[");
@@ -31,7 +35,9 @@ static const char *spell_member(const member *entry)
 {
     if (entry->kind >= BASE_FUNCTION)
         return as_declared(entry, entry->is_hole ? TEXT("%s[?]", entry->name) : entry->name);
-    const char *name = TEXT("%s%s", entry->is_reference ? "&" : "", entry->name), *tail = "";
+    const char *name = TEXT("%s%s%s", entry->is_reference ? "&" : "", entry->name,
+                            entry->is_hole ? "[?]" : ""),
+               *tail = "";
     const type *rest = entry->type;
     bool is_behind_array = false;
     EACH (one, entry->levels) {

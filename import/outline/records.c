@@ -68,8 +68,8 @@ static void read_class(description *whole, outline *structure)
                      spell_named_type(whole, &user, declared), name_of(child));
         } else if (child.kind == CXCursor_CXXBaseSpecifier) {
             const char *name = spell_named_type(whole, &user, clang_getCursorType(child));
-            if (user.kind != BASE_UNSUPPORTED)
-                ADD(structure->bases, name);
+            add_text(&heap, &structure->bases, "%s%s", clang_isVirtualBase(child) ? "virtual " : "",
+                     name);
             if (user.kind != BASE_UNSUPPORTED && user.reached.count > 0) {
                 ADD(structure->base_outlines, LAST(user.reached));
                 is_first(LAST(user.reached), "is a base");
@@ -135,8 +135,18 @@ static void link_members(const outline *structure)
     EACH (entry, structure->members) {
         entry->needs_condition =
             structure->is_union && entry->kind < BASE_FUNCTION && is_or_holds_pointer(entry);
-        if (entry->nested != NULL)
+        if (entry->nested != NULL) {
+            /* Written in place, it sees the fields around it, which then stand for its parameters.
+             */
+            code_record *inner = entry->nested->record;
+            inner->may_take_parameters = entry->field != NULL && entry->levels.count == 0 &&
+                                         inner->holders.count == 0 &&
+                                         entry->nested->name[0] == '\0';
+            if (entry->field != NULL)
+                ADD(inner->holders, entry->field);
+            inner->is_in_place = true;
             link_members(entry->nested);
+        }
         EACH (target, entry->reached) {
             ADD(target->record->holders, entry->field);
             target->record->may_take_parameters &= target == entry->target;

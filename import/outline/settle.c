@@ -15,16 +15,20 @@ bool is_open(const member *entry)
     return entry->is_hole || entry->needs_condition;
 }
 
-typedef struct macro_folder {
+typedef struct describer {
     rewriter how;
     const parsed_file *file;
-} macro_folder;
+} describer;
 
-/* Generated code sees only the headers, so a macro of a source file becomes its number. */
-static const term *fold_unseen_macro(rewriter *how, const term *t)
+/* Generated code sees only the headers, so a macro of a source file becomes its number. A struct
+ * that is written in place has no parameters, and uses the fields around it. */
+static const term *as_described(rewriter *how, const term *t)
 {
+    const parameter *given = t->kind == TERM_PARAMETER ? parameter_numbered(t->number) : NULL;
+    if (given != NULL && given->record->is_in_place)
+        return rewrite(how, given->arguments.items[0].value);
     const bool is_seen = t->kind == TERM_NAMED && t->name != NULL &&
-                         find_macro(((macro_folder *)how)->file, t->name) != NULL;
+                         find_macro(((describer *)how)->file, t->name) != NULL;
     return t->kind == TERM_NAMED && !is_seen ? t->a : NULL;
 }
 
@@ -39,8 +43,7 @@ static const char *index_name(const member *entry, int64_t number)
 /* Also names the indices, and declares the constants and globals, that `value` uses. */
 static const char *spell_for(const settler *s, member *entry, const term *value)
 {
-    value =
-        rewrite(&(macro_folder){{.before = fold_unseen_macro}, s->whole->from->file}.how, value);
+    value = rewrite(&(describer){{.before = as_described}, s->whole->from->file}.how, value);
     const char *names[MAX_LEVELS] = {0};
     terms indices = {0}, macros = {0}, globals = {0};
     collect_parts(value, TERM_INDEX, &indices);
@@ -86,8 +89,7 @@ static bool fill_from_sources(const settler *s, member *entry)
     for (size_t i = 0; i < entry->levels.count; i++) {
         level *at = &entry->levels.items[i];
         const extent found = extent_of(entry->field, (int)i);
-        if (!at->needs_extent || at->text != NULL ||
-            (at->type == NULL && !entry->field->type->is_owned_array))
+        if (!at->needs_extent || at->text != NULL)
             continue;
         if (found.kind == EXTENT_DEVICE) {
             entry->attribute = "@raw";
@@ -132,7 +134,7 @@ static void settle_attribute(member *entry)
     entry->guessed_attribute = entry->kind == BASE_FUNCTION && functions.count > 0
                                    ? TEXT("@functions(%s)", join(&heap, functions, ", "))
                                    : "@host";
-    if (entry->is_hole)
+    if (entry->is_hole && equal(entry->guessed_attribute, "@host"))
         ADD(entry->remarks, entry->kind == BASE_FUNCTION ? "a kernel cannot call it under @host"
                             : entry->kind == BASE_INCOMPLETE
                                 ? "its target is a union, or is not defined here"
@@ -171,6 +173,21 @@ static void offer_guess(const settler *s, member *entry)
     entry->remarks = remarks;
 }
 
+/* `std::vector<T *>` takes each pointer for one struct, which is wrong if one leads to an array. */
+static void settle_inner_pointers(const settler *s, member *entry)
+{
+    bool is_sure = true;
+    EACH (target, entry->pointed_at)
+        is_sure &= target->record->is_polymorphic ||
+                   (target->record->is_allocated_alone && !target->record->is_in_arrays);
+    if (is_sure)
+        return;
+    entry->is_hole = !s->accepts_guesses;
+    ADD(entry->remarks, s->accepts_guesses
+                            ? "guessed: each pointer in it leads to one struct"
+                            : "guess: no extent, if each pointer in it leads to one struct");
+}
+
 static void settle_member(const settler *s, member *entry)
 {
     if (entry->kind >= BASE_FUNCTION) {
@@ -184,6 +201,8 @@ static void settle_member(const settler *s, member *entry)
         if (is_open(entry))
             guess_extents(entry, may_use_names);
     }
+    if (entry->kind < BASE_FUNCTION)
+        settle_inner_pointers(s, entry);
     if (entry->target != NULL)
         add_arguments(s, entry);
     entry->needs_condition &= entry->attribute == NULL;

@@ -160,11 +160,17 @@ static bool read_library_class(description *whole, member *entry, CXType written
     if (starts_with(name, "basic_string") && is_character(first))
         return finish(entry, BASE_CONTAINER, TEXT("std::%s", name + strlen("basic_")));
     for (size_t i = 0; i < LENGTH(containers); i++) {
-        if (!is_among(name, containers[i].names) ||
-            (equal(name, "vector") && first.kind == CXType_Bool))
+        if (!is_among(name, containers[i].names))
             continue;
         entry->kind = BASE_CONTAINER;
         const char *arguments = spell_arguments(whole, entry, written, containers[i].n_arguments);
+        /* An allocator or a deleter of the user's is a part of the type. */
+        const CXType policy =
+            clang_Type_getTemplateArgumentAsType(clang_getCanonicalType(written), 1);
+        if (containers[i].n_arguments == 1 && policy.kind != CXType_Invalid &&
+            !is_among(name_of(record_declaration(policy)), " allocator default_delete "))
+            arguments =
+                TEXT("%.*s, %s>", (int)strlen(arguments) - 1, arguments, spelling_of(policy));
         return finish(entry, entry->kind, TEXT("std::%s%s", name, arguments));
     }
     return finish(entry, BASE_UNSUPPORTED, spelling_of(written));
@@ -314,14 +320,25 @@ const char *spell_named_type(description *whole, member *user, CXType named)
     read_declarator(whole, &part, named, false);
     user->reached = part.reached;
     user->scalars = part.scalars;
-    user->has_inner_pointers |= part.has_inner_pointers;
+    EACH (pointed_at, part.pointed_at)
+        ADD(user->pointed_at, pointed_at);
+
+    /* Within a container, nothing can give an extent: a pointer leads to one struct. */
+    const bool is_owned = code_type_of(clang_getCursorType(user->cursor))->is_owned_array &&
+                          part.levels.count == 1 && part.type->kind == TYPE_ARRAY;
+    bool needs_extent = false;
     EACH (inner, part.levels)
-        user->has_inner_pointers |= inner.needs_extent;
-    if (part.kind >= BASE_FUNCTION || part.nested != NULL) {
-        user->kind = BASE_UNSUPPORTED;
-        return spelling_of(named);
+        needs_extent |= inner.needs_extent;
+    if (part.levels.count == 1 && part.type->kind == TYPE_POINTER && part.target != NULL) {
+        ADD(user->pointed_at, part.target);
+        needs_extent = false;
     }
-    if (part.levels.count == 1 && part.type->kind == TYPE_ARRAY && part.type->length == NULL)
+    if (part.kind >= BASE_FUNCTION || part.kind == BASE_VOID || part.nested != NULL ||
+        (needs_extent && !is_owned)) {
+        user->kind = BASE_UNSUPPORTED;
+        return full_spelling(named);
+    }
+    if (is_owned)
         return TEXT("%s[]", spell_type(&(program){.memory = &heap}, part.type->inner));
     return spell_type(&(program){.memory = &heap}, part.type);
 }
@@ -329,7 +346,7 @@ const char *spell_named_type(description *whole, member *user, CXType named)
 void read_type(description *whole, member *entry, bool is_last)
 {
     read_declarator(whole, entry, clang_getCursorType(entry->cursor), is_last);
-    /* The block of a `unique_ptr<T[]>`, and pointers within a container, need extents too. */
-    if (entry->has_inner_pointers && entry->kind == BASE_CONTAINER)
+    if (entry->kind == BASE_CONTAINER &&
+        code_type_of(clang_getCursorType(entry->cursor))->is_owned_array)
         ADD(entry->levels, {NULL, .needs_extent = true});
 }

@@ -62,7 +62,11 @@ template <typename T, int N> struct Samples : Tagged<int> {
 
 template <typename T> using List = std::vector<T>;
 
-class Scene
+struct Recycler {
+    void operator()(Material *) const;
+};
+
+class Scene : public std::enable_shared_from_this<Scene>
 {
     struct Camera {
         real zoom;
@@ -77,6 +81,9 @@ class Scene
     Samples<double, 2> samples;
     std::unique_ptr<Camera> camera;
     std::optional<std::pair<int, std::string>> title;
+    std::vector<bool> flags;
+    std::vector<Shape *> visible;
+    std::unique_ptr<Material, Recycler> spare;
     mutable std::mutex lock;
 };
 

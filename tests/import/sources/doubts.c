@@ -221,3 +221,18 @@ void job_fail(job *j)
 {
     ((struct failure *)j)->message = malloc(80);
 }
+
+typedef float (*activation)(float);
+float relu(float x);
+float sigmoid(float x);
+
+struct neuron {
+    activation activate;
+};
+
+void neuron_init(struct neuron *n, int is_last)
+{
+    n->activate = relu;
+    if (is_last)
+        n->activate = &sigmoid;
+}

@@ -141,3 +141,19 @@ void simulation_init(simulation *s, int x, int y, int z)
     s->particles = atoms_new(s->cells);
     simulation_step(s);
 }
+
+/* A struct that is written in place uses the fields around it. */
+typedef struct {
+    int n_rows;
+    struct {
+        int width;
+        float *cells;
+    } band;
+} banded;
+
+void banded_init(banded *b, int n_rows, int width)
+{
+    b->n_rows = n_rows;
+    b->band.width = width;
+    b->band.cells = malloc((size_t)(n_rows * width) * sizeof(float));
+}
