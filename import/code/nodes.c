@@ -126,3 +126,15 @@ code_function *function_of(translator *t, CXCursor declaration)
     }
     return defined;
 }
+
+const code_type *type_at(CXCursor at)
+{
+    return code_type_of(clang_getCursorType(at));
+}
+
+const node *element_node(translator *t, CXCursor at, const node *array, const node *index)
+{
+    node *sum = node_over(t, NODE_OPERATION, at, pointer_to(array->type->inner), array, index);
+    sum->op = OP_ADD;
+    return dereference(t, at, sum);
+}

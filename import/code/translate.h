@@ -40,6 +40,8 @@ const node *dereference(translator *t, CXCursor at, const node *pointer);
 const node *address_node(translator *t, CXCursor at, const node *object);
 node *member_node(translator *t, CXCursor at, const node *object, code_field *member);
 const node *variable_node(translator *t, CXCursor at, code_variable *named);
+const node *element_node(translator *t, CXCursor at, const node *array, const node *index);
+const code_type *type_at(CXCursor at);
 const node *own_object(translator *t, CXCursor at);
 code_variable *variable_of(translator *t, CXCursor declaration);
 
@@ -56,11 +58,17 @@ void forget_between(translator *t, node *sequence, CXCursor at, position begin, 
 /* Marks the fields that the main file assigns in statements that clang left out. */
 void find_lost_assignments(translator *t);
 
-/* expressions.c and statements.c */
+/* statements.c, expressions.c, calls.c and lists.c */
 
 const node *translate(translator *t, CXCursor at);
 const node *translate_expression(translator *t, CXCursor at);
+const node *translate_call(translator *t, CXCursor at);
+const node *translate_new(translator *t, CXCursor at);
+const node *translate_list(translator *t, CXCursor at);
 node *translate_children(translator *t, node_kind kind, CXCursor at);
+
+/* The object of `a.b`, `a->b` or a bare `b`. */
+const node *translate_object(translator *t, CXCursor member);
 
 /* `value` as what initialises something of type `wanted`, which may be a reference. */
 const node *translate_for(translator *t, const code_type *wanted, CXCursor value);

@@ -106,7 +106,7 @@ static bool has_attribute(const ast_field *written, const char *names)
 }
 
 static void compare_members(mismatches *found, const outline *structure, ast_fields written,
-                            span holder);
+                            span holder, bool names_bases);
 
 static void compare_extents(mismatches *found, mismatch about)
 {
@@ -147,7 +147,7 @@ static void compare_field(mismatches *found, mismatch about)
         return;
     compare_extents(found, about);
     if (entry->nested != NULL && given->has_members && is_first(given, "compared"))
-        compare_members(found, entry->nested, given->members, given->place);
+        compare_members(found, entry->nested, given->members, given->place, false);
 }
 
 static bool holds_name(const outline *structure, const char *name)
@@ -216,19 +216,10 @@ static void match_fields(comparison *c, const outline *structure, bool is_inheri
     }
 }
 
-/* Whether `: bases` follows the name at `holder`. */
-static bool is_followed_by_bases(span holder)
-{
-    const char *after = holder.file->text + holder.end;
-    return after[strcspn(after, ":<")] == ':';
-}
-
 static void compare_members(mismatches *found, const outline *structure, ast_fields written,
-                            span holder)
+                            span holder, bool names_bases)
 {
-    comparison c = {found,
-                    {.holder = holder, .siblings = written},
-                    .names_bases = is_followed_by_bases(holder)};
+    comparison c = {found, {.holder = holder, .siblings = written}, .names_bases = names_bases};
     EACH (one, written) {
         c.hides_rest |= one->type == NULL && one->name.text == NULL;
         if (one->type != NULL && one->type->name.text != NULL &&
@@ -251,7 +242,8 @@ mismatches find_mismatches(description *whole, const existing *old)
     EACH (item, old->items) {
         const outline *structure = outline_for(whole, item);
         if (structure != NULL)
-            compare_members(&found, structure, item->members, item->name.place);
+            compare_members(&found, structure, item->members, item->name.place,
+                            item->bases.count > 0);
     }
     return found;
 }

@@ -127,6 +127,9 @@ const term *count_from_owners(const slot *pointer, observations seen, bool is_tr
 /* Names the parameters that `count` uses, and gives them to their records. */
 void keep_parameters(const term *count);
 
+/* evidence.c: "a.c:12 gives it a length of n" */
+const char *evidence_of(const observation *one);
+
 /* solve.c */
 
 void solve_slots(slots all);

@@ -21,7 +21,7 @@ static void note_typedef(headers *all, CXCursor alias)
     const CXType type = clang_getCanonicalType(clang_getTypedefDeclUnderlyingType(alias));
     const CXCursor structure = clang_getTypeDeclaration(type);
     if (type.kind != CXType_Record || clang_isConstQualifiedType(type) ||
-        clang_isVolatileQualifiedType(type) || !clang_isCursorDefinition(structure))
+        clang_isVolatileQualifiedType(type) || !clang_isCursorDefinition(pattern_of(structure)))
         return;
     const char *name = qualified_name(all, alias);
     *ENTRY(CXCursor, &all->by_name, name) = structure;
