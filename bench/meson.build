@@ -39,6 +39,16 @@ bench_columns = executable('cudagen-bench-columns', 'columns/by_hand.cpp', 'colu
 test('bench of columns', bench_columns, args: ['0.002', '3'], env: 'CUDAGEN_DEVICE=host',
   suite: ['bench', 'columns'], timeout: 120)
 
+bench_containers = executable('cudagen-bench-containers', 'containers/main.cpp',
+  custom_target(input: 'containers/twins.idl', output: ['twins_cudagen.c', 'twins_cudagen.h'],
+    command: [cudagen, '-o', '@OUTDIR@', '@INPUT@']),
+  custom_target(input: 'containers/owners.idl', output: 'owners_cudagen.hpp',
+    command: [cudagen, '--lang=c++', '-o', '@OUTDIR@', '@INPUT@']),
+  dependencies: runtime_dep,
+)
+test('bench of containers', bench_containers, args: ['0.002', '1'], env: 'CUDAGEN_DEVICE=host',
+  suite: 'bench', timeout: 120)
+
 if have_mpi
   bench_mpi = executable('cudagen-bench-mpi', 'mpi.cpp', 'report.cpp', shapes, piecewise,
     dependencies: cudagen_mpi_dep,

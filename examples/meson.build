@@ -10,6 +10,7 @@ examples = {
   'pagerank': {'idl': 'graph', 'lang': 'c', 'sources': ['edge_list.cpp', 'graph.cpp']},
   'polynomial': {'idl': 'polynomial', 'lang': 'c++'},
   'private_pointer': {'idl': 'classes', 'lang': 'c++'},
+  'ray_tracer': {'idl': 'world', 'lang': 'c++'},
   'scene': {'idl': 'scene', 'lang': 'c', 'kernels': 'bounds', 'sources': ['main.c', 'scene.c']},
   'struct_array': {'idl': 'table', 'lang': 'c++'},
 }

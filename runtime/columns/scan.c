@@ -40,6 +40,7 @@ static void join_steps(void *job, unsigned worker)
     row_scanner self = {.call = steps->call, .whole = steps->whole};
     cudagen_start_walk(&self.base, steps->whole->visitor, &steps->call->failure, &steps->kinds,
                        &steps->intervals);
+    self.base.walk.lists_arrays = true;
     self.memory = steps->threads > 1 ? &self.kept : &steps->whole->memory;
     take_steps_until_refused(steps, &self);
     spin_acquire(&steps->whole->lock);

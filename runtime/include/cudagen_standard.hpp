@@ -338,6 +338,8 @@ struct rules<std::basic_string<T, Traits, Allocator>> : holding<T> {
         fix_for_allocator<Allocator>(walk, slot);
         if (!is_short)
             cudagen_keep_count(walk, buffer, sizeof capacity);
+        else if (!walk->lists_arrays)
+            return;
         follow_within(walk, slot, (int64_t)(is_short ? size : capacity) + 1, (int64_t)size + 1,
                       descriptor_of<T>(), nullptr);
     }

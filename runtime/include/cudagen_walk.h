@@ -89,6 +89,8 @@ typedef struct cudagen_walk {
     cudagen_direction direction;
     /* While an image is walked: where it lies, and where on the device. Otherwise all zero. */
     uintptr_t image, image_size, device;
+    /* Whether even a pointer that leads into its own object must be followed, as for columns. */
+    int lists_arrays;
 } cudagen_walk;
 
 typedef void cudagen_walker(cudagen_walk *walk, const void *objects, size_t count,

@@ -110,6 +110,9 @@ inline void containers_in_every_call(void **)
 
     c.rows[0].resize(1000);
     assert_refused(CUDAGEN_ERROR_HOST_CHANGED, "no room", [&] { copy.update_device(&c); });
+    c.name = long_text;
+    copy.resend(&c);
+    assert_true(copy.clone()->rows == c.rows && copy.clone()->name == long_text);
 }
 
 inline void containers_take_attributes(void **)

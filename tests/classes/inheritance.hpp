@@ -135,3 +135,15 @@ inline void an_overwritten_table_does_not_return(void **)
     const Logger *volatile host = &logger;
     assert_int_equal(host->level(), 30);
 }
+
+inline void a_resend_takes_new_dynamic_types(void **)
+{
+    Drawing drawing;
+    device_copy<Drawing> copy(&drawing);
+    drawing = make_drawing();
+    copy.resend(&drawing);
+    Drawing *d = copy;
+    run(KERNEL { d->result = get(view(d->shapes)[2])->area(); });
+    copy.pull(&drawing.result);
+    assert_true(drawing.result == 100);
+}

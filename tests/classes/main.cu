@@ -24,6 +24,7 @@ int main()
         cmocka_unit_test(private_members_need_no_edit),
         cmocka_unit_test(kernels_call_virtual_methods),
         cmocka_unit_test(a_root_follows_its_dynamic_type),
+        cmocka_unit_test(a_resend_takes_new_dynamic_types),
         cmocka_unit_test(other_dynamic_types_are_named),
         cmocka_unit_test(an_overwritten_table_does_not_return),
         cmocka_unit_test(kernels_call_and_change_function_pointers),
