@@ -17,6 +17,8 @@ visit = custom_target(input: 'visit.cu', output: 'visit.o', depends: [shapes, pi
 bench = executable('cudagen-bench',
   'device.cpp', 'main.cpp', 'pool.cpp', 'report.cpp', 'sections.cpp', 'trial.cpp', 'workload.cpp',
   shapes, piecewise, visit,
+  # The only C here is generated, and the README's command compiles that without optimization.
+  c_args: '-O0',
   dependencies: [runtime_dep, cudart_dep, dependency('threads')],
 )
 

@@ -1,26 +1,28 @@
 runtime_sources = files(
-  'base/arena.c', 'base/failure.c', 'base/instructions.c', 'base/intervals.c', 'base/locks.c',
-  'base/processors.c', 'base/readable.c', 'base/sanitizer.c', 'base/stack.c', 'base/workers.c',
+  'base/address_map.c', 'base/arena.c', 'base/failure.c', 'base/instructions.c',
+  'base/intervals.c', 'base/locks.c', 'base/processors.c', 'base/readable.c', 'base/sanitizer.c',
+  'base/stack.c', 'base/workers.c',
   'device/cuda.c', 'device/host.c', 'device/pipeline.c', 'device/staging.c', 'device/trace.c',
   'device/transfer.c',
-  'marks/address_map.c', 'marks/bit_steps.c', 'marks/compare.c', 'marks/flags.c', 'marks/kinds.c',
-  'marks/layout.c', 'marks/mark_set.c', 'marks/segments.c',
-  'marks/block_index.c', 'marks/reserve.c',
-  'walk/arithmetic.c', 'walk/host_memory.c', 'walk/references.c', 'walk/terminators.c',
-  'walk/code.c', 'walk/walk.c',
-  'mark/claims.c', 'mark/faulty_field.c', 'mark/fetched_image.c', 'mark/flush.c',
-  'mark/follow_cache.c', 'mark/kind_cache.c', 'mark/mark.c', 'mark/members.c', 'mark/objects.c',
-  'mark/speculation.c', 'mark/tasks.c', 'mark/unlinked.c', 'mark/grown_host.c', 'mark/targets.c',
-  'image/adoption.c', 'image/carry.c', 'image/dropped.c', 'image/new_blocks.c',
-  'image/device_code.c', 'image/reserve_pages.c',
-  'image/clone.c', 'image/copy.c', 'image/fetch.c', 'image/host_members.c', 'image/pack.c',
-  'image/place.c', 'image/receive.c', 'image/remark.c', 'image/reshape.c', 'image/send.c',
-  'image/simd.c', 'image/simd_x86.c', 'image/sweep.c', 'image/update.c', 'image/window.c',
+  'marks/bit_steps.c', 'marks/block_index.c', 'marks/compare.c', 'marks/flags.c', 'marks/kinds.c',
+  'marks/layout.c', 'marks/mark_set.c', 'marks/reserve.c', 'marks/segments.c',
+  'walk/arithmetic.c', 'walk/code.c', 'walk/host_memory.c', 'walk/links.c', 'walk/references.c',
+  'walk/terminators.c', 'walk/walk.c',
+  'mark/batches.c', 'mark/claims.c', 'mark/faulty_field.c', 'mark/fetched_image.c',
+  'mark/flush.c', 'mark/follow_cache.c', 'mark/grown_host.c', 'mark/kind_cache.c', 'mark/mark.c',
+  'mark/members.c', 'mark/objects.c', 'mark/pool.c', 'mark/speculation.c', 'mark/targets.c',
+  'mark/tasks.c', 'mark/unlinked.c',
+  'digest/copy_walk.c', 'digest/digester.c', 'digest/host.c', 'digest/plan.c',
+  'image/adoption.c', 'image/carry.c', 'image/clone.c', 'image/copy.c', 'image/device_code.c',
+  'image/dropped.c', 'image/fetch.c', 'image/host_members.c', 'image/new_blocks.c',
+  'image/pack.c', 'image/place.c', 'image/receive.c', 'image/records.c', 'image/remark.c',
+  'image/reserve_pages.c', 'image/reshape.c', 'image/send.c', 'image/simd.c', 'image/simd_x86.c',
+  'image/sweep.c', 'image/tables.c', 'image/update.c', 'image/window.c', 'image/words.c',
   'columns/arrays.c', 'columns/checks.c', 'columns/links.c', 'columns/objects.c',
   'columns/pack.c', 'columns/row_map.c', 'columns/scan.c', 'columns/transfers.c',
-  'api/growth.c',
-  'api/blocks.c', 'api/call.c', 'api/caller.c', 'api/columns.c', 'api/entry.c', 'api/lifetime.c',
-  'api/lookup.c', 'api/message.c', 'api/registry.c', 'api/signature.c', 'api/transfers.c',
+  'api/blocks.c', 'api/call.c', 'api/caller.c', 'api/columns.c', 'api/entry.c', 'api/growth.c',
+  'api/lifetime.c', 'api/lookup.c', 'api/message.c', 'api/registry.c', 'api/signature.c',
+  'api/transfers.c',
 )
 runtime_headers = []
 foreach name : [
@@ -50,8 +52,22 @@ endif
 static_library_settings = {'gnu_symbol_visibility': 'hidden', 'pic': true, 'install': true}
 shared_library_settings = {'version': meson.project_version(), 'install': true}
 
-runtime_library = static_library('cudagen', runtime_sources,
-  c_args: runtime_args,
+# The kernel is data that the library loads when it is first needed, so users link no CUDA code.
+kernel_image = []
+if have_cuda
+  kernel_fatbin = custom_target(input: 'kernel/pages.cu', output: 'kernel.fatbin',
+    depfile: 'kernel.d',
+    command: [nvcc, '-std=c++17', '-fatbin',
+      '-gencode=arch=compute_75,code=[compute_75,sm_75,sm_80,sm_90]',
+      get_option('werror') ? '-Werror=all-warnings' : [],
+      '-I@CURRENT_SOURCE_DIR@', '-MD', '-MF', '@DEPFILE@', '@INPUT@', '-o', '@OUTPUT@'])
+  kernel_image = custom_target(input: kernel_fatbin, output: 'kernel_image.h', capture: true,
+    command: [find_program(cuda_bin / 'bin2c'), '--static', '--const', '--type', 'longlong',
+      '--padd', '0', '--name', 'kernel_image', '@INPUT@'])
+endif
+
+runtime_library = static_library('cudagen', runtime_sources, kernel_image,
+  c_args: [runtime_args, have_cuda ? '-DCUDAGEN_HAVE_KERNEL' : []],
   include_directories: runtime_include,
   dependencies: runtime_needs,
   kwargs: static_library_settings,

@@ -10,7 +10,7 @@ static const cudagen_span plate_cudagen_spans[6] = {
     CUDAGEN_SPAN(offsetof(plate, inflow), sizeof(void *), CUDAGEN_ROOM),
     CUDAGEN_COUNTS(side, plate)};
 
-static void plate_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
+static CUDAGEN_WALKER plate_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
         const void *closure)
 {
     for (size_t i = 0; i < count; i++) {

@@ -11,7 +11,7 @@ typedef struct {
     uint64_t width;
 } matrix_cudagen_m_arguments;
 
-static void matrix_cudagen_m_walk(cudagen_walk *walk, const void *objects, size_t count,
+static CUDAGEN_WALKER matrix_cudagen_m_walk(cudagen_walk *walk, const void *objects, size_t count,
         const void *closure)
 {
     const matrix_cudagen_m_arguments *arguments = (const matrix_cudagen_m_arguments *)closure;
@@ -26,13 +26,13 @@ static void matrix_cudagen_m_walk(cudagen_walk *walk, const void *objects, size_
 static const cudagen_type matrix_cudagen_m_type = {
     "matrix.m", sizeof(int *), CUDAGEN_ALIGNOF(int *), matrix_cudagen_m_spans, 1,
     matrix_cudagen_m_walk, sizeof(matrix_cudagen_m_arguments),
-    CUDAGEN_HAS_COUNTED_POINTER | CUDAGEN_IS_PART_OF_FIELD, NULL};
+    CUDAGEN_HAS_COUNTED_POINTER | CUDAGEN_HAS_FIXED_LINKS | CUDAGEN_IS_PART_OF_FIELD, NULL};
 
 static const cudagen_span matrix_cudagen_spans[5] = {
     CUDAGEN_FIELD(height, matrix), CUDAGEN_FIELD(width, matrix), CUDAGEN_POINTER(m, matrix),
     CUDAGEN_COUNTS(width, matrix), CUDAGEN_COUNTS(height, matrix)};
 
-static void matrix_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
+static CUDAGEN_WALKER matrix_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
         const void *closure)
 {
     for (size_t i = 0; i < count; i++) {
@@ -79,8 +79,8 @@ static const cudagen_span flat_matrix_cudagen_spans[5] = {
     CUDAGEN_POINTER(m, flat_matrix), CUDAGEN_COUNTS(height, flat_matrix),
     CUDAGEN_COUNTS(width, flat_matrix)};
 
-static void flat_matrix_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
-        const void *closure)
+static CUDAGEN_WALKER flat_matrix_cudagen_walk(cudagen_walk *walk, const void *objects,
+        size_t count, const void *closure)
 {
     for (size_t i = 0; i < count; i++) {
         const flat_matrix *self = (const flat_matrix *)objects + i;

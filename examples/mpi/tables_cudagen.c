@@ -10,7 +10,7 @@ static const cudagen_span table_cudagen_spans[4] = {
     {offsetof(table, values), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_IN, NULL, NULL},
     CUDAGEN_COUNTS(n_points, table)};
 
-static void table_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
+static CUDAGEN_WALKER table_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
         const void *closure)
 {
     for (size_t i = 0; i < count; i++) {
@@ -33,16 +33,16 @@ const cudagen_type table_cudagen_type = {
 static const cudagen_span material_cudagen_parts_spans[1] = {
     CUDAGEN_SPAN(0, sizeof(struct table *), CUDAGEN_POINTERS)};
 
-static void material_cudagen_parts_walk(cudagen_walk *walk, const void *objects, size_t count,
-        const void *closure)
+static CUDAGEN_WALKER material_cudagen_parts_walk(cudagen_walk *walk, const void *objects,
+        size_t count, const void *closure)
 {
     cudagen_follow_each(walk, objects, count, &table_cudagen_type, NULL);
 }
 
 static const cudagen_type material_cudagen_parts_type = {
     "material.parts", sizeof(struct table *), CUDAGEN_ALIGNOF(struct table *),
-    material_cudagen_parts_spans, 1, material_cudagen_parts_walk, 0, CUDAGEN_IS_PART_OF_FIELD,
-    NULL};
+    material_cudagen_parts_spans, 1, material_cudagen_parts_walk, 0,
+    CUDAGEN_HAS_FIXED_LINKS | CUDAGEN_IS_PART_OF_FIELD, NULL};
 
 static const cudagen_span material_cudagen_spans[6] = {
     CUDAGEN_FIELD(n_parts, material),
@@ -53,7 +53,7 @@ static const cudagen_span material_cudagen_spans[6] = {
             NULL, NULL},
     CUDAGEN_COUNTS(n_parts, material)};
 
-static void material_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
+static CUDAGEN_WALKER material_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
         const void *closure)
 {
     for (size_t i = 0; i < count; i++) {

@@ -6,8 +6,8 @@ CUDAGEN_BEGIN
 static const cudagen_span vertex_cudagen_successors_spans[1] = {
     CUDAGEN_SPAN(0, sizeof(struct vertex *), CUDAGEN_POINTERS)};
 
-static void vertex_cudagen_successors_walk(cudagen_walk *walk, const void *objects, size_t count,
-        const void *closure)
+static CUDAGEN_WALKER vertex_cudagen_successors_walk(cudagen_walk *walk, const void *objects,
+        size_t count, const void *closure)
 {
     cudagen_follow_each(walk, objects, count, &vertex_cudagen_type, NULL);
 }
@@ -15,14 +15,14 @@ static void vertex_cudagen_successors_walk(cudagen_walk *walk, const void *objec
 static const cudagen_type vertex_cudagen_successors_type = {
     "vertex.successors", sizeof(struct vertex *), CUDAGEN_ALIGNOF(struct vertex *),
     vertex_cudagen_successors_spans, 1, vertex_cudagen_successors_walk, 0,
-    CUDAGEN_IS_PART_OF_FIELD, NULL};
+    CUDAGEN_HAS_FIXED_LINKS | CUDAGEN_IS_PART_OF_FIELD, NULL};
 
 static const cudagen_span vertex_cudagen_spans[6] = {
     CUDAGEN_FIELD(vertex_id, vertex), CUDAGEN_FIELD(pagerank, vertex),
     CUDAGEN_FIELD(pagerank_next, vertex), CUDAGEN_FIELD(n_successors, vertex),
     CUDAGEN_POINTER(successors, vertex), CUDAGEN_COUNTS(n_successors, vertex)};
 
-static void vertex_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
+static CUDAGEN_WALKER vertex_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
         const void *closure)
 {
     for (size_t i = 0; i < count; i++) {

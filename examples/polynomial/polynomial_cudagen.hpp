@@ -63,7 +63,7 @@ template <int Degree> struct cudagen::description<::StartingPolynomial<Degree>> 
                 cudagen_has_start);
     }
     static const cudagen_span StartingPolynomial_cudagen_spans[2];
-    static void StartingPolynomial_cudagen_walk(cudagen_walk *walk, const void *objects,
+    static CUDAGEN_WALKER StartingPolynomial_cudagen_walk(cudagen_walk *walk, const void *objects,
             size_t count, const void *closure);
     CUDAGEN_CLASS_LAYOUT(StartingPolynomial, (::StartingPolynomial<Degree>), 0x3d2c5b8886cac4d7U,
             CUDAGEN_VALUE(Degree), CUDAGEN_CLASS_OFFSET(p),
@@ -98,8 +98,8 @@ template <int Degree> struct cudagen::description<::PPolynomial<Degree>> : cudag
                 cudagen_has_polyCount, cudagen_has_polys);
     }
     static const cudagen_span PPolynomial_cudagen_spans[3];
-    static void PPolynomial_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
-            const void *closure);
+    static CUDAGEN_WALKER PPolynomial_cudagen_walk(cudagen_walk *walk, const void *objects,
+            size_t count, const void *closure);
     CUDAGEN_CLASS_LAYOUT(PPolynomial, (::PPolynomial<Degree>), 0x7ac0a4e6a721ff29U,
             CUDAGEN_VALUE(Degree), CUDAGEN_CLASS_OFFSET(polyCount), CUDAGEN_CLASS_OFFSET(polys),
             CUDAGEN_REACHES_CLASS(::StartingPolynomial<Degree>))
@@ -126,7 +126,7 @@ inline const cudagen_span cudagen::description<::StartingPolynomial<Degree>>::St
     CUDAGEN_CLASS_SPAN(start, DATA, ::StartingPolynomial<Degree>)};
 
 template <int Degree>
-inline void cudagen::description<::StartingPolynomial<Degree>>::StartingPolynomial_cudagen_walk(cudagen_walk *walk,
+inline CUDAGEN_WALKER cudagen::description<::StartingPolynomial<Degree>>::StartingPolynomial_cudagen_walk(cudagen_walk *walk,
         const void *objects, size_t count, const void *closure)
 {
     for (size_t i = 0; i < count; i++) {
@@ -155,7 +155,7 @@ inline const cudagen_span cudagen::description<::PPolynomial<Degree>>::PPolynomi
     CUDAGEN_CLASS_SPAN(polyCount, COUNT, ::PPolynomial<Degree>)};
 
 template <int Degree>
-inline void cudagen::description<::PPolynomial<Degree>>::PPolynomial_cudagen_walk(cudagen_walk *walk,
+inline CUDAGEN_WALKER cudagen::description<::PPolynomial<Degree>>::PPolynomial_cudagen_walk(cudagen_walk *walk,
         const void *objects, size_t count, const void *closure)
 {
     for (size_t i = 0; i < count; i++) {

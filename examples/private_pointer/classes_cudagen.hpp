@@ -38,7 +38,7 @@ template <> struct cudagen::description<::A> : cudagen_detail::cudagen_defaults 
         CUDAGEN_COUNT_NAMES(self, b, (cudagen_it->b), cudagen_has_b);
     }
     static const cudagen_span A_cudagen_spans[1];
-    static void A_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
+    static CUDAGEN_WALKER A_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
             const void *closure);
     CUDAGEN_CLASS_LAYOUT(A, (::A), 0xb836736a935f93ffU, CUDAGEN_CLASS_OFFSET(b),
             CUDAGEN_REACHES_CLASS(::B))
@@ -54,8 +54,8 @@ inline const cudagen_type cudagen::description<::B>::B_cudagen_type = {
 inline const cudagen_span cudagen::description<::A>::A_cudagen_spans[1] = {
     CUDAGEN_CLASS_SPAN(b, POINTERS, ::A)};
 
-inline void cudagen::description<::A>::A_cudagen_walk(cudagen_walk *walk, const void *objects,
-        size_t count, const void *closure)
+inline CUDAGEN_WALKER cudagen::description<::A>::A_cudagen_walk(cudagen_walk *walk,
+        const void *objects, size_t count, const void *closure)
 {
     for (size_t i = 0; i < count; i++) {
         const ::A *self = (const ::A *)objects + i;
@@ -68,7 +68,8 @@ inline void cudagen::description<::A>::A_cudagen_walk(cudagen_walk *walk, const 
 }
 
 inline const cudagen_type cudagen::description<::A>::A_cudagen_type = {
-    "A", sizeof(::A), alignof(::A), A_cudagen_spans, 1, A_cudagen_walk, 0, 0,
+    "A", sizeof(::A), alignof(::A), A_cudagen_spans, 1, A_cudagen_walk, 0,
+    (cudagen_detail::has_tables<::A> ? 0 : unsigned{CUDAGEN_HAS_FIXED_LINKS}),
     cudagen_layout_of<::A>};
 CUDAGEN_TRANSFERS(B, ::B) /* B_to_device and the other transfers */
 CUDAGEN_TRANSFERS(A, ::A) /* A_to_device and the other transfers */

@@ -53,7 +53,7 @@ static const cudagen_span mesh_cudagen_spans[3] = {
     CUDAGEN_FIELD(n_corners, struct mesh), CUDAGEN_POINTER(corners, struct mesh),
     CUDAGEN_COUNTS(n_corners, struct mesh)};
 
-static void mesh_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
+static CUDAGEN_WALKER mesh_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
         const void *closure)
 {
     for (size_t i = 0; i < count; i++) {
@@ -142,7 +142,7 @@ static const cudagen_span node_cudagen_spans[10] = {
     {offsetof(struct node, bounds), sizeof(void *), CUDAGEN_POINTERS, CUDAGEN_OUT, NULL, NULL},
     CUDAGEN_COUNTS(kind, struct node)};
 
-static void node_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
+static CUDAGEN_WALKER node_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
         const void *closure)
 {
     const node_cudagen_arguments *arguments = (const node_cudagen_arguments *)closure;
@@ -235,8 +235,8 @@ typedef struct {
     int64_t n_frames_;
 } scene_cudagen_nodes_arguments;
 
-static void scene_cudagen_nodes_walk(cudagen_walk *walk, const void *objects, size_t count,
-        const void *closure)
+static CUDAGEN_WALKER scene_cudagen_nodes_walk(cudagen_walk *walk, const void *objects,
+        size_t count, const void *closure)
 {
     const scene_cudagen_nodes_arguments *arguments = (const scene_cudagen_nodes_arguments *)closure;
     node_cudagen_arguments next1;
@@ -247,7 +247,7 @@ static void scene_cudagen_nodes_walk(cudagen_walk *walk, const void *objects, si
 static const cudagen_type scene_cudagen_nodes_type = {
     "scene.nodes", sizeof(struct node *), CUDAGEN_ALIGNOF(struct node *),
     scene_cudagen_nodes_spans, 1, scene_cudagen_nodes_walk, sizeof(scene_cudagen_nodes_arguments),
-    CUDAGEN_IS_PART_OF_FIELD, NULL};
+    CUDAGEN_HAS_FIXED_LINKS | CUDAGEN_IS_PART_OF_FIELD, NULL};
 
 static const cudagen_span scene_cudagen_spans[7] = {
     CUDAGEN_FIELD(n_frames, struct scene), CUDAGEN_FIELD(n_nodes, struct scene),
@@ -256,7 +256,7 @@ static const cudagen_span scene_cudagen_spans[7] = {
     CUDAGEN_SPAN(offsetof(struct scene, log), sizeof(void *), CUDAGEN_ROOM),
     CUDAGEN_COUNTS(n_frames, struct scene), CUDAGEN_COUNTS(n_nodes, struct scene)};
 
-static void scene_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
+static CUDAGEN_WALKER scene_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
         const void *closure)
 {
     for (size_t i = 0; i < count; i++) {

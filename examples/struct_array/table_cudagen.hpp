@@ -42,11 +42,11 @@ template <> struct cudagen::description<::table> : cudagen_detail::cudagen_defau
     typedef struct {
         uint64_t columns;
     } table_cudagen_d2_vals_arguments;
-    static void table_cudagen_d2_vals_walk(cudagen_walk *walk, const void *objects, size_t count,
-            const void *closure);
+    static CUDAGEN_WALKER table_cudagen_d2_vals_walk(cudagen_walk *walk, const void *objects,
+            size_t count, const void *closure);
     static const cudagen_type table_cudagen_d2_vals_type;
     static const cudagen_span table_cudagen_spans[6];
-    static void table_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
+    static CUDAGEN_WALKER table_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
             const void *closure);
     CUDAGEN_CLASS_LAYOUT(table, (::table), 0x564e714c0fb6cf9bU, CUDAGEN_CLASS_OFFSET(rows),
             CUDAGEN_CLASS_OFFSET(columns), CUDAGEN_CLASS_OFFSET(d1_vals),
@@ -56,7 +56,7 @@ template <> struct cudagen::description<::table> : cudagen_detail::cudagen_defau
 inline const cudagen_span cudagen::description<::table>::table_cudagen_d2_vals_spans[1] = {
     CUDAGEN_SPAN(0, sizeof(float *), CUDAGEN_POINTERS)};
 
-inline void cudagen::description<::table>::table_cudagen_d2_vals_walk(cudagen_walk *walk,
+inline CUDAGEN_WALKER cudagen::description<::table>::table_cudagen_d2_vals_walk(cudagen_walk *walk,
         const void *objects, size_t count, const void *closure)
 {
     const table_cudagen_d2_vals_arguments *arguments =
@@ -72,7 +72,7 @@ inline void cudagen::description<::table>::table_cudagen_d2_vals_walk(cudagen_wa
 inline const cudagen_type cudagen::description<::table>::table_cudagen_d2_vals_type = {
     "table.d2_vals", sizeof(float *), alignof(float *), table_cudagen_d2_vals_spans, 1,
     table_cudagen_d2_vals_walk, sizeof(table_cudagen_d2_vals_arguments),
-    CUDAGEN_HAS_COUNTED_POINTER | CUDAGEN_IS_PART_OF_FIELD, NULL};
+    CUDAGEN_HAS_COUNTED_POINTER | CUDAGEN_HAS_FIXED_LINKS | CUDAGEN_IS_PART_OF_FIELD, NULL};
 
 inline const cudagen_span cudagen::description<::table>::table_cudagen_spans[6] = {
     CUDAGEN_CLASS_SPAN(rows, DATA, ::table), CUDAGEN_CLASS_SPAN(columns, DATA, ::table),
@@ -82,7 +82,7 @@ inline const cudagen_span cudagen::description<::table>::table_cudagen_spans[6] 
             NULL},
     CUDAGEN_CLASS_SPAN(rows, COUNT, ::table), CUDAGEN_CLASS_SPAN(columns, COUNT, ::table)};
 
-inline void cudagen::description<::table>::table_cudagen_walk(cudagen_walk *walk,
+inline CUDAGEN_WALKER cudagen::description<::table>::table_cudagen_walk(cudagen_walk *walk,
         const void *objects, size_t count, const void *closure)
 {
     for (size_t i = 0; i < count; i++) {

@@ -11,7 +11,8 @@ typedef struct description {
     const char *size, *alignment;
     const char *spans, *walker, *arguments_size, *layout;
     size_t span_count;
-    bool has_flexible_member, has_counted_pointer, has_unlisted_fields, is_part_of_field;
+    bool has_flexible_member, has_counted_pointer, reads_global, has_fixed_links, is_class,
+        has_unlisted_fields, is_part_of_field;
 } description;
 
 typedef struct shared_descriptor {
@@ -35,6 +36,14 @@ static const char *spell_traits(const generator *g, const description *facts)
         APPEND(g->memory, traits, "CUDAGEN_HAS_FLEXIBLE_MEMBER");
     if (facts->has_counted_pointer)
         APPEND(g->memory, traits, "CUDAGEN_HAS_COUNTED_POINTER");
+    if (facts->reads_global)
+        APPEND(g->memory, traits, "CUDAGEN_READS_GLOBAL");
+    if (facts->has_fixed_links && facts->is_class)
+        APPEND(g->memory, traits,
+               FORMAT(g, "(cudagen_detail::has_tables<%s> ? 0 : unsigned{CUDAGEN_HAS_FIXED_LINKS})",
+                      g->type));
+    else if (facts->has_fixed_links)
+        APPEND(g->memory, traits, "CUDAGEN_HAS_FIXED_LINKS");
     if (facts->has_unlisted_fields)
         APPEND(g->memory, traits, "CUDAGEN_HAS_UNLISTED_FIELDS");
     if (facts->is_part_of_field)
@@ -81,6 +90,8 @@ static void define_spans(generator *g, const char *stem, strings spans, const fr
                          description *facts)
 {
     facts->has_counted_pointer = f->has_counted_pointer;
+    facts->reads_global = f->reads_global;
+    facts->has_fixed_links = f->lines.count > 0 && !f->reads_objects && !f->reads_global;
     for (size_t i = 0; i < f->counts.count; i++)
         APPEND(g->memory, spans, f->counts.items[i]);
     facts->spans = named(g, stem, "spans");
@@ -182,6 +193,7 @@ reference elements_descriptor(frame *f, const shape *array, const char *base)
     const bool loops = walk_elements(&inner, array);
     const char *body = frame_text(&inner), *first = "";
     if (array->index != NULL && inner.bindings.items[0].is_used) {
+        f->reads_objects = inner.reads_objects = true;
         const char *here = call(&inner, "pointer_to", "%s", names->objects);
         first = FORMAT(g, "\nconst int64_t %s = %s;", names->first,
                        call(&inner, "difference", "%s, %s, %s", here,
@@ -202,7 +214,7 @@ reference elements_descriptor(frame *f, const shape *array, const char *base)
     define_spans(g, stem, single_span(g, whole_span(g, t, role_of(array->inner))), &inner, &facts);
     const char *setup = FORMAT(g, "%s%s", define_closure(&inner, stem, &facts), first);
     facts.walker =
-        define_walking(g, "void ", named(g, stem, "walk"),
+        define_walking(g, "CUDAGEN_WALKER ", named(g, stem, "walk"),
                        loops ? loop_over(g, t, setup, body)
                              : FORMAT(g, "%s%s%s", setup, *setup != '\0' ? "\n" : "", body));
 
@@ -256,17 +268,16 @@ static void define_inputs(generator *g, description *facts)
 }
 
 /* Only the C++ compiler knows whether a class has virtual functions, and so needs a walker. */
-static const char *define_record_walker(frame *f)
+static const char *define_record_walker(frame *f, bool is_class)
 {
     generator *g = f->g;
-    const bool is_class = g->is_cpp && g->record->declaration->is_extern;
     if (f->lines.count == 0)
         return is_class ? FORMAT(g, "cudagen_detail::table_walker<%s>()", g->type) : "NULL";
     const bool leads_further = f->lines.count > f->n_table_lines;
     if (is_class)
         add_line(f, "cudagen_detail::walk_tables(%s, %s);", g->names.walk, g->names.self);
     const char *setup = unpack(g, named(g, "", "arguments"), f->uses_inputs);
-    const char *walker = define_walking(g, "void ", named(g, "", "walk"),
+    const char *walker = define_walking(g, "CUDAGEN_WALKER ", named(g, "", "walk"),
                                         loop_over(g, g->record->self->type, setup, frame_text(f)));
     return leads_further ? walker
                          : FORMAT(g, "cudagen_detail::table_walker<%s>(%s)", g->type, walker);
@@ -288,7 +299,8 @@ void emit_descriptor(generator *g, bool has_checks)
     walk_fields(&f, &r->body);
 
     define_spans(g, "", record_spans(g), &f, &facts);
-    facts.walker = define_record_walker(&f);
+    facts.is_class = g->is_cpp && r->declaration->is_extern;
+    facts.walker = define_record_walker(&f, facts.is_class);
 
     /* A template's checks are compiled only if something names them. */
     if (has_checks && r->template_parameters.count > 0)

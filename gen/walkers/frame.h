@@ -33,7 +33,7 @@ typedef struct frame {
     int depth, names_made;
     /* Plain C that reads the user's own objects, outside any walk. */
     bool is_direct;
-    bool uses_inputs, reads_global, may_have_padding, has_counted_pointer;
+    bool uses_inputs, reads_objects, reads_global, may_have_padding, has_counted_pointer;
     size_t n_table_lines; /* that do nothing unless some class has virtual functions */
 } frame;
 

@@ -98,6 +98,7 @@ static const char *capture_value(frame *f, const expression *e, const char *text
 static const char *object_pointer(frame *f, const variable *v)
 {
     const binding *bound = binding_of(f, v);
+    f->reads_objects = true;
     if (bound != NULL)
         return call(f, "pointer_to", "%s", bound->text);
     return add_capture(f, "owner", "const void *", "", object_pointer(f->enclosing, v));
@@ -128,7 +129,8 @@ static const char *input_subscripts(frame *f, const expression *place)
 static const char *global_name(frame *f, const declaration *global)
 {
     generator *g = f->g;
-    f->reads_global = true;
+    for (frame *reader = f; reader != NULL; reader = reader->enclosing)
+        reader->reads_global = true;
     /* A qualified name cannot be declared again from outside its scope. */
     if (equal(global->name, as_identifier(g->memory, global->name)))
         add_once(
@@ -170,6 +172,7 @@ static const char *read_place(frame *f, const expression *place)
     generator *g = f->g;
     const expression *root = place_root(place);
     const bool is_target = root->kind == EXPRESSION_TARGET;
+    f->reads_objects = true;
     const char *pointer = is_target ? value(f, root->left) : object_pointer(f, root->variable);
     const char *index = is_target ? value(f, root->right) : "0";
     const char *offset = offset_from_root(f, place);
@@ -201,7 +204,7 @@ static const char *fixed_value(frame *f, const expression *place)
     binding *bound = binding_of(f, root);
     if (bound == NULL)
         return capture_value(f, place, fixed_value(f->enclosing, place));
-    bound->is_used = true;
+    bound->is_used = f->reads_objects = true;
     if (root->kind != VARIABLE_OBJECT)
         return bound->text;
 
@@ -235,6 +238,7 @@ const char *place_address(frame *f, const expression *place)
     if (f->is_direct)
         return address_of(f, place->type, direct_place(f, place));
     const expression *root = place_root(place);
+    f->reads_objects = true;
     const binding *bound = is_fixed(place) ? binding_of(f, root->variable) : NULL;
     if (bound != NULL)
         return call(f, "pointer_to", "%s",

@@ -137,6 +137,7 @@ static void walk_pointer(frame *f, const shape *s, const char *place, bool needs
     if (needs_activating)
         add_line(f, "%s;", call(f, "activate", "%s", slot));
     if (s->kind == SHAPE_FUNCTION) {
+        f->reads_objects = true;
         add_line(f, "%s;", call(f, "function", "%s, %s", slot, function_list(f->g, f->field)));
         return;
     }
@@ -239,7 +240,7 @@ static void walk(frame *f, const shape *s, const char *place, bool in_union)
 static void walk_inlined(frame *f, const shape *s, const char *place)
 {
     const char *arguments = refer_to_record(f, s).arguments;
-    f->has_counted_pointer = true;
+    f->has_counted_pointer = f->reads_objects = true;
     add_line(f, "cudagen_detail::walk_member<%s>(%s, %s, %s);", spell_instance(f->g, s->type),
              f->g->names.walk, address_of(f, s->type, place), arguments);
 }
@@ -248,6 +249,7 @@ static void walk_tables_in(frame *f, const field *member, const type *held)
 {
     generator *g = f->g;
     f->n_table_lines++;
+    f->reads_objects = true;
     add_line(
         f, "cudagen_detail::walk_tables_in<%s>(%s, \"%s\", %s, %s, %s);", spell_instance(g, held),
         g->names.walk, field_title(g, member), spell_direction(member->direction),

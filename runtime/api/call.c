@@ -43,6 +43,20 @@ static bool is_whole(cudagen_allocator allocator)
     return (allocator.allocate == NULL) == (allocator.release == NULL);
 }
 
+static bool choose_kernel_use(api_call *self)
+{
+    static const char *const names[] = {
+        [KERNEL_AUTO] = "auto", [KERNEL_ALWAYS] = "always", [KERNEL_NEVER] = "never"};
+    const char *const setting = setting_or("CUDAGEN_KERNEL", names[KERNEL_AUTO]);
+    for (kernel_setting each = KERNEL_AUTO; each <= KERNEL_NEVER; each++) {
+        self->link.kernel_use = each;
+        if (strcmp(setting, names[each]) == 0)
+            return true;
+    }
+    return cudagen_fail(failure_of(self), CUDAGEN_ERROR_ARGUMENT,
+                        "CUDAGEN_KERNEL is \"%s\", but must be auto, always or never", setting);
+}
+
 bool cudagen_begin_call(api_call *self, const cudagen_type *type, const char *function,
                         const cudagen_options *options)
 {
@@ -60,7 +74,7 @@ bool cudagen_begin_call(api_call *self, const cudagen_type *type, const char *fu
     if (!is_whole(self->options.allocator) || !is_whole(self->options.host_allocator))
         return cudagen_refuse_argument(failure_of(self),
                                        "an allocator needs both allocate and release");
-    return choose_threads(self) && choose_instructions(self);
+    return choose_threads(self) && choose_instructions(self) && choose_kernel_use(self);
 }
 
 cudagen_status cudagen_end_call(api_call *self)

@@ -5,6 +5,7 @@
 #include "api/blocks.h"
 #include "api/entry.h"
 #include "base/sanitizer.h"
+#include "image/tables.h"
 #include "image/transfers.h"
 
 #include <stdlib.h>
@@ -17,13 +18,19 @@ bool cudagen_fill_image(api_call *self, device_copy *record, bool speculates)
     layout *const placed = &record->image->placed;
     record->image->kinds.has_missed = !speculates;
     placed->reserve.capacity = self->options.reserve;
-    placed->has_wide_gaps =
-        record->device == &cudagen_host_device && cudagen_has_address_sanitizer();
+    placed->has_wide_gaps = record->device == &cudagen_host_device &&
+                            cudagen_has_address_sanitizer() &&
+                            self->link.kernel_use != KERNEL_ALWAYS;
     /* A user's allocator must be asked only once, so with one, speculations are checked before
      * that. */
-    if (!cudagen_lay_out_image(&job, self->options.allocator.allocate == NULL) ||
-        !cudagen_allocate_block(self, &record->block, placed->size, placed->alignment))
+    if (!cudagen_lay_out_image(&job, self->options.allocator.allocate == NULL))
         return false;
+    const size_t table_bytes = cudagen_size_of_tables(&job);
+    record->image->help.has_room = table_bytes > 0;
+    if (!cudagen_allocate_block(self, &record->block, placed->size + table_bytes,
+                                placed->alignment))
+        return false;
+    record->block.size = placed->size;
     const uintptr_t device = round_up(record->block.address, placed->alignment);
     record->block.handle = handle_of_roots(device + offset_of_roots(record->image), record->start);
     return cudagen_send_image(&job, device);

@@ -2,6 +2,8 @@
 #ifndef CUDAGEN_BASE_BITS_H
 #define CUDAGEN_BASE_BITS_H
 
+#include <assert.h>
+#include <stdalign.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -20,11 +22,11 @@ enum {
     POINTER_BYTES = 8
 };
 
-_Static_assert(sizeof(void *) == POINTER_BYTES, "cudagen needs 64-bit pointers, as CUDA does");
+static_assert(sizeof(void *) == POINTER_BYTES, "cudagen needs 64-bit pointers, as CUDA does");
 
 /* One bit for each byte of a page. */
 typedef struct byte_mask {
-    _Alignas(64) uint64_t words[PAGE_WORDS];
+    alignas(64) uint64_t words[PAGE_WORDS];
 } byte_mask;
 
 /* The addresses [begin, end). */
@@ -35,14 +37,20 @@ typedef struct range {
 #define EVERYWHERE ((range){0, UINTPTR_MAX})
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-#define ALWAYS_INLINE inline __attribute__((always_inline))
 
-static inline size_t smaller(size_t a, size_t b)
+/* Under nvcc these headers serve the runtime's kernel, and such a function is the GPU's. */
+#ifdef __CUDACC__
+#define ALWAYS_INLINE __device__ __forceinline__
+#else
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#endif
+
+static ALWAYS_INLINE size_t smaller(size_t a, size_t b)
 {
     return a < b ? a : b;
 }
 
-static inline size_t larger(size_t a, size_t b)
+static ALWAYS_INLINE size_t larger(size_t a, size_t b)
 {
     return a > b ? a : b;
 }
@@ -53,7 +61,7 @@ static inline int compare_numbers(uintptr_t a, uintptr_t b)
 }
 
 /* `alignment` is a power of two. */
-static inline size_t round_up(size_t value, size_t alignment)
+static ALWAYS_INLINE size_t round_up(size_t value, size_t alignment)
 {
     return (value + alignment - 1) & ~(alignment - 1);
 }
@@ -63,7 +71,7 @@ static inline uintptr_t page_of(uintptr_t address)
     return address & ~(uintptr_t)(PAGE_BYTES - 1);
 }
 
-static inline size_t page_in_region(uintptr_t address)
+static ALWAYS_INLINE size_t page_in_region(uintptr_t address)
 {
     return (address >> PAGE_BITS) % REGION_PAGES;
 }
@@ -78,9 +86,11 @@ static inline unsigned highest_bit(uint64_t word)
     return 63 - (unsigned)__builtin_clzll(word);
 }
 
-static inline unsigned count_bits(uint64_t word)
+static ALWAYS_INLINE unsigned count_bits(uint64_t word)
 {
-#if defined(__x86_64__) && !defined(__POPCNT__)
+#ifdef __CUDACC__
+    return __popcll(word);
+#elif defined(__x86_64__) && !defined(__POPCNT__)
     /* Every processor since 2008 has it, but the builtin would call a library. */
     __asm__("popcnt %0, %0" : "+r"(word) : : "cc");
     return (unsigned)word;
@@ -95,13 +105,13 @@ static inline uint64_t low_bits(size_t count)
     return ~UINT64_C(0) >> (64 - count);
 }
 
-static inline bool test_bit(const uint64_t *words, size_t bit)
+static ALWAYS_INLINE bool test_bit(const uint64_t *words, size_t bit)
 {
     return (words[bit / 64] >> bit % 64 & 1) != 0;
 }
 
 /* Mixes a key into the high bits of the result. */
-static inline uint64_t scramble(uint64_t key)
+static ALWAYS_INLINE uint64_t scramble(uint64_t key)
 {
     return key * UINT64_C(0x9e3779b97f4a7c15);
 }
@@ -111,13 +121,13 @@ static inline uint64_t scramble(uint64_t key)
  * each of the system's pages. It fills the second-level cache, which can have more misses under
  * way.
  */
-static ALWAYS_INLINE void prefetch_ahead(uintptr_t address)
+static inline __attribute__((always_inline)) void prefetch_ahead(uintptr_t address)
 {
     enum { BYTES_AHEAD = 4096, INTO_SECOND_LEVEL = 2 };
     __builtin_prefetch((const void *)(address + BYTES_AHEAD), 0, INTO_SECOND_LEVEL);
 }
 
-static ALWAYS_INLINE void prefetch_for_writing(const void *address)
+static inline __attribute__((always_inline)) void prefetch_for_writing(const void *address)
 {
 #ifdef __x86_64__
     /* The builtin gives this instruction only for a newer target; older processors ignore it. */

@@ -29,9 +29,25 @@ const device_table cudagen_cuda_device = {.enter = cuda_enter};
 #define HAVE_NVTX
 #endif
 
+/* The build writes this from kernel/pages.cu. Without it the host does the kernel's work. */
+#ifdef CUDAGEN_HAVE_KERNEL
+#include "kernel_image.h"
+#else
+static const unsigned char *const kernel_image = NULL;
+#endif
+
+enum { KERNEL_LANES = 512 };
+
 typedef struct cuda_queue {
     /* One stream: copies that take turns in two are slower. */
     cudaStream_t stream;
+    /* Launches do take turns with this one, so that the link is busy while each starts and ends. */
+    cudaStream_t side_stream;
+    /* Whether the latest work went there, and whether any has since the last drain. */
+    bool is_at_side, has_used_side;
+    CUmodule module;
+    CUfunction kernel;
+    bool has_tried_loading;
     cudaEvent_t events[MOST_BUFFERS];
     /* While one small block lives, cudaMalloc and cudaFree of others need no new mapping. */
     CUdeviceptr small_block;
@@ -52,6 +68,11 @@ static struct {
     __typeof__(cuMemAlloc) *allocate;
     __typeof__(cuMemHostRegister) *pin;
     __typeof__(cuMemHostUnregister) *unpin;
+    __typeof__(cuMemHostGetDevicePointer) *pinned_address;
+    __typeof__(cuModuleLoadData) *load_module;
+    __typeof__(cuModuleUnload) *unload_module;
+    __typeof__(cuModuleGetFunction) *find_kernel;
+    __typeof__(cuLaunchKernel) *launch;
     cudaError_t error;
 } driver;
 
@@ -76,6 +97,11 @@ static void load_driver(void)
     find_in_driver("cuMemAlloc", (void **)&driver.allocate);
     find_in_driver("cuMemHostRegister", (void **)&driver.pin);
     find_in_driver("cuMemHostUnregister", (void **)&driver.unpin);
+    find_in_driver("cuMemHostGetDevicePointer", (void **)&driver.pinned_address);
+    find_in_driver("cuModuleLoadData", (void **)&driver.load_module);
+    find_in_driver("cuModuleUnload", (void **)&driver.unload_module);
+    find_in_driver("cuModuleGetFunction", (void **)&driver.find_kernel);
+    find_in_driver("cuLaunchKernel", (void **)&driver.launch);
 }
 
 static bool succeeded(device_scope *scope, cudaError_t error, const char *action)
@@ -213,7 +239,7 @@ static bool cuda_release(device_scope *scope, uintptr_t block)
 
 static void cuda_pin(void *memory, size_t bytes)
 {
-    driver.pin(memory, bytes, 0);
+    driver.pin(memory, bytes, CU_MEMHOSTREGISTER_DEVICEMAP);
 }
 
 static void cuda_unpin(void *memory)
@@ -229,6 +255,10 @@ static void cuda_close_queue(device_queue *handle, bool alive)
             cudaEventDestroy(queue->events[i]);
     if (alive)
         cudaStreamDestroy(queue->stream);
+    if (alive && queue->side_stream != NULL)
+        cudaStreamDestroy(queue->side_stream);
+    if (alive && queue->module != NULL)
+        driver.unload_module(queue->module);
     if (alive && queue->small_block != 0)
         cudaFree((void *)(uintptr_t)queue->small_block);
     free(queue);
@@ -266,9 +296,10 @@ static bool cuda_open_queue(device_scope *scope, device_queue **handle)
     return true;
 }
 
-static cudaStream_t stream_of(const device_queue *queue)
+static cudaStream_t stream_of(const device_queue *handle)
 {
-    return ((const cuda_queue *)queue)->stream;
+    const cuda_queue *const queue = (const cuda_queue *)handle;
+    return queue->is_at_side ? queue->side_stream : queue->stream;
 }
 
 static bool cuda_upload(device_scope *scope, device_queue *queue, uintptr_t to, const void *from,
@@ -313,9 +344,41 @@ static bool cuda_query(device_scope *scope, device_queue *queue, size_t buffer, 
     return error == cudaErrorNotReady || succeeded(scope, error, "finish a copy");
 }
 
-static bool cuda_drain(device_scope *scope, device_queue *queue)
+static bool cuda_drain(device_scope *scope, device_queue *handle)
 {
-    return succeeded(scope, cudaStreamSynchronize(stream_of(queue)), "finish a copy");
+    cuda_queue *const queue = (cuda_queue *)handle;
+    const bool has_used_side = queue->has_used_side;
+    queue->is_at_side = queue->has_used_side = false;
+    return (!has_used_side ||
+            succeeded(scope, cudaStreamSynchronize(queue->side_stream), "finish a copy")) &&
+           succeeded(scope, cudaStreamSynchronize(queue->stream), "finish a copy");
+}
+
+static bool cuda_load_kernel(device_queue *handle)
+{
+    cuda_queue *const queue = (cuda_queue *)handle;
+    const void *const image = kernel_image;
+    if (!queue->has_tried_loading && image != NULL &&
+        driver.load_module(&queue->module, image) == CUDA_SUCCESS &&
+        cudaStreamCreateWithFlags(&queue->side_stream, cudaStreamNonBlocking) == cudaSuccess)
+        driver.find_kernel(&queue->kernel, queue->module, "cudagen_pages");
+    queue->has_tried_loading = true;
+    return queue->kernel != NULL;
+}
+
+static bool cuda_launch(device_scope *scope, device_queue *handle, kernel_job job, size_t buffer)
+{
+    cuda_queue *const queue = (cuda_queue *)handle;
+    CUdeviceptr records = 0;
+    if (job.records != NULL && driver.pinned_address(&records, job.records, 0) != CUDA_SUCCESS)
+        return false;
+    job.records = (uint8_t *)(uintptr_t)records;
+    queue->is_at_side = job.step != DIGEST_IMAGE && buffer % 2 == 1;
+    queue->has_used_side |= queue->is_at_side;
+    void *arguments[] = {&job};
+    const CUresult error = driver.launch(queue->kernel, (unsigned)job.n_pages, 1, 1, KERNEL_LANES,
+                                         1, 1, 0, stream_of(handle), arguments, NULL);
+    return succeeded(scope, (cudaError_t)error, "launch the runtime's kernel");
 }
 
 static bool cuda_find_symbol(device_scope *scope, const void *symbol, uintptr_t *address)
@@ -356,6 +419,8 @@ const device_table cudagen_cuda_device = {
     .query = cuda_query,
     .drain = cuda_drain,
     .find_symbol = cuda_find_symbol,
+    .load_kernel = cuda_load_kernel,
+    .launch = cuda_launch,
     .mark_phase = cuda_mark_phase,
 };
 

@@ -7,6 +7,7 @@
 #define CUDAGEN_DEVICE_DEVICE_H
 
 #include "base/failure.h"
+#include "kernel/job.h"
 
 #include <stdint.h>
 
@@ -69,6 +70,15 @@ typedef struct device_table {
 
     /* Where a __device__ variable lies. NULL on a device that runs the host's own code. */
     bool (*find_symbol)(device_scope *scope, const void *symbol, uintptr_t *address);
+
+    /* Whether the queue can run the runtime's kernel. NULL on a device that never can. */
+    bool (*load_kernel)(device_queue *queue);
+    /*
+     * Queues the kernel on the records in one staging buffer. Launches for different buffers may
+     * overlap, so drain the queue between them and any copy. The exception is DIGEST_IMAGE, which
+     * keeps its place among copies. False without a failure if the buffer could not be pinned.
+     */
+    bool (*launch)(device_scope *scope, device_queue *queue, kernel_job job, size_t buffer);
 
     /* Starts a named range in a profiler, or with NULL ends it. */
     void (*mark_phase)(const char *name_or_null);

@@ -6,6 +6,7 @@
 
 #include "base/sanitizer.h"
 #include "base/workers.h"
+#include "kernel/pages.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -17,6 +18,8 @@ typedef struct late_copy {
     /* NULL for zeros. */
     const void *from;
     size_t bytes;
+    /* A launch in place of a copy, if it has pages. */
+    kernel_job launch;
 } late_copy;
 
 typedef struct host_queue {
@@ -29,6 +32,13 @@ typedef struct host_queue {
     late_copy copies[MOST_WAITING_COPIES];
 } host_queue;
 
+static void run_launch(const kernel_job *job)
+{
+    page_workspace shared;
+    for (size_t i = 0; i < job->n_pages; i++)
+        run_kernel_on_page(job, i, &shared);
+}
+
 static void *complete_copies(void *argument)
 {
     host_queue *const queue = argument;
@@ -40,7 +50,10 @@ static void *complete_copies(void *argument)
         }
         const late_copy next = queue->copies[queue->completed % MOST_WAITING_COPIES];
         pthread_mutex_unlock(&queue->lock);
-        cudagen_copy_unchecked(next.to, next.from, next.bytes);
+        if (next.launch.n_pages > 0)
+            run_launch(&next.launch);
+        else
+            cudagen_copy_unchecked(next.to, next.from, next.bytes);
         pthread_mutex_lock(&queue->lock);
         queue->completed++;
         pthread_cond_broadcast(&queue->changed);
@@ -150,14 +163,14 @@ static bool host_upload(device_scope *scope, device_queue *queue, uintptr_t to, 
                         size_t bytes)
 {
     (void)scope;
-    return queue_copy(queue, (late_copy){(void *)to, from, bytes});
+    return queue_copy(queue, (late_copy){(void *)to, from, .bytes = bytes});
 }
 
 static bool host_download(device_scope *scope, device_queue *queue, void *to, uintptr_t from,
                           size_t bytes)
 {
     (void)scope;
-    return queue_copy(queue, (late_copy){to, (const void *)from, bytes});
+    return queue_copy(queue, (late_copy){to, (const void *)from, .bytes = bytes});
 }
 
 static bool host_zero(device_scope *scope, device_queue *queue, uintptr_t to, size_t bytes)
@@ -188,6 +201,19 @@ static bool host_drain(device_scope *scope, device_queue *handle)
     return ask_for_copies(queue, queue->queued, true);
 }
 
+static bool host_load_kernel(device_queue *queue)
+{
+    (void)queue;
+    return true;
+}
+
+static bool host_launch(device_scope *scope, device_queue *queue, kernel_job job, size_t buffer)
+{
+    (void)scope;
+    (void)buffer;
+    return queue_copy(queue, (late_copy){.launch = job});
+}
+
 static void host_mark_phase(const char *name)
 {
     (void)name;
@@ -209,5 +235,7 @@ const device_table cudagen_host_device = {
     .record = host_record,
     .query = host_query,
     .drain = host_drain,
+    .load_kernel = host_load_kernel,
+    .launch = host_launch,
     .mark_phase = host_mark_phase,
 };

@@ -168,6 +168,29 @@ static bool make_plan(pipeline *state)
     return true;
 }
 
+/* Moves adjacent parts of one slab, from the start of a batch on. */
+static bool queue_run(pipeline *state, const part_batch *first, size_t end_part, traffic direction)
+{
+    transfer *const self = state->self;
+    uint8_t *const start = bytes_of_part(state, first, first->first_part);
+    if (state->plan.kernel != NULL) {
+        kernel_job job = *state->plan.kernel;
+        job.first_page = first->first_part;
+        job.n_pages = end_part - first->first_part;
+        job.records = start;
+        return self->device->launch(&self->scope, self->ring->queue, job,
+                                    buffer_of(state, first->slab));
+    }
+    const range bytes = clipped_offsets(state, first->first_part, end_part);
+    const uintptr_t device = state->plan.device + bytes.begin;
+    const size_t size = bytes.end - bytes.begin;
+    uint8_t *const host = start + (bytes.begin - state->plan.offsets[first->first_part]);
+    self->timing.bytes += size;
+    return direction == TRAFFIC_SEND
+               ? self->device->upload(&self->scope, self->ring->queue, device, host, size)
+               : self->device->download(&self->scope, self->ring->queue, host, device, size);
+}
+
 /* Queues a slab's copies in one direction, each as long as it can be, and an event behind them. */
 static bool queue_copies(pipeline *state, size_t index, traffic direction)
 {
@@ -183,15 +206,7 @@ static bool queue_copies(pipeline *state, size_t index, traffic direction)
             continue;
         while (last + 1 < end && last[1].needed & direction && last[1].first_part == last->end_part)
             last++;
-        const range bytes = clipped_offsets(state, first->first_part, last->end_part);
-        const uintptr_t device = state->plan.device + bytes.begin;
-        const size_t size = bytes.end - bytes.begin;
-        uint8_t *const host = bytes_of_part(state, first, first->first_part) +
-                              (bytes.begin - state->plan.offsets[first->first_part]);
-        self->timing.bytes += size;
-        if (!(direction == TRAFFIC_SEND
-                  ? self->device->upload(&self->scope, self->ring->queue, device, host, size)
-                  : self->device->download(&self->scope, self->ring->queue, host, device, size)))
+        if (!queue_run(state, first, last->end_part, direction))
             return false;
     }
     return state->n_slabs == 1 ||

@@ -34,6 +34,9 @@ typedef struct pipeline_plan {
     /* Optional: runs on each part once all `work` has succeeded. The clip must fit
      * cudagen_resident_bytes. */
     void (*afterwards)(void *job, size_t part, uint8_t *bytes);
+    /* Optional: the parts are records of this job's pages, which its launches move in place of
+     * copies. */
+    const kernel_job *kernel;
 } pipeline_plan;
 
 /* How much the call's buffers can hold at once. */

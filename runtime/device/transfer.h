@@ -9,6 +9,10 @@
 #include "device/staging.h"
 #include "device/trace.h"
 
+/* Whether the runtime's kernel helps with a copy: where that pays, wherever it can, or not at all.
+ */
+typedef enum kernel_setting { KERNEL_AUTO, KERNEL_ALWAYS, KERNEL_NEVER } kernel_setting;
+
 typedef struct transfer {
     context call;
     /* NULL until the device is entered. */
@@ -16,6 +20,7 @@ typedef struct transfer {
     device_scope scope;
     /* NULL until borrowed. */
     staging_ring *ring;
+    kernel_setting kernel_use;
     trace timing;
 } transfer;
 

@@ -102,7 +102,7 @@ static void release_on_host(const adoption *state, const new_block *block, uintp
 
 static bool is_held_in(const adoption *state, const mark_set *marks, uintptr_t host)
 {
-    return offset_in_map(&state->self->record->placed, host) != NOT_PLACED &&
+    return offset_in_map(&state->self->record->placed.map, host) != NOT_PLACED &&
            cudagen_has_flag(marks, host, FLAG_HELD);
 }
 

@@ -55,7 +55,7 @@ static bool collect_results(void *job, const page_at_hand *page, traffic needed)
         /* The new copy may have only some of the run's granules. */
         for (size_t rest = run.end - run.begin, bytes; rest > 0;
              rest -= bytes, host += bytes, from += bytes) {
-            const size_t offset = offset_in_map(&carried->self->record->placed, host);
+            const size_t offset = offset_in_map(&carried->self->record->placed.map, host);
             bytes = smaller(rest, GRANULE - host % GRANULE);
             if (offset != NOT_PLACED)
                 memcpy(carried->bytes + offset, from, bytes);
@@ -96,9 +96,9 @@ static bool carry_results(image_transfer *self, image_copy *old)
     image_transfer from = {.link = self->link, .record = old};
     /* With the first marks, a sweep reads none of the adopted blocks, which may be freed by now. */
     const bool is_done = run_sweep((sweep){&from, EVERYWHERE, old->first_marks, fetch_old_results,
-                                           0, collect_results, &carried, NULL}) &&
+                                           0, collect_results, &carried, .afterwards = NULL}) &&
                          run_sweep((sweep){self, EVERYWHERE, placed->marks, rewrite_new_results, 0,
-                                           deliver_results, &carried, NULL});
+                                           deliver_results, &carried, .afterwards = NULL});
     free(carried.bytes);
     return is_done;
 }

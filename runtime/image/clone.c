@@ -2,6 +2,7 @@
 #include "base/byte_mask.h"
 #include "image/fetch.h"
 #include "image/new_blocks.h"
+#include "image/records.h"
 #include "image/transfers.h"
 
 #include <stdlib.h>
@@ -34,14 +35,16 @@ static bool relocate(image_transfer *self, uint8_t *image)
 {
     const layout *const placed = &self->record->placed;
     const walk_request request = cudagen_walk_of_image(self, image);
-    mark_set *const marks = cudagen_mark_image(self, &request);
+    mark_set *const marks = !self->record->kinds.reads_globals && cudagen_image_keeps_shape(self)
+                                ? self->record->first_marks
+                                : cudagen_mark_image(self, &request);
     if (marks == NULL)
         return false;
     begin_phase(self->link, "relocate");
     cudagen_for_each_image_page(self, marks, EVERYWHERE, image, relocate_page, image);
     clear_scratch_pointers(image, placed, placed->marks);
     clear_scratch_pointers(image, placed, marks);
-    cudagen_free_mark_set(marks);
+    cudagen_drop_marks(self->record, marks);
     return true;
 }
 

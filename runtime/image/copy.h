@@ -7,8 +7,23 @@
 
 #include "base/list.h"
 #include "device/transfer.h"
+#include "digest/host.h"
 #include "image/pack.h"
 #include "mark/grown_host.h"
+
+/* What a copy has if the runtime's kernel helps with it. See records.h. */
+typedef struct kernel_help {
+    /* Whether the block has room for the tables, and whether the kernel made the image. */
+    bool has_room, has_digests;
+    /* What all launches have in common. */
+    kernel_job job;
+    /* For each page and one more. */
+    const size_t *record_offsets;
+    /* The digests of the shape that was first sent. */
+    uint64_t image_digest;
+    host_digest host;
+    bool host_may_match;
+} kernel_help;
 
 typedef struct image_copy {
     roots start;
@@ -19,6 +34,7 @@ typedef struct image_copy {
     /* Set by a send that failed: its pointers may have arrived, though no marks show them. */
     bool last_marks_are_in_doubt;
     layout placed;
+    kernel_help help;
     /* The bytes of unions' @host members at the last transfer, or NULL. See host_members.h. */
     uint8_t *host_members;
     /* In order: host blocks that only pointers to no elements still lead to. See dropped.h. */

@@ -40,8 +40,8 @@ uint8_t *cudagen_fetch_image(image_transfer *self)
     if (huge)
         madvise(image, bytes, MADV_HUGEPAGE);
     begin_phase(self->link, "fetch");
-    if (run_sweep(
-            (sweep){self, EVERYWHERE, placed->marks, fetch_every_page, 0, keep_page, image, NULL}))
+    if (run_sweep((sweep){self, EVERYWHERE, placed->marks, fetch_every_page, 0, keep_page, image,
+                          .afterwards = NULL}))
         return image;
     free(image);
     return NULL;

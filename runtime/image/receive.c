@@ -5,6 +5,7 @@
  */
 #include "image/fetch.h"
 #include "image/host_members.h"
+#include "image/records.h"
 #include "image/remark.h"
 #include "image/reshape.h"
 #include "image/sweep.h"
@@ -145,6 +146,8 @@ static void return_slowly(image_transfer *self, mark_set *marks, range window)
 /* The first pages are fetched while the host is walked. */
 void cudagen_return_image(image_transfer *self)
 {
+    if (cudagen_return_data(self) || has_failed(&self->link->call.failure))
+        return;
     range window = EVERYWHERE;
     begin_phase(self->link, "plan");
     sweep plan = plan_comparison(self, &window);

@@ -3,6 +3,7 @@
 
 #include "image/host_members.h"
 #include "image/place.h"
+#include "image/records.h"
 #include "image/sweep.h"
 #include "mark/speculation.h"
 
@@ -18,8 +19,8 @@ static bool pack_new_page(void *job, const page_at_hand *page, traffic needed)
 {
     (void)needed;
     image_transfer *const self = job;
-    if (cudagen_page_misses(page->marks, &page->marked))
-        return cudagen_miss(&self->link->call.failure);
+    if (!cudagen_confirm_page(&self->link->call.failure, page->marks, &page->marked))
+        return false;
     return !(cudagen_pack_page(page) & OUTCOME_LOST_POINTER) ||
            cudagen_fail(&self->link->call.failure, CUDAGEN_ERROR_HOST_CHANGED,
                         "a pointer near %p changed during the call", (void *)page->pair.host);
@@ -50,8 +51,10 @@ bool cudagen_send_image(image_transfer *self, uintptr_t device)
         !self->link->device->zero(&self->link->scope, self->link->ring->queue,
                                   device + placed->image_size, placed->size - placed->image_size))
         return false;
-    if (!run_sweep((sweep){self, EVERYWHERE, placed->marks, traffic_to_device, TRAFFIC_SEND,
-                           pack_new_page, self, NULL}))
+    if (!cudagen_send_records(self) &&
+        (has_failed(&self->link->call.failure) ||
+         !run_sweep((sweep){self, EVERYWHERE, placed->marks, traffic_to_device, TRAFFIC_SEND,
+                            pack_new_page, self, .afterwards = NULL})))
         return false;
     cudagen_remember_host_members(self, placed->marks, EVERYWHERE);
     if (placed->has_wide_gaps)

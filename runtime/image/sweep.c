@@ -47,6 +47,11 @@ pipeline *cudagen_start_sweep(sweep *plan)
                            .work = work_on_page,
                            .job = plan,
                            .afterwards = plan->afterwards != NULL ? revisit_page : NULL};
+    if (plan->kernel != NULL) {
+        pages.kernel = plan->kernel;
+        pages.offsets = plan->self->record->help.record_offsets;
+        pages.clip.end = pages.offsets[placed->n_pages];
+    }
     const range window = plan->window;
     if (window.begin != 0) {
         pages.first_part = cudagen_first_page_from(placed, window.begin);

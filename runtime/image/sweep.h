@@ -19,6 +19,8 @@ typedef struct sweep {
     bool (*work)(void *job, const page_at_hand *page, traffic needed);
     void *job;
     void (*afterwards)(void *job, const page_at_hand *page);
+    /* If set, the window is EVERYWHERE, and a page's `image` is its record for this kernel. */
+    const kernel_job *kernel;
 } sweep;
 
 /* `plan` must last until the pipeline is finished. */

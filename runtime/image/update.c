@@ -5,6 +5,7 @@
 #include "image/host_members.h"
 #include "image/new_blocks.h"
 #include "image/place.h"
+#include "image/records.h"
 #include "image/remark.h"
 #include "image/sweep.h"
 #include "image/transfers.h"
@@ -19,6 +20,8 @@ typedef struct update {
      * The flag of the bytes to write: FLAG_SEND, or FLAG_BACK for a push of nothing but @out bytes.
      */
     byte_flag written;
+    /* Whether the kernel has already written the pages without bytes to keep. */
+    bool has_sent_data;
 } update;
 
 static uintptr_t find_misplaced_anchor(const void *job, const marked_page *page)
@@ -108,6 +111,8 @@ static traffic traffic_for_update(void *job, const page_at_hand *page)
     /* No marks show the blocks there that only kernels know of. */
     if (is_reserve_address(now->address) && !(now->all & 1u << state->written))
         return TRAFFIC_FETCH | TRAFFIC_SEND;
+    if (state->has_sent_data && !now->may_keep_bytes)
+        return 0;
     const mark_set *const first_marks = page->placed->marks;
     if (now->all & 1u << state->written || (page->marks == first_marks && !now->may_keep_bytes))
         return TRAFFIC_SEND;
@@ -155,7 +160,7 @@ static void send_again(update state, mark_set *marks)
     begin_phase(state.self->link, "send");
     image_copy *const record = state.self->record;
     if (run_sweep((sweep){state.self, state.window, marks, traffic_for_update, 0, update_page,
-                          &state, NULL})) {
+                          &state, .afterwards = NULL})) {
         cudagen_set_last_marks(record, marks);
         cudagen_remember_host_members(state.self, marks, state.window);
         if (!state.self->shape_unchanged)
@@ -168,9 +173,13 @@ static void send_again(update state, mark_set *marks)
 
 void cudagen_update_image(image_transfer *self)
 {
-    mark_set *const marks = mark_for_update(self);
+    const bool has_sent_data = cudagen_update_data(self);
+    if (has_failed(&self->link->call.failure) ||
+        (has_sent_data && !self->record->kinds.has_kept_bytes))
+        return;
+    mark_set *const marks = has_sent_data ? self->record->last_marks : mark_for_update(self);
     if (marks != NULL)
-        send_again((update){self, EVERYWHERE, FLAG_SEND}, marks);
+        send_again((update){self, EVERYWHERE, FLAG_SEND, has_sent_data}, marks);
 }
 
 static traffic traffic_for_shape(void *job, const page_at_hand *page)
@@ -198,7 +207,7 @@ static bool window_is_known(image_transfer *self, range window, window_summary s
     return cudagen_check_window(self, self->record->last_marks, window, summary) &&
            (!(summary.flags & FLAG(SPARE)) || cudagen_is_still_spare(self, window)) &&
            run_sweep((sweep){self, window, self->record->last_marks, traffic_for_shape,
-                             TRAFFIC_FETCH, page_has_same_shape, &window, NULL});
+                             TRAFFIC_FETCH, page_has_same_shape, &window, .afterwards = NULL});
 }
 
 void cudagen_push_window(image_transfer *self, range window)
@@ -216,8 +225,9 @@ void cudagen_push_window(image_transfer *self, range window)
          cudagen_refuse_argument(&self->link->call.failure,
                                  "nothing in the range is sent: it is @host, a @scratch "
                                  "pointer, or capacity beyond its @used count")))
-        send_again((update){self, window, summary.flags & FLAG(SEND) ? FLAG_SEND : FLAG_BACK},
-                   marks);
+        send_again(
+            (update){self, window, summary.flags & FLAG(SEND) ? FLAG_SEND : FLAG_BACK, false},
+            marks);
     else
         cudagen_drop_marks(self->record, marks);
 }

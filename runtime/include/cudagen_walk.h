@@ -33,6 +33,14 @@ extern "C" {
 
 #pragma GCC visibility push(default)
 
+/* Walkers are the inner loop of a transfer, and are often compiled without optimization. */
+#if defined(__OPTIMIZE__) || defined(__clang__) || defined(__NVCOMPILER) || defined(__CUDACC__)
+#define CUDAGEN_WALKER void
+#else
+#define CUDAGEN_WALKER __attribute__((optimize("O2"))) void
+#endif
+#define CUDAGEN_INLINE inline __attribute__((always_inline))
+
 /* Descriptors */
 
 /* A field's own attribute. The runtime combines it with those of the fields that led there. */
@@ -105,7 +113,11 @@ enum {
     CUDAGEN_HAS_UNLISTED_FIELDS = 4,
     /* No struct, but an element of a field's table or array, with extents from the field's owner.
      */
-    CUDAGEN_IS_PART_OF_FIELD = 8
+    CUDAGEN_IS_PART_OF_FIELD = 8,
+    /* An extent reads a global, so the same bytes may reach other memory at another time. */
+    CUDAGEN_READS_GLOBAL = 1024,
+    /* The walker reads nothing of its objects but whether each pointer is NULL. */
+    CUDAGEN_HAS_FIXED_LINKS = 2048
 };
 
 /*
@@ -168,14 +180,15 @@ cudagen_status cudagen_device_view(const cudagen_type *type, void *view, const v
  * cudagen_present, cudagen_follow_each or cudagen_cursor. */
 
 /* Names the field, as "type.field", that the following calls are about. */
-static inline void cudagen_enter(cudagen_walk *walk, const char *field, cudagen_direction direction)
+static CUDAGEN_INLINE void cudagen_enter(cudagen_walk *walk, const char *field,
+                                         cudagen_direction direction)
 {
     walk->field = field;
     walk->direction = direction;
 }
 
 /* Whether to evaluate the pointer's extents and follow it. */
-static inline int cudagen_present(cudagen_walk *walk, const void *slot)
+static CUDAGEN_INLINE int cudagen_present(cudagen_walk *walk, const void *slot)
 {
     uintptr_t pointer;
     memcpy(&pointer, slot, sizeof pointer);

@@ -30,11 +30,8 @@ static bool offer_range(void *job, range fresh)
 {
     claim *const claimed = job;
     marking *const shared = claimed->self->shared;
-    spin_acquire(&shared->lock);
-    const bool pushed = push_task(&shared->arrays, objects_in(claimed, fresh));
-    shared->has_work = true;
-    spin_release(&shared->lock);
-    return pushed;
+    cudagen_add_array(&shared->pool, objects_in(claimed, fresh));
+    return true;
 }
 
 static void count_repeat_visit(marker *self, const object_kind *kind)

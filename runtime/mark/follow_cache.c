@@ -11,14 +11,7 @@
 
 #define NOT_INLINE __attribute__((noinline))
 
-enum {
-    /* An object this near to its pointer, or to the last target, is probably in the processor's
-     * cache or on its way. It is walked at once. Any other waits in a queue, to be prefetched. */
-    NEARBY_BYTES = 2048,
-    MOST_DEPTH = 32,
-    LOOKAHEAD_BYTES = 1024,
-    LOOKAHEAD_SLOTS = 16
-};
+enum { MOST_DEPTH = 32, LOOKAHEAD_BYTES = 1024, LOOKAHEAD_SLOTS = 16 };
 
 static ALWAYS_INLINE uintptr_t key_of_cache(const marker *self, const cudagen_type *type)
 {
@@ -156,11 +149,6 @@ static NOT_INLINE void follow_uncached(marker *self, const void *slot, int64_t f
     if (may_use_caches(self) && element->size > 0)
         fill_cache(self, cache_for(self, element), element, arguments, 0);
     cudagen_check_follow(&self->base.walk, slot, first, count, element, arguments);
-}
-
-static ALWAYS_INLINE bool is_near(uintptr_t a, uintptr_t b)
-{
-    return a - b + NEARBY_BYTES < 2 * NEARBY_BYTES;
 }
 
 static ALWAYS_INLINE bool may_walk_at_once(const marker *self)
@@ -352,7 +340,7 @@ static void follow_until_on_host(cudagen_walk *walk, const void *slot,
             }
         }
     } else if (end == &cudagen_string && may_use_caches(self)) {
-        fill_cache(self, known, text, NULL, flags_of_text(self));
+        fill_cache(self, known, text, NULL, flags_of_text(&self->base));
     }
     cudagen_check_follow_until(walk, slot, end, end_arguments, element, arguments);
 }

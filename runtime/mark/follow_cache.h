@@ -11,4 +11,15 @@
 /* Hands the bits that the caches still hold over to be flushed. */
 void cudagen_close_follow_caches(marker *self);
 
+/*
+ * An object this near to its pointer, or to the last target, is probably in the processor's cache
+ * or on its way. It is walked at once. Any other waits in a queue, to be prefetched.
+ */
+enum { NEARBY_BYTES = 2048 };
+
+static ALWAYS_INLINE bool is_near(uintptr_t a, uintptr_t b)
+{
+    return a - b + NEARBY_BYTES < 2 * NEARBY_BYTES;
+}
+
 #endif

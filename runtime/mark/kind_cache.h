@@ -65,11 +65,6 @@ static ALWAYS_INLINE void classify(marker *self, task *objects, const cudagen_ty
         bind_arguments(self, objects, arguments, element->arguments_size);
 }
 
-static inline flag_set flags_of_text(const marker *self)
-{
-    return cudagen_flags_of_role(CUDAGEN_DATA, directions_here(&self->base)) | TEXT_FLAGS;
-}
-
 /*
  * The kind of one `element`, or NULL unless a set bit of that kind proves that a whole element was
  * marked, with these arguments.

@@ -1,6 +1,7 @@
 #include "mark/mark.h"
 
 #include "base/workers.h"
+#include "mark/batches.h"
 #include "mark/follow_cache.h"
 #include "mark/objects.h"
 #include "mark/speculation.h"
@@ -13,12 +14,10 @@ enum {
     BLOCK_TASKS = 128,
     /* About this many objects are walked before the rest of the work can be shared again. */
     TURN_OBJECTS = 2048,
+    /* With fewer tasks, as in a list, it is quicker to follow each pointer at once. */
+    FEWEST_IN_BATCHES = 8,
     PREFETCH_TASKS = 8,
     PREFETCHED_BYTES = 256,
-    /* A thread takes a piece of a large array, and marks and walks that a bite at a time. */
-    BITE_OBJECTS = 128,
-    MOST_PIECE_OBJECTS = 16384,
-    PIECE_BYTES = 4 << 20,
     /* Other threads are called in once this many objects are walked, and this many tasks wait. */
     VISITS_ALONE = 2048,
     BACKLOG_ALONE = 16
@@ -77,16 +76,54 @@ static ALWAYS_INLINE void prefetch_objects(const task *objects)
     __builtin_prefetch((const void *)(begin + bytes - 1));
 }
 
+static ALWAYS_INLINE bool is_batched(marker *self, object_kind *kind)
+{
+    /* Short tables go through their walker, which gathers evidence for a speculation. */
+    return !kind->is_solid && suits_batches(self, kind);
+}
+
+/* Walks the tasks that suit a batch, and moves the others to the front. Returns their number. */
+static size_t visit_in_batches(marker *self, task *block, size_t count)
+{
+    size_t n_left = 0;
+    while (n_left < count) {
+        object_kind *const kind = block[n_left].kind;
+        const bool suits = is_batched(self, kind);
+        object_batch batch;
+        batch.count = 0;
+        size_t end = n_left;
+        for (size_t i = n_left; i < count; i++) {
+            task each = block[i];
+            if (each.kind != kind) {
+                block[end++] = each;
+            } else if (!suits) {
+                block[end++] = block[n_left];
+                block[n_left++] = each;
+            } else {
+                prefetch_objects(&each);
+                for (fill_batch(&batch, &each); each.bytes > 0; fill_batch(&batch, &each)) {
+                    cudagen_mark_batch(self, kind, &batch);
+                    batch.count = 0;
+                }
+            }
+        }
+        if (suits)
+            cudagen_mark_batch(self, kind, &batch);
+        count = end;
+    }
+    return n_left;
+}
+
 static void visit_block(marker *self)
 {
     task block[BLOCK_TASKS];
-    const size_t count = smaller(self->stack.count, BLOCK_TASKS);
+    size_t count = smaller(self->stack.count, BLOCK_TASKS);
     self->stack.count -= count;
-    for (size_t i = 0; i < count; i++) {
-        block[i] = self->stack.tasks[self->stack.count + i];
-        if (i < PREFETCH_TASKS)
-            prefetch_objects(&block[i]);
-    }
+    memcpy(block, self->stack.tasks + self->stack.count, count * sizeof *block);
+    if (count >= FEWEST_IN_BATCHES && self->uses_batches && self->n_walked >= self->unbatched_until)
+        count = visit_in_batches(self, block, count);
+    for (size_t i = 0; i < smaller(count, PREFETCH_TASKS); i++)
+        prefetch_objects(&block[i]);
     size_t done = 0;
     for (; done < count && self->n_walked < self->walk_limit; done++) {
         if (done + PREFETCH_TASKS < count)
@@ -100,111 +137,30 @@ static void visit_block(marker *self)
         cudagen_flush(self);
 }
 
-static bool move_tasks(task_stack *to, task_stack *from, size_t first, size_t count)
-{
-    while (to->count + count > to->capacity)
-        if (!cudagen_grow_stack(to))
-            return false;
-    memcpy(to->tasks + to->count, from->tasks + first, count * sizeof(task));
-    to->count += count;
-    from->count -= count;
-    memmove(from->tasks + first, from->tasks + first + count, (from->count - first) * sizeof(task));
-    return true;
-}
-
-/* Gives up the older half of the stack, where the larger subtrees are. */
-static void share_tasks(marker *self)
-{
-    marking *const shared = self->shared;
-    spin_acquire(&shared->lock);
-    const bool moved = move_tasks(&shared->offered, &self->stack, 0, self->stack.count / 2);
-    shared->has_work = true;
-    spin_release(&shared->lock);
-    cudagen_need_memory(&self->base, moved);
-}
-
-static task cut_from(task *rest, size_t most_bytes)
-{
-    task piece = *rest;
-    piece.bytes = smaller(rest->bytes, most_bytes);
-    rest->host += piece.bytes;
-    rest->bytes -= piece.bytes;
-    return piece;
-}
-
-/* Pieces shrink towards an array's end, so that all threads finish together. */
-static task cut_piece(task_stack *arrays, size_t threads, bool alone)
-{
-    task *const rest = &arrays->tasks[arrays->count - 1];
-    const size_t size = rest->kind->size;
-    const size_t share =
-        alone ? 0 : smaller(rest->bytes / size / (2 * threads), MOST_PIECE_OBJECTS);
-    /* Pieces of plain bytes end on a page, so that every page is full. */
-    const bool is_plain = rest->kind->key.type == NULL && rest->kind->is_solid;
-    const task piece = cut_from(rest, is_plain ? PIECE_BYTES - rest->host % PAGE_BYTES
-                                               : larger(share, BITE_OBJECTS) * size);
-    arrays->count -= rest->bytes == 0;
-    return piece;
-}
-
 static void take_bite(marker *self)
 {
-    const object_kind *const kind = self->piece.kind;
-    const task bite =
-        cut_from(&self->piece, kind->needs_visit ? BITE_OBJECTS * kind->size : SIZE_MAX);
+    object_kind *const kind = self->piece.kind;
+    task bite = cut_from(&self->piece, kind->needs_visit ? BITE_OBJECTS * kind->size : SIZE_MAX);
     self->base.walk.field = name_of_kind(kind);
     cudagen_mark_piece(self, &bite);
-    if (kind->needs_visit)
+    if (kind->needs_visit && suits_batches(self, kind)) {
+        object_batch batch;
+        batch.count = 0;
+        prefetch_next_bite(&bite);
+        fill_batch(&batch, &bite);
+        cudagen_mark_batch(self, kind, &batch);
+    } else if (kind->needs_visit) {
         visit_objects(self, &bite);
+    }
     object_kind *const listed = kind->targets;
     if (listed != NULL && !listed->is_listed)
         listed->is_listed = true;
 }
 
-/* Called with no work left. Returns whether it found more; if not, the marker is no longer busy. */
-static bool take_work(marker *self, bool was_busy)
-{
-    marking *const shared = self->shared;
-    task_stack *const offered = &shared->offered;
-
-    bool moved = true;
-
-    spin_acquire(&shared->lock);
-    const bool found = offered->count > 0 || shared->arrays.count > 0;
-    if (offered->count > 0) {
-        const size_t share = larger(offered->count / larger(shared->hungry, 1), 1);
-        moved = move_tasks(&self->stack, offered, offered->count - share, share);
-    } else if (found) {
-        self->piece = cut_piece(&shared->arrays, shared->call->threads, self->alone);
-    }
-    if (offered->count == 0 && shared->arrays.count == 0)
-        shared->has_work = false;
-    shared->busy = shared->busy + found - was_busy;
-    if (shared->busy == 0)
-        shared->finished = true;
-    spin_release(&shared->lock);
-
-    cudagen_need_memory(&self->base, moved);
-    if (found && !was_busy)
-        shared->hungry--;
-    return found;
-}
-
-static bool await_work(marker *self)
-{
-    marking *const shared = self->shared;
-    shared->hungry++;
-    for (unsigned turns = 0; !shared->finished && !has_failed(&shared->call->failure);
-         wait_a_turn(&turns))
-        if (shared->has_work && take_work(self, false))
-            return true;
-    return false;
-}
-
 static bool needs_help(const marker *self)
 {
     return self->shared->call->threads > 1 && self->n_walked >= VISITS_ALONE &&
-           (self->stack.count >= BACKLOG_ALONE || self->shared->has_work);
+           (self->stack.count >= BACKLOG_ALONE || self->shared->pool.has_work);
 }
 
 /* Works until the walk is over, or until a marker that is alone needs help. */
@@ -214,8 +170,7 @@ static void work_through(marker *self)
     while (!has_failed(&shared->call->failure) && !(self->alone && needs_help(self))) {
         self->walk_limit = self->n_walked + TURN_OBJECTS;
         if (self->stack.count > 0) {
-            if (self->stack.count > 1 && shared->hungry > 0 && !shared->has_work)
-                share_tasks(self);
+            share_if_wanted(&shared->pool, &self->stack);
             visit_block(self);
         } else if (self->piece.bytes > 0) {
             take_bite(self);
@@ -224,7 +179,8 @@ static void work_through(marker *self)
         } else if (self->n_marks > 0 || self->has_open_words) {
             cudagen_close_follow_caches(self);
             cudagen_flush(self);
-        } else if (!take_work(self, true) && !await_work(self)) {
+        } else if (!cudagen_find_more_work(&shared->pool, &self->stack, &self->piece,
+                                           self->alone)) {
             return;
         }
     }
@@ -244,6 +200,8 @@ static marker *new_marker(marking *shared)
     self->steps = cudagen_bit_steps(shared->call->instructions);
     self->on_walk = request->on_walk;
     self->inspected_from = self->base.is_sanitized ? 0 : LONG_EXTENT_BYTES;
+    self->uses_batches = request->visitor == &cudagen_host_visitor && request->on_walk == NULL &&
+                         !self->base.is_sanitized;
     if (request->image != NULL) {
         self->base.walk.image = (uintptr_t)request->image;
         self->base.walk.image_size = request->placed->image_size;
@@ -286,7 +244,8 @@ static void start_walk(marker *self)
 
 static void help_walk(marker *self)
 {
-    if (self == self->shared->markers[0] || await_work(self))
+    if (self == self->shared->markers[0] ||
+        cudagen_await_work(&self->shared->pool, &self->stack, &self->piece))
         work_through(self);
 }
 
@@ -376,8 +335,7 @@ static bool end_walk(marking *shared)
         arena temporary = each->temporary;
         cudagen_release_arena(&temporary);
     }
-    free(shared->offered.tasks);
-    free(shared->arrays.tasks);
+    cudagen_close_pool(&shared->pool);
     cudagen_release_intervals(&shared->intervals);
     cudagen_forget_walk(shared->request->kinds);
     return sealed;
@@ -392,7 +350,7 @@ static mark_set *walk_once(context *call, const walk_request *request)
                       .marks = cudagen_new_mark_set(),
                       .intervals = EMPTY_INTERVAL_SET,
                       .markers = markers,
-                      .busy = 1};
+                      .pool = {call, .busy = 1}};
     if (shared.marks == NULL || (markers[0] = new_marker(&shared)) == NULL) {
         cudagen_free_mark_set(shared.marks);
         cudagen_fail_for_memory(&call->failure);
@@ -405,7 +363,7 @@ static mark_set *walk_once(context *call, const walk_request *request)
     markers[0]->alone = true;
     if (request->start.count > 0)
         run_stage(markers[0], start_walk);
-    if (request->start.count > 0 && !shared.finished && !has_failed(&call->failure)) {
+    if (request->start.count > 0 && !shared.pool.finished && !has_failed(&call->failure)) {
         markers[0]->alone = false;
         cudagen_run_together(call->threads, join_walk, &shared);
     }

@@ -7,7 +7,7 @@
 #define CUDAGEN_MARK_MARKER_H
 
 #include "mark/mark.h"
-#include "mark/tasks.h"
+#include "mark/pool.h"
 #include "marks/bit_steps.h"
 
 /* Bits for the word of the mark set whose bit 0 stands for `base`. */
@@ -39,14 +39,9 @@ typedef struct marking {
     struct marker **markers;
     atomic_size_t first_visits, repeat_visits;
 
+    /* For the mark set's own members. */
     spin_lock lock;
-    /* Under the lock: tasks given up for others, and large arrays that are not marked yet. */
-    task_stack offered, arrays;
-    /* How many threads have work. The walk is over when none has. */
-    unsigned busy;
-    _Alignas(64) atomic_bool has_work, finished;
-    /* How many threads are waiting for work. */
-    atomic_uint hungry;
+    work_pool pool;
 } marking;
 
 enum {
@@ -113,6 +108,10 @@ typedef struct marker {
     /* Whether no other thread has joined; whether most pointers of the last batch led to marked
      * objects; whether a follow cache may hold bits. */
     bool alone, mostly_revisits, has_open_words;
+    /* Whether this walk may take objects in batches. See batches.h. */
+    bool uses_batches;
+    /* Queued objects are not batched until `n_walked` is here. */
+    size_t unbatched_until;
     /* Extents from this size on get extra checks: long ones, or under AddressSanitizer all. */
     size_t inspected_from;
     size_t n_walked, uncounted_first_visits;

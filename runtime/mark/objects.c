@@ -141,7 +141,7 @@ static ALWAYS_INLINE task task_of_elements(marker *self, const reference *found,
                     .bytes = found->count * found->element->size,
                     .shift = found->target.shift};
     if (found->end == &cudagen_string)
-        classify(self, &objects, &bytes_type, NULL, flags_of_text(self));
+        classify(self, &objects, &bytes_type, NULL, flags_of_text(&self->base));
     else if (as_read)
         classify(self, &objects, &found->end->reads, NULL, 0);
     else

@@ -91,7 +91,7 @@ static bool are_marked(const mark_set *marks, const speculation *claimed, const 
     return marked != 0 && address_bits % (1u << grain) == 0;
 }
 
-bool cudagen_page_misses(const mark_set *marks, const marked_page *page)
+static bool page_misses(const mark_set *marks, const marked_page *page)
 {
     for (const speculation *each = marks->speculations; each != NULL; each = each->next) {
         const uint64_t *const slots =
@@ -105,10 +105,15 @@ bool cudagen_page_misses(const mark_set *marks, const marked_page *page)
     return false;
 }
 
+bool cudagen_confirm_page(failure *first, const mark_set *marks, const marked_page *page)
+{
+    return !page_misses(marks, page) || cudagen_miss(first);
+}
+
 static uintptr_t find_misses(const void *marks, const marked_page *page)
 {
     /* A miss counts as address 1, which is below every page and so ends the search. */
-    return cudagen_page_misses(marks, page);
+    return page_misses(marks, page);
 }
 
 bool cudagen_confirm_speculations(const context *call, mark_set *marks)

@@ -23,8 +23,8 @@ void cudagen_weigh_table(struct marker *self, object_kind *targets, bool all_in_
 /* Builds the look-up tables of a sealed mark set's speculations. False if memory runs out. */
 bool cudagen_index_speculations(mark_set *marks);
 
-/* Whether an unread table in the page has a pointer to an unmarked object. */
-bool cudagen_page_misses(const mark_set *marks, const marked_page *page);
+/* Ends in cudagen_miss if an unread table in the page has a pointer to an unmarked object. */
+bool cudagen_confirm_page(failure *first, const mark_set *marks, const marked_page *page);
 
 /* Checks every page for misses. If there are none, it drops the speculations and returns true. */
 bool cudagen_confirm_speculations(const context *call, mark_set *marks);

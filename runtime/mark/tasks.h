@@ -2,7 +2,7 @@
 #ifndef CUDAGEN_MARK_TASKS_H
 #define CUDAGEN_MARK_TASKS_H
 
-#include "marks/kinds.h"
+#include "walk/links.h"
 
 /* Adjacent objects of one kind. */
 typedef struct task {
@@ -18,6 +18,15 @@ typedef struct task_stack {
     task *tasks;
     size_t count, capacity;
 } task_stack;
+
+/* Adds as many of the objects to the batch as fit, and takes those out of the task. */
+static ALWAYS_INLINE void fill_batch(object_batch *batch, task *objects)
+{
+    const size_t size = objects->kind->size;
+    for (; objects->bytes > 0 && batch->count < BATCH_OBJECTS;
+         objects->bytes -= size, objects->host += size)
+        batch->hosts[batch->count++] = objects->host;
+}
 
 bool cudagen_grow_stack(task_stack *stack);
 

@@ -3,7 +3,7 @@
 #include "marks/bit_steps.h"
 
 /* Objects of up to this many grains are drawn for all starts at once, others one by one. */
-enum { MOST_GRAINS_TO_SPREAD = 16 };
+enum { MOST_GRAINS_TO_SPREAD = 32 };
 
 const marked_region *cudagen_region_at(const mark_set *marks, uintptr_t address)
 {
@@ -51,6 +51,7 @@ marked_page cudagen_marked_page(const context *call, const mark_set *marks, uint
             continue;
         page.some |= each.kind->pattern_flags;
         page.may_keep_bytes |= each.kind->has_kept_bytes;
+        page.sends_data |= each.kind->sends_data;
         page.returns_data |= each.kind->returns_data;
         page.has_anchors |= each.kind->key.anchor_alignment != 0;
         if (each.starts == cudagen_full_page)
@@ -63,37 +64,43 @@ marked_page cudagen_marked_page(const context *call, const mark_set *marks, uint
  * Draws a small kind's pattern at all its starts. The pattern is cut into digits of one grain each,
  * and all digits of one value are drawn in one pass.
  */
-static void spread_layer(byte_mask *mask, const bit_steps *steps, layer drawn, uint64_t pattern)
+static void spread_layer(byte_mask *mask, const bit_steps *steps, layer drawn,
+                         const uint64_t *pattern)
 {
-    const unsigned grain = drawn.kind->key.grain, width = 1u << grain;
-    const uint64_t digit_mask = low_bits(width);
-    if (pattern <= digit_mask) {
+    const unsigned grain = drawn.kind->key.grain;
+    const size_t n_digits = drawn.kind->size >> grain, n_words = words_in_page(drawn.kind);
+    if (n_digits == 1) {
         if (drawn.starts != NULL)
-            steps->expand(mask, drawn.starts, grain, (unsigned)pattern);
+            steps->expand(mask, drawn.starts, grain, (unsigned)*pattern);
         return;
     }
 
-    const size_t n_words = words_in_page(drawn.kind);
     uint64_t starts[1 + PAGE_WORDS], spread[PAGE_WORDS];
     starts[0] = drawn.earlier != NULL ? drawn.earlier[n_words - 1] : 0;
     if (drawn.starts != NULL)
         memcpy(starts + 1, drawn.starts, n_words * sizeof *starts);
-    else if (starts[0] >> (64 - MOST_GRAINS_TO_SPREAD) != 0)
+    else if (starts[0] >> (64 - n_digits) != 0)
         memset(starts + 1, 0, n_words * sizeof *starts);
     else
         return;
 
-    while (pattern != 0) {
-        const uint64_t digit = pattern >> (lowest_bit(pattern) & ~(width - 1)) & digit_mask;
+    uint8_t digits[MOST_GRAINS_TO_SPREAD];
+    for (size_t i = 0; i < n_digits; i++)
+        digits[i] =
+            (uint8_t)(pattern[(i << grain) / 64] >> (i << grain) % 64 & low_bits(1u << grain));
+    for (size_t first = 0; first < n_digits; first++) {
+        const unsigned digit = digits[first];
         uint64_t shifts = 0;
-        for (unsigned shift = 0; shift << grain < drawn.kind->size; shift++) {
-            if ((pattern >> (shift << grain) & digit_mask) == digit) {
-                pattern &= ~(digit_mask << (shift << grain));
-                shifts |= UINT64_C(1) << shift;
+        for (size_t i = first; digit != 0 && i < n_digits; i++) {
+            if (digits[i] == digit) {
+                digits[i] = 0;
+                shifts |= UINT64_C(1) << i;
             }
         }
-        steps->spread(spread, starts, n_words, shifts);
-        steps->expand(mask, spread, grain, (unsigned)digit);
+        if (shifts != 0) {
+            steps->spread(spread, starts, n_words, shifts);
+            steps->expand(mask, spread, grain, digit);
+        }
     }
 }
 
@@ -131,8 +138,8 @@ void cudagen_render_onto(byte_mask *mask, const marked_page *page, byte_flag whi
         const uint64_t *const pattern = kind->patterns[which];
         if (pattern == NULL || (each.starts == NULL && each.earlier == NULL))
             continue;
-        if (kind->size <= 64 && kind->size >> kind->key.grain <= MOST_GRAINS_TO_SPREAD) {
-            spread_layer(mask, page->steps, each, *pattern);
+        if (kind->size > 0 && kind->size >> kind->key.grain <= MOST_GRAINS_TO_SPREAD) {
+            spread_layer(mask, page->steps, each, pattern);
             continue;
         }
         if (each.earlier != NULL)

@@ -16,7 +16,7 @@ typedef struct marked_page {
     const struct bit_steps *steps;
     /* Quick answers: no byte has a flag outside `some`, and every byte has the flags in `all`. */
     flag_set some, all;
-    bool may_keep_bytes, returns_data, has_anchors;
+    bool may_keep_bytes, sends_data, returns_data, has_anchors;
 } marked_page;
 
 /* The region that holds `address`. It has no bitmaps if nothing is marked there. */

@@ -49,6 +49,7 @@ static bool describe_kind(kind_table *table, object_kind *kind)
         kind->pattern_flags |= each->flags;
         if (each->end - each->begin == kind->size)
             kind->uniform_flags |= each->flags & ~START_FLAGS;
+        kind->sends_data |= each->flags & FLAG(SEND) && !(each->flags & FLAG(EXACT));
         kind->returns_data |= each->flags & FLAG(BACK) && !(each->flags & FLAG(EXACT));
         if (each->flags & FLAG(HOST_MEMBER))
             table->has_host_members = true;
@@ -58,7 +59,9 @@ static bool describe_kind(kind_table *table, object_kind *kind)
     for (byte_flag each = 0; each < N_FLAGS; each++)
         if (kind->pattern_flags & 1u << each && !draw_pattern(table, kind, each))
             return false;
+    table->flags_in_use |= kind->pattern_flags;
     kind->has_kept_bytes = has_kept_bytes(kind);
+    table->has_kept_bytes |= kind->has_kept_bytes;
     return true;
 }
 
@@ -79,6 +82,7 @@ static object_kind *add_kind(kind_table *table, kind_key key)
     if (key.type != NULL) {
         added->size = key.type->size;
         added->needs_visit = key.type->walker != NULL;
+        table->reads_globals |= (key.type->traits & CUDAGEN_READS_GLOBAL) != 0;
     } else if (key.shape != NULL) {
         added->size = key.shape->type->size;
     } else {

@@ -116,6 +116,8 @@ typedef struct object_kind {
     bool has_kept_bytes;
     /* Whether some byte returns that is not part of a pointer, count or tag. */
     bool returns_data;
+    /* The same for a byte that is sent. */
+    bool sends_data;
     /* For each flag, a bit for each byte of an object, or NULL if none is set. */
     const uint64_t *patterns[N_FLAGS];
     /* The flags that some byte of an object has, and flags that every byte has. */
@@ -144,6 +146,9 @@ typedef struct object_kind {
      * NULL. */
     _Atomic(uint64_t *) seen;
 
+    /* NULL until asked for. See walk/links.h. */
+    _Atomic(const struct link_table *) links;
+
     struct object_kind *next;
 } object_kind;
 
@@ -154,7 +159,7 @@ typedef struct kind_table {
     object_kind *buckets[64];
     struct outline *outlines[16];
     size_t count;
-    bool has_unaligned_pointers, has_host_members;
+    bool has_unaligned_pointers, has_host_members, has_kept_bytes, reads_globals;
     /* Set once a speculation has missed, after which no walk of this copy speculates. */
     bool has_missed;
     /* Set before the first walk of an MPI message, which carries the host's @out data too. */
@@ -163,6 +168,8 @@ typedef struct kind_table {
      * they are plain data. */
     const cudagen_type *const *numbered_types;
     size_t n_numbered_types;
+    /* The flags that some kind gives. */
+    flag_set flags_in_use;
     _Atomic(code_word *) code_words;
 } kind_table;
 

@@ -7,11 +7,10 @@
 #define CUDAGEN_MARKS_LAYOUT_H
 
 #include "base/context.h"
-#include "marks/address_map.h"
+#include "base/granules.h"
+#include "base/stand_in.h"
 #include "marks/mark_set.h"
 #include "marks/reserve.h"
-
-enum { CELL_BYTES = CELL_UNITS * GRANULE, PAGE_CELLS = PAGE_BYTES / CELL_BYTES };
 
 typedef struct layout {
     arena memory;
@@ -44,40 +43,12 @@ typedef struct layout {
     const code_word *code_words;
 } layout;
 
-#define NOT_PLACED SIZE_MAX
-
-static ALWAYS_INLINE bool cell_has_room(cell holder, uintptr_t address)
-{
-    return has_number(holder, address / GRANULE);
-}
-
-/* For an address that has room: its offset in the image, counted from its page's offset. */
-static ALWAYS_INLINE size_t offset_from_cell(cell holder, uintptr_t address)
-{
-    return number_in_page(holder, address / GRANULE) * GRANULE + address % GRANULE;
-}
-
-static ALWAYS_INLINE size_t offset_in_page(const cell *cells, size_t position)
-{
-    return offset_from_cell(cells[position / CELL_BYTES], position);
-}
-
-/* The offset in the image of a real address whose granule has room, or NOT_PLACED. */
-static ALWAYS_INLINE size_t offset_in_map(const layout *placed, uintptr_t address)
-{
-    const mapped_page page = mapped_page_at(&placed->map, address);
-    const size_t position = address % PAGE_BYTES;
-    if (page.cells == NULL || !cell_has_room(page.cells[position / CELL_BYTES], position))
-        return NOT_PLACED;
-    return page.first + offset_in_page(page.cells, position);
-}
-
-/* The same for an address as marks know it, which may be a reserve address. */
+/* As offset_in_map, for an address as marks know it, which may be a reserve address. */
 static ALWAYS_INLINE size_t offset_of_host(const layout *placed, uintptr_t address)
 {
     return UNLIKELY(is_reserve_address(address))
                ? placed->reserve.offset + (address - RESERVE_ADDRESS)
-               : offset_in_map(placed, address);
+               : offset_in_map(&placed->map, address);
 }
 
 /* The address by which marks know what a host pointer leads to. See cudagen_reserve_address. */
@@ -100,19 +71,6 @@ static inline size_t offset_of_target(const layout *placed, uintptr_t host, bool
 /* The address, as marks know it, of an offset that is below the image's size. */
 uintptr_t cudagen_host_at_offset(const layout *placed, size_t offset);
 
-/*
- * A pointer to no elements may lead outside the copy. The device then gets a stand-in: the same
- * address under a tag that makes it fault when read. So the host's value can be recovered wherever
- * a kernel moves it. A value that is no address, such as (void *)-1, stands for itself.
- */
-#define STAND_IN_TAG (UINT64_C(0x7ff5) << ADDRESS_BITS)
-enum { ADDRESS_BITS = 48, LOWEST_ADDRESS = 4096 };
-
-static inline bool looks_like_address(uintptr_t pointer)
-{
-    return pointer >= LOWEST_ADDRESS && pointer >> ADDRESS_BITS == 0;
-}
-
 /* What a host pointer is on the device. */
 static inline uintptr_t pointer_for_device(const layout *placed, uintptr_t host)
 {
@@ -124,7 +82,7 @@ static inline uintptr_t pointer_for_device(const layout *placed, uintptr_t host)
         return placed->device + offset;
     if (placed->is_for_clone)
         return 0;
-    return looks_like_address(host) ? host ^ STAND_IN_TAG : host;
+    return stand_in_for(host);
 }
 
 /*

@@ -10,7 +10,7 @@
 #ifndef CUDAGEN_MARKS_RESERVE_H
 #define CUDAGEN_MARKS_RESERVE_H
 
-#include "marks/address_map.h"
+#include "base/address_map.h"
 #include "marks/block_index.h"
 
 #define RESERVE_ADDRESS (UINT64_C(0xfff0) << 48)

@@ -48,12 +48,6 @@ void cudagen_check_not_poisoned(walk_state *self, uintptr_t host, size_t bytes)
                        bad == host ? "the pointer dangles" : "the extent is too long");
 }
 
-static void remember_region(walk_state *self, uintptr_t host)
-{
-    const uintptr_t region = host >> REGION_BITS;
-    self->readable_regions[region % READABLE_REGIONS] = region + 1;
-}
-
 void cudagen_check_readable(walk_state *self, uintptr_t host, size_t bytes)
 {
     if (!needs_check(self, host))

@@ -24,6 +24,12 @@ static ALWAYS_INLINE bool is_in_readable_region(const walk_state *self, uintptr_
     return self->readable_regions[region % READABLE_REGIONS] == region + 1;
 }
 
+static inline void remember_region(walk_state *self, uintptr_t host)
+{
+    const uintptr_t region = host >> REGION_BITS;
+    self->readable_regions[region % READABLE_REGIONS] = region + 1;
+}
+
 /* cudagen_check_readable, with its usual case inline. `bytes` is not 0. */
 static ALWAYS_INLINE void check_readable(walk_state *self, uintptr_t host, size_t bytes)
 {

@@ -102,6 +102,11 @@ static ALWAYS_INLINE direction_mask directions_here(const walk_state *self)
     return extend_directions(self->directions, self->walk.direction);
 }
 
+static inline flag_set flags_of_text(const walk_state *self)
+{
+    return cudagen_flags_of_role(CUDAGEN_DATA, directions_here(self)) | TEXT_FLAGS;
+}
+
 /* Ends the walk with an error about the current field. */
 _Noreturn void cudagen_refuse(cudagen_walk *walk, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

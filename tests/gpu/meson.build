@@ -15,5 +15,7 @@ foreach name : ['promises', 'lifetime']
     program = executable(name + suffix, object, dependencies: [promise_runner, library], link_language: 'cpp')
     test('gpu-' + name + suffix, program,
       suite: 'gpu', timeout: 600, is_parallel: false, env: 'CUDAGEN_DEVICE=cuda')
+    test('gpu-' + name + suffix + ' with the kernel', program, args: '-scale_*',
+      suite: 'gpu', timeout: 600, is_parallel: false, env: ['CUDAGEN_DEVICE=cuda', 'CUDAGEN_KERNEL=always'])
   endforeach
 endforeach

@@ -79,6 +79,8 @@ foreach run : [
 ]
   test(run[0], random_heaps['few'], args: run[2].split(), suite: run[1], timeout: 240,
     env: {'CUDAGEN_DEVICE': 'host'})
+  test(run[0] + ', with the kernel', random_heaps['few'], args: run[2].split(), suite: run[1],
+    timeout: 240, env: {'CUDAGEN_DEVICE': 'host', 'CUDAGEN_KERNEL': 'always'})
 endforeach
 
 test('planted faults have their places', find_program('plant-faults'), args: '--check', suite: 'unit')

@@ -14,7 +14,7 @@ plant property 'target, (size_t)used, (size_t)capacity, element, arguments, NULL
 plant large 'test_for_elements(pointer, count,' 'test_for_elements(pointer, 2 * count,'
 plant property 'base.directions = directions;' 'base.directions += 0 * directions;'
 plant runtime 'marked &= ...;' ''
-plant runtime 'if (cudagen_page_misses(...))' 'if (false)'
+plant runtime '!page_misses(marks, page) ||' 'page_misses(marks, page) | true ||'
 plant runtime 'atomic_store_explicit(&variant->targets, ...);' ''
 plant runtime 'model.kind->size == element->size && !' '!'
 plant runtime '->leaves_speculations ||' '->leaves_speculations | 1 ||'
@@ -65,6 +65,14 @@ plant property 'if (is_valid) {' 'if (state.after != NULL) {'
 # The @host members of unions
 plant runtime '&& cudagen_has_same_host_members(...)' ''
 plant runtime 'return conflict;' 'return 0;'
+
+# The kernel and the digests
+plant runtime 'left = position ^ key.position' 'left = position * 0 ^ key.position'
+plant runtime '&& results.image_digest == record->help.image_digest' ''
+plant runtime '&& shared.sum == known->expected' ''
+plant runtime '= !kinds->reads_globals &&' '='
+plant runtime 'page->marked.sends_data && !page->marked.may_keep_bytes' 'true'
+plant runtime 'self->sum += characters_term(...);' ''
 
 # Failures
 plant faults 'if (record->block.address != 0)' 'if (false)'

@@ -344,7 +344,7 @@ static void *allocate_copy(void *context, size_t bytes, size_t alignment, cudage
         fail(t, NO_CELL, "the copy takes a second allocation");
     void *const block = allocate_on_device(bytes, alignment);
     t->base = (uintptr_t)block;
-    t->size = bytes;
+    t->allocated = bytes;
     return block;
 }
 
@@ -353,10 +353,20 @@ static void release_copy(void *context, void *block, size_t bytes, size_t alignm
 {
     trial *const t = context;
     (void)alignment, (void)stream;
-    if ((uintptr_t)block != t->base || (bytes != t->size && t->heap.n_roots > 0))
+    if ((uintptr_t)block != t->base || bytes != t->allocated)
         fail(t, NO_CELL, "the allocator gets back another block than it gave");
     release_on_device(block);
     t->base = 0;
+}
+
+/* How much the kernel's tables may add to the block. The manual sets no limit if they are forced.
+ */
+static size_t room_for_tables(const trial *t)
+{
+    const char *const kernel = getenv("CUDAGEN_KERNEL");
+    if (kernel != NULL && strcmp(kernel, "always") == 0)
+        return SIZE_MAX;
+    return t->size >= 4 << 20 ? t->size / 10 : 0;
 }
 
 static void send_and_check(trial *t)
@@ -371,10 +381,10 @@ static void send_and_check(trial *t)
     t->device =
         perform(t, (call){TO_DEVICE, {&t->sent}, .allocator = {allocate_copy, release_copy, t}})
             .made;
-    if (t->heap.n_roots == 0)
-        t->size = cudagen_size(t->device);
-    if (cudagen_size(t->device) != t->size)
-        fail(t, NO_CELL, "cudagen_size gives %zu for %zu bytes", cudagen_size(t->device), t->size);
+    t->size = cudagen_size(t->device);
+    if (t->heap.n_roots > 0 &&
+        (t->allocated < t->size || t->allocated - t->size > room_for_tables(t)))
+        fail(t, NO_CELL, "cudagen_size gives %zu for %zu bytes", t->size, t->allocated);
     t->image = zeroed(t->size, 1);
     read_device(t->image, t->base, t->size);
     check_layout(t);

@@ -45,7 +45,7 @@ struct trial {
 
     void *device;
     uintptr_t base;
-    size_t size;
+    size_t size, allocated;
     /* The whole allocation. `raw` overrides it within the runs. */
     unsigned char *image;
     layout layout;

@@ -1,26 +1,6 @@
 // Promises 10 and 11, the options, the settings and the C++ owner.
 #include "harness.hpp"
 
-// Sets a variable of the environment for one scope.
-class setting
-{
-  public:
-    setting(const char *name, const char *value) : name_(name)
-    {
-        const char *const before = std::getenv(name);
-        before_ = before != nullptr ? before : "";
-        setenv(name, value, 1);
-    }
-    ~setting()
-    {
-        setenv(name_, before_.c_str(), 1);
-    }
-
-  private:
-    const char *name_;
-    std::string before_;
-};
-
 TEST(impossible_host_data_is_refused_by_field)
 {
     heap memory;
@@ -135,7 +115,7 @@ struct one_block {
 
 TEST(an_allocator_provides_and_takes_back_the_block)
 {
-    const directed space = {1000, nullptr, nullptr, nullptr, nullptr, nullptr};
+    const directed space = {100000, nullptr, nullptr, nullptr, nullptr, nullptr};
     const device_copy<directed> owner(&space);
     directed view;
     owner.view(&view);
@@ -152,7 +132,8 @@ TEST(an_allocator_provides_and_takes_back_the_block)
     alignas(16) const chain host = {5, nullptr};
     chain *d, *second;
     assert_ok(chain_to_device_with(&d, &host, 1, &options));
-    assert_true(static_cast<void *>(d) == pool.memory && pool.lent == cudagen_size(d));
+    assert_true(static_cast<void *>(d) == pool.memory);
+    assert_true(kernel_is_forced() ? pool.lent > cudagen_size(d) : pool.lent == cudagen_size(d));
     assert_size(d, sizeof host, 1, 0);
     assert_on_device(d->value == 5);
     assert_fails(chain_to_device_with(&second, &host, 1, &options), CUDAGEN_ERROR_NO_MEMORY,

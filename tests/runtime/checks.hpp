@@ -150,6 +150,32 @@ constexpr bool has_poisoned_gaps = true;
 constexpr bool has_poisoned_gaps = false;
 #endif
 
+// Sets a variable of the environment for one scope.
+class setting
+{
+  public:
+    setting(const char *name, const char *value) : name_(name)
+    {
+        const char *const before = std::getenv(name);
+        before_ = before != nullptr ? before : "";
+        setenv(name, value, 1);
+    }
+    ~setting()
+    {
+        setenv(name_, before_.c_str(), 1);
+    }
+
+  private:
+    const char *name_;
+    std::string before_;
+};
+
+inline bool kernel_is_forced()
+{
+    const char *const setting = std::getenv("CUDAGEN_KERNEL");
+    return setting != nullptr && std::strcmp(setting, "always") == 0;
+}
+
 inline cudagen_options with_threads(unsigned threads)
 {
     cudagen_options options = {};

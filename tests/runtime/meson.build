@@ -21,6 +21,11 @@ foreach vector : ['portable', 'avx2', 'avx512']
     env: ['CUDAGEN_DEVICE=host', 'CUDAGEN_VECTOR=' + vector])
 endforeach
 
+foreach vector : ['portable', 'avx512']
+  test('promises with the kernel, ' + vector, promises, suite: 'runtime', timeout: 300, args: '-scale_*',
+    env: ['CUDAGEN_DEVICE=host', 'CUDAGEN_KERNEL=always', 'CUDAGEN_VECTOR=' + vector])
+endforeach
+
 vector_steps = executable('vector_steps', 'vector_steps.c', include_directories: '../../runtime',
   c_args: runtime_args,
   dependencies: [runtime_dep, cmocka_dep])

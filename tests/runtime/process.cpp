@@ -42,8 +42,9 @@ TEST(a_forked_child_starts_its_own_threads_and_prints_nothing)
 
 TEST(the_trace_has_one_line_for_each_transfer)
 {
-    const std::string output =
-        run_in_child([] { return !setenv("CUDAGEN_TRACE", "1", 1) && round_trip(1); });
+    const std::string output = run_in_child([] {
+        return !setenv("CUDAGEN_TRACE", "1", 1) && !unsetenv("CUDAGEN_KERNEL") && round_trip(1);
+    });
     regex_t lines;
     const std::string bytes = has_poisoned_gaps ? "[23][0-9]{2}" : "32";
     regcomp(&lines,

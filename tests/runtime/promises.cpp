@@ -1,6 +1,7 @@
 // The tests that run on either device, in one file since nvcc is slow to start.
 #include "calls.hpp"
 #include "changed_host.hpp"
+#include "digests.hpp"
 #include "graphs.hpp"
 #include "growth.hpp"
 #include "moves.hpp"

@@ -74,8 +74,8 @@ template <int Side> struct cudagen::description<::terrain<Side>> : cudagen_detai
                 cudagen_has_rows, cudagen_has_columns, cudagen_has_patches, cudagen_has_history);
     }
     static const cudagen_span terrain_cudagen_spans[6];
-    static void terrain_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
-            const void *closure);
+    static CUDAGEN_WALKER terrain_cudagen_walk(cudagen_walk *walk, const void *objects,
+            size_t count, const void *closure);
     static CUDAGEN_HOST_DEVICE ::geometry::patch<Side,
             (Side + 1)> *terrain_cudagen_patches_row(const ::terrain<Side> *self, int64_t i1);
     CUDAGEN_CLASS_LAYOUT(terrain, (::terrain<Side>), 0x42cc51116e2f5d2fU, CUDAGEN_VALUE(Side),
@@ -109,7 +109,7 @@ inline const cudagen_span cudagen::description<::terrain<Side>>::terrain_cudagen
     CUDAGEN_CLASS_SPAN(columns, COUNT, ::terrain<Side>)};
 
 template <int Side>
-inline void cudagen::description<::terrain<Side>>::terrain_cudagen_walk(cudagen_walk *walk,
+inline CUDAGEN_WALKER cudagen::description<::terrain<Side>>::terrain_cudagen_walk(cudagen_walk *walk,
         const void *objects, size_t count, const void *closure)
 {
     for (size_t i = 0; i < count; i++) {

@@ -89,8 +89,8 @@ static const cudagen_terminator problem_cudagen_entries_end = {{
 static const cudagen_span problem_cudagen_entries2_spans[1] = {
     CUDAGEN_SPAN(0, sizeof(struct entry *), CUDAGEN_POINTERS)};
 
-static void problem_cudagen_entries2_walk(cudagen_walk *walk, const void *objects, size_t count,
-        const void *closure)
+static CUDAGEN_WALKER problem_cudagen_entries2_walk(cudagen_walk *walk, const void *objects,
+        size_t count, const void *closure)
 {
     for (size_t i = 0; i < count; i++) {
         struct entry *const *self = (struct entry *const *)objects + i;
@@ -102,8 +102,8 @@ static void problem_cudagen_entries2_walk(cudagen_walk *walk, const void *object
 
 static const cudagen_type problem_cudagen_entries2_type = {
     "problem.entries", sizeof(struct entry *), CUDAGEN_ALIGNOF(struct entry *),
-    problem_cudagen_entries2_spans, 1, problem_cudagen_entries2_walk, 0, CUDAGEN_IS_PART_OF_FIELD,
-    NULL};
+    problem_cudagen_entries2_spans, 1, problem_cudagen_entries2_walk, 0,
+    CUDAGEN_HAS_FIXED_LINKS | CUDAGEN_IS_PART_OF_FIELD, NULL};
 
 static const cudagen_span problem_cudagen_spans[6] = {
     CUDAGEN_FIELD(rows, problem), CUDAGEN_POINTER(entries, problem),
@@ -112,7 +112,7 @@ static const cudagen_span problem_cudagen_spans[6] = {
     CUDAGEN_SPAN(offsetof(problem, report), sizeof(void *), CUDAGEN_ROOM),
     CUDAGEN_COUNTS(rows, problem)};
 
-static void problem_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
+static CUDAGEN_WALKER problem_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
         const void *closure)
 {
     for (size_t i = 0; i < count; i++) {

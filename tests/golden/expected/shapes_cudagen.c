@@ -7,7 +7,7 @@ CUDAGEN_BEGIN
 static const cudagen_span shapes_cudagen_all_spans[1] = {
     CUDAGEN_SPAN(0, sizeof(struct vertex *), CUDAGEN_POINTERS)};
 
-static void shapes_cudagen_all_walk(cudagen_walk *walk, const void *objects, size_t count,
+static CUDAGEN_WALKER shapes_cudagen_all_walk(cudagen_walk *walk, const void *objects, size_t count,
         const void *closure)
 {
     cudagen_follow_each(walk, objects, count, &vertex_cudagen_type, NULL);
@@ -15,7 +15,8 @@ static void shapes_cudagen_all_walk(cudagen_walk *walk, const void *objects, siz
 
 static const cudagen_type shapes_cudagen_all_type = {
     "shapes.all or shapes.marked", sizeof(struct vertex *), CUDAGEN_ALIGNOF(struct vertex *),
-    shapes_cudagen_all_spans, 1, shapes_cudagen_all_walk, 0, CUDAGEN_IS_PART_OF_FIELD, NULL};
+    shapes_cudagen_all_spans, 1, shapes_cudagen_all_walk, 0,
+    CUDAGEN_HAS_FIXED_LINKS | CUDAGEN_IS_PART_OF_FIELD, NULL};
 
 static const cudagen_type shapes_cudagen_real_type = CUDAGEN_PLAIN(real);
 static const cudagen_type shapes_cudagen_int_type = CUDAGEN_PLAIN(int);
@@ -27,8 +28,8 @@ typedef struct {
     const void *base;
 } shapes_cudagen_ragged_arguments;
 
-static void shapes_cudagen_ragged_walk(cudagen_walk *walk, const void *objects, size_t count,
-        const void *closure)
+static CUDAGEN_WALKER shapes_cudagen_ragged_walk(cudagen_walk *walk, const void *objects,
+        size_t count, const void *closure)
 {
     const shapes_cudagen_ragged_arguments *arguments =
             (const shapes_cudagen_ragged_arguments *)closure;
@@ -105,7 +106,7 @@ static const cudagen_span shapes_cudagen_spans[33] = {
             CUDAGEN_COUNT),
     CUDAGEN_COUNTS(tag, shapes)};
 
-static void shapes_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
+static CUDAGEN_WALKER shapes_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
         const void *closure)
 {
     const shapes_cudagen_arguments *arguments = (const shapes_cudagen_arguments *)closure;
@@ -216,6 +217,7 @@ static void shapes_cudagen_walk(cudagen_walk *walk, const void *objects, size_t 
 const cudagen_type shapes_cudagen_type = {
     "shapes", offsetof(shapes, tail), CUDAGEN_ALIGNOF(shapes), shapes_cudagen_spans, 33,
     shapes_cudagen_walk, sizeof(shapes_cudagen_arguments),
-    CUDAGEN_HAS_FLEXIBLE_MEMBER | CUDAGEN_HAS_COUNTED_POINTER, shapes_cudagen_layout};
+    CUDAGEN_HAS_FLEXIBLE_MEMBER | CUDAGEN_HAS_COUNTED_POINTER | CUDAGEN_READS_GLOBAL,
+    shapes_cudagen_layout};
 CUDAGEN_END
 #endif

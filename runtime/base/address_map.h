@@ -3,11 +3,12 @@
  * cell has a bit for each of 32 of them. A unit's number is its page's first, plus the count in its
  * cell, plus the bits before its own. The image numbers granules so, and columns number objects.
  */
-#ifndef CUDAGEN_MARKS_ADDRESS_MAP_H
-#define CUDAGEN_MARKS_ADDRESS_MAP_H
+#ifndef CUDAGEN_BASE_ADDRESS_MAP_H
+#define CUDAGEN_BASE_ADDRESS_MAP_H
 
-#include "base/arena.h"
 #include "base/bits.h"
+
+struct arena;
 
 enum { CELL_UNITS = 32 };
 
@@ -38,8 +39,8 @@ typedef struct address_map {
 } address_map;
 
 /* Both return false if memory runs out. */
-bool cudagen_open_address_map(address_map *map, arena *memory, size_t most_regions);
-bool cudagen_map_page(address_map *map, arena *memory, uintptr_t address, mapped_page page);
+bool cudagen_open_address_map(address_map *map, struct arena *memory, size_t most_regions);
+bool cudagen_map_page(address_map *map, struct arena *memory, uintptr_t address, mapped_page page);
 
 static ALWAYS_INLINE mapped_region *mapped_region_for(const address_map *map, uintptr_t address)
 {
@@ -53,7 +54,8 @@ static ALWAYS_INLINE mapped_region *mapped_region_for(const address_map *map, ui
 static ALWAYS_INLINE mapped_page mapped_page_at(const address_map *map, uintptr_t address)
 {
     const mapped_page *const pages = mapped_region_for(map, address)->pages;
-    return LIKELY(pages != NULL) ? pages[page_in_region(address)] : (mapped_page){0};
+    const mapped_page unmapped = {NULL, 0};
+    return LIKELY(pages != NULL) ? pages[page_in_region(address)] : unmapped;
 }
 
 /* In these two, `unit` counts from the start of any cell. */

@@ -1,4 +1,6 @@
-#include "marks/address_map.h"
+#include "base/address_map.h"
+
+#include "base/arena.h"
 
 bool cudagen_open_address_map(address_map *map, arena *memory, size_t most_regions)
 {
