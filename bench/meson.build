@@ -24,13 +24,6 @@ bench = executable('cudagen-bench',
 
 test('bench', find_program('smoke-test'), args: bench, suite: 'bench', timeout: 120)
 
-levers = custom_target(input: 'levers.cu', output: 'levers.o', depends: shapes, kwargs: nvcc_object)
-executable('cudagen-bench-levers', levers, visit,
-  objects: bench.extract_objects('device.cpp', 'pool.cpp', 'report.cpp', 'trial.cpp', 'workload.cpp', shapes[0]),
-  dependencies: [runtime_dep, cudart_dep, dependency('threads')],
-  link_language: 'cpp',
-)
-
 column_kernels = custom_target(input: 'columns/kernels.cu', output: 'column_kernels.o',
   depends: shapes, kwargs: nvcc_object)
 bench_columns = executable('cudagen-bench-columns', 'columns/by_hand.cpp', 'columns/main.cpp',

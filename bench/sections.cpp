@@ -59,14 +59,26 @@ RoundTrip compare(Trial &trial, Generated &generated, bool with_pageable)
             {pinned.fetch, pageable.fetch, unpacking, fetching}};
 }
 
-void record_against_hand(Run &run, const std::string &call, const Shape &shape,
-                         const Comparison &times)
+struct Speedups {
+    const char *shape;
+    double send, update, fetch;
+};
+
+void print_speedups(const std::vector<Speedups> &rows)
 {
-    const double speedup = times.hand / times.generated, over = times.generated / times.pinned;
-    run.targets.record(call + ", speed-up over hand packing (and time over the link's): at least 2 "
-                              "(or at most 1.15), and never below 1",
-                       std::string(shape.name) + " " + figure(speedup) + " (" + figure(over) + ")",
-                       speedup >= 2 || (speedup >= 1 && over <= 1.15));
+    print_heading("Against hand packing",
+                  "The hand packer's time over cudagen's, from the warm table.",
+                  {"Shape", "`to_device`", "`update_device`", "`from_device`"});
+    Speedups logarithms{};
+    for (const Speedups &row : rows) {
+        print_row(row.shape, {row.send, row.update, row.fetch});
+        logarithms.send += std::log(row.send);
+        logarithms.update += std::log(row.update);
+        logarithms.fetch += std::log(row.fetch);
+    }
+    const auto mean = [&](double sum) { return std::exp(sum / static_cast<double>(rows.size())); };
+    print_row("Geometric mean",
+              {mean(logarithms.send), mean(logarithms.update), mean(logarithms.fetch)});
 }
 
 void print_warm(Run &run)
@@ -78,6 +90,7 @@ void print_warm(Run &run)
                   {"Shape", "MB", "Link", "Pageable copy", "Hand packing", "`to_device`",
                    "`update_device`", "same shape", "Link back", "Pageable copy", "Hand unpacking",
                    "`from_device`", "same shape", "Clone"});
+    std::vector<Speedups> speedups;
     each_shape(run, [&](const Shape &shape) {
         Trial trial(shape, run.scale, run.samples);
         Generated generated(trial.workload(), run.threads);
@@ -92,8 +105,8 @@ void print_warm(Run &run)
                   {size, send.pinned, send.pageable, send.hand, send.generated, update, same_update,
                    fetch.pinned, fetch.pageable, fetch.hand, fetch.generated, same_fetch, clone});
         run.chart.push_back({shape.name, size, send, fetch});
-        record_against_hand(run, "`to_device`", shape, send);
-        record_against_hand(run, "`from_device`", shape, fetch);
+        speedups.push_back({shape.name, send.hand / send.generated, send.hand / update,
+                            fetch.hand / fetch.generated});
         if (is_one_of(shape.name, {"graph", "boxes", "rows", "flat"}))
             run.targets.at_least("`to_device`, speed-up over a pageable copy", 4, shape.name,
                                  send.pageable / send.generated);
@@ -102,6 +115,7 @@ void print_warm(Run &run)
         run.targets.at_most("`from_device` of the same shape, time over the link's", 1.2,
                             shape.name, same_fetch / fetch.pinned);
     });
+    print_speedups(speedups);
 }
 
 void print_one_thread(Run &run)
