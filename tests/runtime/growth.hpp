@@ -337,14 +337,15 @@ TEST(growth_past_a_block_names_the_field_and_changes_nothing)
         int shift, n;
     } faults[] = {{0, 6}, {0, 20}, {0, 100000}, {5, 1}, {6, 0}, {200, 1}, {200, 0}};
     for (const auto fault : faults) {
-        KERNEL(d[1].values += fault.shift; d[1].n = fault.n);
+        const int shift = fault.shift, n = fault.n;
+        KERNEL(d[1].values += shift; d[1].n = n);
         assert_fails(slice_from_device(host, d), CUDAGEN_ERROR_DEVICE_DATA, "slice.values");
         assert_true(host[0].values == nullptr && host[1].n == 0 && arena.live == 0);
         slice *clone;
         if (fault.n > 0)
             assert_fails(slice_clone_from_device(&clone, d), CUDAGEN_ERROR_DEVICE_DATA,
                          "slice.values");
-        KERNEL(d[1].values -= fault.shift);
+        KERNEL(d[1].values -= shift);
     }
     assert_ok(slice_from_device(host, d));
     assert_int_equal(arena.live, 2);
