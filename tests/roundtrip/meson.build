@@ -32,6 +32,21 @@ if valgrind.found() and get_option('b_sanitize') == 'none'
   )
 endif
 
+recipes_idl = custom_target(
+  input: meson.project_source_root() / 'docs/recipes.md',
+  output: 'recipes.idl',
+  command: ['sed', '-n', '/^```idl$/,/^```$/{/^```/!p}', '@INPUT@'],
+  capture: true,
+)
+recipes_code = custom_target(
+  input: recipes_idl,
+  output: ['recipes_cudagen.h', 'recipes_cudagen.c'],
+  command: [cudagen, '-o', '@OUTDIR@', '@INPUT@'],
+)
+recipes = executable('recipes', 'recipes.c', recipes_code, dependencies: roundtrip_dep)
+test('recipes', recipes, kwargs: roundtrip_test)
+test('quoted messages', find_program('quoted_messages.sh'), kwargs: roundtrip_test)
+
 if not have_cpp
   subdir_done()
 endif
