@@ -10,7 +10,7 @@ static void a_csr_matrix(UNUSED_STATE)
 {
     HOST(csr, 2, ARRAY(int, 0, 1, 3), ARRAY(int, 1, 0, 1), ARRAY(double, 5, 6, 7));
     SEND(csr, 1);
-    csr view;
+    csr view = {0};
     OK(csr_device_view(&view, device));
     assert_ptr_equal(view.value, cudagen_device_pointer(device, host->value));
     EXPECT(SENT, column, 3);
