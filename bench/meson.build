@@ -44,6 +44,19 @@ bench_containers = executable('cudagen-bench-containers', 'containers/main.cpp',
 test('bench of containers', bench_containers, args: ['0.002', '1'], env: 'CUDAGEN_DEVICE=host',
   suite: 'bench', timeout: 120)
 
+growth = custom_target(
+  input: 'growth/growth.idl',
+  output: ['growth_cudagen.c', 'growth_cudagen.h'],
+  command: [cudagen, '-o', '@OUTDIR@', '@INPUT@'],
+)
+growth_kernels = custom_target(input: 'growth/kernels.cu', output: 'growth_kernels.o',
+  depends: growth, kwargs: nvcc_object)
+bench_growth = executable('cudagen-bench-growth', 'growth/main.cpp', growth, growth_kernels,
+  objects: bench.extract_objects('device.cpp', 'report.cpp'),
+  dependencies: [runtime_dep, cudart_dep, dependency('threads')],
+)
+test('bench of growth', bench_growth, args: ['5000', '1'], env: 'CUDAGEN_DEVICE=host', suite: 'bench')
+
 if have_mpi
   bench_mpi = executable('cudagen-bench-mpi', 'mpi.cpp', 'report.cpp', shapes, piecewise,
     dependencies: cudagen_mpi_dep,

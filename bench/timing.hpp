@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <functional>
+#include <vector>
 
 using Action = std::function<void()>;
 
@@ -12,4 +14,12 @@ inline double time_once(const Action &action)
     action();
     return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
         .count();
+}
+
+template <class Sample> double median_of(size_t samples, Sample sample)
+{
+    std::vector<double> times(samples);
+    std::generate(times.begin(), times.end(), sample);
+    std::sort(times.begin(), times.end());
+    return times[times.size() / 2];
 }

@@ -13,6 +13,7 @@ examples = {
   'ray_tracer': {'idl': 'world', 'lang': 'c++'},
   'scene': {'idl': 'scene', 'lang': 'c', 'kernels': 'bounds', 'sources': ['main.c', 'scene.c']},
   'struct_array': {'idl': 'table', 'lang': 'c++'},
+  'trie': {'idl': 'trie', 'lang': 'c'},
 }
 if have_mpi
   examples += {'mpi': {'idl': 'tables', 'lang': 'c', 'kernels': 'lookup', 'sources': ['main.c']}}

@@ -33,10 +33,7 @@ class Comparer
 
     template <class Sample> double median(Sample sample) const
     {
-        std::vector<double> times(samples_);
-        std::generate(times.begin(), times.end(), sample);
-        std::sort(times.begin(), times.end());
-        return times[times.size() / 2];
+        return median_of(samples_, sample);
     }
 
     // The last copy stays.
