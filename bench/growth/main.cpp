@@ -35,6 +35,9 @@ class Grower
     {
     }
 
+    // Whether each sample finds a host heap that has to grow, or one with freed nodes to reuse.
+    bool trims_heap = true;
+
     double time_cuda_malloc()
     {
         const double time = time_once([&] { allocate_from_cuda(table(), count_); });
@@ -97,12 +100,12 @@ class Grower
             throw std::runtime_error("an allocation failed");
     }
 
-    // Each sample then finds the host's heap as the first did: growing, with nothing to reuse.
     void release_tree(branch *tree) const
     {
         if (free_tree(tree, 0) != count_)
             throw std::runtime_error("nodes are missing");
-        malloc_trim(0);
+        if (trims_heap)
+            malloc_trim(0);
     }
 
     size_t count_;
@@ -121,14 +124,19 @@ void measure(size_t count, size_t samples)
         return median_of(samples, [&] { return (grower.*sample)(); });
     };
     const double back = median(&Grower::time_return), host_loop = median(&Grower::time_host_loop);
+    grower.trims_heap = false;
+    const double back_reusing = median(&Grower::time_return),
+                 loop_reusing = median(&Grower::time_host_loop);
     const double reserve = median(&Grower::time_reserve), cuda = median(&Grower::time_cuda_malloc);
 
     print_heading("Growth", "Milliseconds.", {"Step", "cudagen", "Baseline"});
     print_row("Allocate in a kernel, beside CUDA's `malloc`", {reserve, cuda});
     print_row("Return the new nodes, beside a host loop", {back, host_loop});
+    print_row("The same, into freed host memory", {back_reusing, loop_reusing});
     Targets targets;
     targets.at_least("CUDA's malloc / cudagen_malloc", 10, "tree", cuda / reserve);
-    targets.at_most("from_device / host loop", 2, "tree", back / host_loop);
+    targets.at_most("from_device / host loop", 2, "new memory", back / host_loop);
+    targets.at_most("from_device / host loop", 2, "freed memory", back_reusing / loop_reusing);
     targets.print();
 }
 } // namespace

@@ -14,7 +14,7 @@ static bool has_room(const layout *placed, uintptr_t address)
 /* These two give the other side's address of a byte of the copy, or 0. */
 static uintptr_t byte_on_device(const layout *placed, uintptr_t host)
 {
-    const uintptr_t address = address_in_marks(placed, host, false);
+    const uintptr_t address = cudagen_address_in_marks(placed, host, false);
     return !is_reserve_address(host) && has_room(placed, address)
                ? placed->device + offset_of_host(placed, address)
                : 0;

@@ -89,7 +89,8 @@ static cudagen_status move_window(const char *function,
     if (cudagen_begin_call(&self, NULL, function, options) &&
         cudagen_open_copy(&self, NULL, NULL, device) && bytes > 0) {
         image_transfer job = image_of(&self, self.record);
-        const uintptr_t begin = address_in_marks(&job.record->placed, (uintptr_t)host, false);
+        const uintptr_t begin =
+            cudagen_address_in_marks(&job.record->placed, (uintptr_t)host, false);
         if (begin != 0 && begin + bytes > begin && !is_reserve_address((uintptr_t)host))
             move(&job, (range){begin, begin + bytes});
         else

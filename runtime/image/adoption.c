@@ -209,7 +209,8 @@ bool cudagen_adopt_wanted(image_transfer *self, const mark_set *before, const ma
     if (reserve->n_blocks == 0)
         return true;
     begin_phase(self->link, "adopt");
-    reserve->keeps_blocks_apart |= cudagen_may_hold_end_pointers(after);
+    reserve->keeps_blocks_apart |= cudagen_may_hold_end_pointers(after) ||
+                                   cudagen_may_hold_end_pointers(self->record->first_marks);
     adoption state = {self, reserve, &self->options->host_allocator, before, after, {0}};
     const new_block *const unlucky = allocate_wanted(&state);
     for (size_t i = 0; i < state.rejected.count; i++)

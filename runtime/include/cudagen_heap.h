@@ -3,6 +3,7 @@
 #define CUDAGEN_HEAP_H
 
 #include "cudagen.h"
+#include "cudagen_macros.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -34,6 +35,8 @@ cudagen_status cudagen_heap_usage_with(const void *device, cudagen_usage *usage,
                                        const cudagen_options *options);
 
 /* From here to cudagen_malloc, nothing is for users. */
+
+CUDAGEN_BEGIN
 
 struct cudagen_heap_counts {
     /* The bytes claimed, those of them that lay past the end, and the bytes of failed requests. */
@@ -99,6 +102,8 @@ CUDAGEN_HOST_DEVICE static inline void *cudagen_malloc(cudagen_heap heap, size_t
 {
     return cudagen_take_block(heap, bytes, CUDAGEN_BY_MALLOC);
 }
+
+CUDAGEN_END
 
 #pragma GCC visibility pop
 

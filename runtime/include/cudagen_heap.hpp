@@ -7,6 +7,8 @@
 #include <new>
 #include <type_traits>
 
+CUDAGEN_BEGIN
+
 // Not for users. The runtime is C, and reaches the program's operator new and delete through these.
 #define CUDAGEN_FOR_RUNTIME extern "C" inline __attribute__((used, visibility("default")))
 
@@ -66,5 +68,7 @@ template <class T> CUDAGEN_HOST_DEVICE T *make_array(cudagen_heap heap, size_t c
 }
 
 } // namespace cudagen
+
+CUDAGEN_END
 
 #endif

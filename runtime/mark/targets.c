@@ -29,8 +29,9 @@ static void tell_of_idle_pointer(walk_state *self, uintptr_t slot, size_t bytes,
     if (flags & FLAG(IDLE)) {
         const layout *const placed = marker_of(&self->walk)->shared->request->placed;
         const uintptr_t pointer = load_pointer(slot + self->shift);
-        const uintptr_t address = self->walk.image != 0 ? pointer_for_host(placed, pointer)
-                                                        : address_in_marks(placed, pointer, true);
+        const uintptr_t address = self->walk.image != 0
+                                      ? pointer_for_host(placed, pointer)
+                                      : cudagen_address_in_marks(placed, pointer, true);
         tell_of(self, (range){address, address}, TARGET_IDLE);
     }
     cudagen_mark_bytes(self, slot, bytes, flags);

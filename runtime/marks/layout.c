@@ -1,5 +1,7 @@
 #include "marks/layout.h"
 
+#include "marks/flags.h"
+
 size_t cudagen_count_below(const uintptr_t *numbers, size_t count, size_t stride, uintptr_t limit)
 {
     size_t low = 0;
@@ -48,4 +50,18 @@ uintptr_t cudagen_host_at_offset(const layout *placed, size_t offset)
                        ? step
                        : 0;
     return placed->addresses[page] + index * CELL_BYTES + granule * GRANULE + offset % GRANULE;
+}
+
+uintptr_t cudagen_address_in_marks(const layout *placed, uintptr_t host, bool may_be_end)
+{
+    const reserve_state *const reserve = &placed->reserve;
+    const new_block *block = cudagen_adopted_block_at(reserve, host);
+    if (block == NULL && may_be_end) {
+        block = cudagen_adopted_block_at(reserve, host - 1);
+        /* Where blocks may touch, the start of one comes before the end of another. */
+        if (block != NULL && !reserve->keeps_blocks_apart &&
+            cudagen_has_flag(placed->marks, host, FLAG_HELD))
+            block = NULL;
+    }
+    return block != NULL ? range_of_block(block).begin + (host - block->host) : host;
 }

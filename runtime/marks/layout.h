@@ -51,21 +51,18 @@ static ALWAYS_INLINE size_t offset_of_host(const layout *placed, uintptr_t addre
                : offset_in_map(&placed->map, address);
 }
 
-/* The address by which marks know what a host pointer leads to. See cudagen_reserve_address. */
-static inline uintptr_t address_in_marks(const layout *placed, uintptr_t host, bool may_be_end)
-{
-    const uintptr_t address = has_grown(&placed->reserve)
-                                  ? cudagen_reserve_address(&placed->reserve, host, may_be_end)
-                                  : 0;
-    return address != 0 ? address : host;
-}
+/*
+ * The address by which marks know what a host pointer leads to: in an adopted block a reserve
+ * address, and otherwise its own. A pointer to no elements `may_be_end` of a block.
+ */
+uintptr_t cudagen_address_in_marks(const layout *placed, uintptr_t host, bool may_be_end);
 
 /* The offset of what a host pointer leads to, or NOT_PLACED. The pointer may be junk. */
 static inline size_t offset_of_target(const layout *placed, uintptr_t host, bool may_be_end)
 {
-    return is_reserve_address(host)
-               ? NOT_PLACED
-               : offset_of_host(placed, address_in_marks(placed, host, may_be_end));
+    if (LIKELY(!has_grown(&placed->reserve)) || is_reserve_address(host))
+        return offset_in_map(&placed->map, host);
+    return offset_of_host(placed, cudagen_address_in_marks(placed, host, may_be_end));
 }
 
 /* The address, as marks know it, of an offset that is below the image's size. */

@@ -18,14 +18,6 @@ const new_block *cudagen_adopted_block_at(const reserve_state *reserve, uintptr_
     return block->host != 0 && host - block->host < size_of_block(block) ? block : NULL;
 }
 
-uintptr_t cudagen_reserve_address(const reserve_state *reserve, uintptr_t host, bool may_be_end)
-{
-    const new_block *block = cudagen_adopted_block_at(reserve, host);
-    if (block == NULL && may_be_end && reserve->keeps_blocks_apart)
-        block = cudagen_adopted_block_at(reserve, host - 1);
-    return block != NULL ? range_of_block(block).begin + (host - block->host) : 0;
-}
-
 /* The allocator has given out an adopted block's memory again, so the program has freed that. */
 static void forget_if_overlapped(void *reserve, block_number earlier, range host)
 {

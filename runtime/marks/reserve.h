@@ -98,12 +98,6 @@ uintptr_t cudagen_real_address(const reserve_state *reserve, uintptr_t address);
 /* The adopted block that holds a byte of the host, or NULL. */
 const new_block *cudagen_adopted_block_at(const reserve_state *reserve, uintptr_t host);
 
-/*
- * The reserve address for a pointer into an adopted block, or 0. A pointer to no elements
- * `may_be_end` of one.
- */
-uintptr_t cudagen_reserve_address(const reserve_state *reserve, uintptr_t host, bool may_be_end);
-
 /* Notes the block's place on the host. False if memory runs out. */
 bool cudagen_adopt_block(reserve_state *reserve, new_block *block, uintptr_t host);
 

@@ -3,10 +3,12 @@
  * calls, for N = 1, 2, ... until no call gets that far. A call must succeed anyway, or say why not
  * and succeed when tried again. The oracle judges the results, and nothing may be left over.
  *
- * Usage: failing_requests FIRST_SEED HEAPS BUDGET GROWTH, where N grows by 1 and GROWTH percent.
+ * Usage: failing_requests FIRST_SEED HEAPS BUDGET STEP [grow], where N rises by 1 and STEP percent.
+ * With `grow`, kernels and the host allocate.
  */
 #include "injection.h"
 #include "run.h"
+#include "steps.h"
 
 #include <err.h>
 #include <stdio.h>
@@ -29,6 +31,7 @@ static const struct {
 
 enum { ALWAYS_RESIDENT_BYTES = 16 << 20 };
 
+static bool grows;
 static fault planned;
 static size_t n_struck[N_REQUESTS], n_survived[N_REQUESTS];
 
@@ -53,7 +56,9 @@ static bool after_call(const trial *t, cudagen_status status)
         n_survived[kind]++;
         return false;
     }
-    if (strstr(cudagen_last_error(), requests[kind].cause) == NULL)
+    const char *const cause =
+        kind == DEVICE_MEMORY && t->is_resending ? "resend" : requests[kind].cause;
+    if (strstr(cudagen_last_error(), cause) == NULL)
         fail(t, NO_CELL, "%s %zu fails, and the message is: %s", requests[kind].name,
              planned.ordinal, cudagen_last_error());
     /* Only a link that breaks while a large copy's data is on its way can leave some stored. */
@@ -70,7 +75,7 @@ static bool run_with_fault(uint64_t seed, size_t budget)
     static const saboteur injector = {before_call, after_call};
     const size_t struck_before = n_struck[planned.request];
     const holdings before = current_holdings();
-    run_trial(seed, (settings){budget, .saboteur = &injector});
+    run_trial(seed, (settings){budget, .saboteur = &injector, .grows = grows});
     cudagen_release_caches();
     const holdings after = current_holdings();
     if (memcmp(&before, &after, sizeof before) != 0)
@@ -85,10 +90,11 @@ static bool run_with_fault(uint64_t seed, size_t budget)
 
 int main(int argc, char **argv)
 {
-    if (argc != 5)
-        errx(2, "usage: failing_requests FIRST_SEED HEAPS BUDGET GROWTH");
+    grows = argc == 6 && strcmp(argv[5], "grow") == 0;
+    if (argc != 5 && !grows)
+        errx(2, "usage: failing_requests FIRST_SEED HEAPS BUDGET STEP [grow]");
     const size_t first = strtoul(argv[1], NULL, 10), count = strtoul(argv[2], NULL, 10);
-    const size_t budget = strtoul(argv[3], NULL, 10), growth = strtoul(argv[4], NULL, 10);
+    const size_t budget = strtoul(argv[3], NULL, 10), step = strtoul(argv[4], NULL, 10);
     is_verbose = getenv("VERBOSE") != NULL;
     setenv("CUDAGEN_DEVICE", "host", 1);
     install_failing_device();
@@ -98,12 +104,14 @@ int main(int argc, char **argv)
         for (size_t seed = first; seed < first + count; seed++) {
             planned = (fault){kind, 1, .lasts = seed % 2 == 1};
             while (run_with_fault(seed, budget))
-                planned.ordinal += 1 + planned.ordinal * growth / 100;
+                planned.ordinal += 1 + planned.ordinal * step / 100;
         }
         printf("%s: %zu failed, of which %zu did not decide the call's result\n",
                requests[kind].name, n_struck[kind], n_survived[kind]);
         if (n_struck[kind] == 0)
             errx(EXIT_FAILURE, "no %s was ever made to fail", requests[kind].name);
     }
+    if (grows && (tally[NEW_BLOCKS] == 0 || tally[RESENDS_ANEW] == 0))
+        errx(EXIT_FAILURE, "one of the sides never grew");
     return EXIT_SUCCESS;
 }

@@ -12,6 +12,8 @@ failing_requests = executable('failing_requests', 'injection.c', 'main.c',
 
 test('failures in small heaps', failing_requests, args: ['0', '24', '2000', '0'], suite: 'faults',
   timeout: 240)
+test('failures in growing heaps', failing_requests, args: ['0', '12', '2000', '0', 'grow'],
+  suite: 'faults', timeout: 240)
 # This heap has a push whose pointer arrives although the wait for it fails.
 test('failures after a push', failing_requests, args: ['90', '1', '4000', '0'], suite: 'faults',
   timeout: 240)

@@ -19,6 +19,7 @@ typedef struct binding {
     cudagen_status (*update_device)(void *device, const void *host, const cudagen_options *options);
     cudagen_status (*clone_from_device)(void **host, const void *device,
                                         const cudagen_options *options);
+    cudagen_status (*resend)(void **device, const void *host, const cudagen_options *options);
 } binding;
 
 /* The schemas' seeds count from 0. Each has an array, in the order of its records. */
@@ -57,6 +58,14 @@ extern const size_t n_schemas;
     {                                                                                              \
         return T##_update_device_with((struct T *)device, (const struct T *)host, options);        \
     }                                                                                              \
+    static cudagen_status resend_##T(void **device, const void *host,                              \
+                                     const cudagen_options *options)                               \
+    {                                                                                              \
+        struct T *typed = (struct T *)*device;                                                     \
+        const cudagen_status status = T##_resend_with(&typed, (const struct T *)host, options);    \
+        *device = typed;                                                                           \
+        return status;                                                                             \
+    }                                                                                              \
     static cudagen_status clone_##T(void **host, const void *device,                               \
                                     const cudagen_options *options)                                \
     {                                                                                              \
@@ -69,7 +78,7 @@ extern const size_t n_schemas;
 
 #define BINDING(T)                                                                                 \
     {                                                                                              \
-        send_##T, return_##T, update_##T, clone_##T                                                \
+        send_##T, return_##T, update_##T, clone_##T, resend_##T                                    \
     }
 
 #endif

@@ -1,11 +1,13 @@
 #include "calls.h"
 
+#include "growth.h"
+
 #include <stdlib.h>
 
 static const char *const names[] = {
     [TO_DEVICE] = "to_device",     [UPDATE] = "update_device", [PUSH] = "cudagen_push",
     [FROM_DEVICE] = "from_device", [PULL] = "cudagen_pull",    [CLONE] = "clone_from_device",
-    [FREE] = "cudagen_free"};
+    [RESEND] = "resend",           [FREE] = "cudagen_free"};
 
 static cudagen_options random_options(const trial *t, const call *wanted)
 {
@@ -13,6 +15,8 @@ static cudagen_options random_options(const trial *t, const call *wanted)
     static const unsigned thread_counts[] = {1, 1, 2, 3, 4, 7};
     cudagen_options options = {.allocator = wanted->allocator, .threads = ANY_OF(thread_counts)};
     options.shape_unchanged = wanted->host_is_unchanged && one_in(3);
+    if (t->settings.grows && wanted->function == TO_DEVICE)
+        add_growth_options(t, &options);
     const char *const vector = ANY_OF(vectors);
     if (!t->settings.has_company)
         setenv("CUDAGEN_VECTOR", vector, 1);
@@ -55,6 +59,9 @@ static cudagen_status dispatch(const trial *t, const call *wanted, const cudagen
         return cudagen_pull_with(t->device, wanted->address, wanted->size, options);
     case CLONE:
         return t->calls->clone_from_device(made, t->device, options);
+    case RESEND:
+        *made = t->device;
+        return t->calls->resend(made, roots, options);
     default:
         return cudagen_free_with(wanted->address, options);
     }
@@ -69,6 +76,8 @@ static result attempt(const trial *t, const call *wanted, const cudagen_options 
     if (makes && (got.made == NULL) != (got.status != CUDAGEN_OK))
         fail(t, NO_CELL, "%s gives status %d with the pointer %p", names[wanted->function],
              got.status, got.made);
+    if (wanted->function == RESEND && got.status != CUDAGEN_OK && got.made != t->device)
+        fail(t, NO_CELL, "a failed resend changes the device pointer");
     return got;
 }
 

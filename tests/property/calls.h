@@ -4,7 +4,7 @@
 
 #include "trial.h"
 
-typedef enum function { TO_DEVICE, UPDATE, PUSH, FROM_DEVICE, PULL, CLONE, FREE } function;
+typedef enum function { TO_DEVICE, UPDATE, PUSH, FROM_DEVICE, PULL, CLONE, RESEND, FREE } function;
 
 typedef struct call {
     function function;

@@ -59,7 +59,7 @@ void check_host_after_doubt(trial *t)
 {
     unsigned char *const actual = actual_host(t);
     for (size_t cell = 0; cell < t->n_cells; cell++)
-        if (!((t->sent.marks[cell] | t->current.marks[cell]) & RETURNABLE) &&
+        if (!((t->sent.marks[cell] | t->current.marks[cell]) & (RETURNABLE | IN_NEW_BLOCK)) &&
             actual[cell] != t->host[cell])
             fail(t, cell, "a host byte that cannot return has changed");
     free(t->host);

@@ -1,6 +1,6 @@
 /* The promises about structure, alignment and size. Any layout that keeps them is right. */
 #include "device_memory.h"
-#include "trial.h"
+#include "growth.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -161,7 +161,10 @@ static void check_size(const trial *t)
     size_t *const alignments = zeroed(t->layout.runs.count, sizeof(size_t));
     size_t most = t->heap.n_roots == 0 ? LARGEST_ALIGNMENT : 0;
     const size_t gap = has_poisoned_gaps() ? WIDEST_GAP : 0;
-    const size_t guard = MAX(gap, t->sent.has_counts ? GRANULE : 0);
+    const size_t guard = MAX(gap, t->sent.has_counts || t->settings.grows ? GRANULE : 0);
+    /* A reserve takes whole pages, and a byte of bookkeeping for each granule. */
+    if (t->settings.grows)
+        most += round_up(RESERVE_BYTES, 16384) + RESERVE_BYTES / GRANULE + 3 * GRANULE;
     if (t->heap.n_roots > 0)
         alignments[run_at_host(&t->layout, t->heap.roots) - runs] = alignment_of(&t->heap.root);
     EACH (const slot, view, t->sent.slots) {

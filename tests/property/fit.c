@@ -46,7 +46,9 @@ static verdict judge_pointer(const trial *t, side from, const slot *view)
                    : DOES_NOT_FIT;
     if (view->kind != FOLLOWED)
         return FITS;
-    if (device_address(&t->layout, view->target) % alignment_of(view->element) != 0)
+    const bool is_new = t->sent.marks[cell_of(&t->heap.memory, view->target, 1)] & IN_NEW_BLOCK;
+    if (device_address(&t->layout, view->target) % alignment_of(view->element) != 0 ||
+        (is_new && alignment_of(view->element) > 16))
         return from == KERNEL ? DOES_NOT_FIT : UNCLEAR;
     return has_room_for_bias(t, view) ? FITS : UNCLEAR;
 }
@@ -81,7 +83,7 @@ static bool is_reshaped(const trial *t)
 static verdict judge_returned_byte(const trial *t, size_t cell, marks now)
 {
     const marks last = t->current.marks[cell];
-    if ((now & RETURNED && !((t->sent.marks[cell] | last) & RETURNABLE)) ||
+    if ((now & RETURNED && !((t->sent.marks[cell] | last) & (RETURNABLE | IN_NEW_BLOCK))) ||
         (now & IN_STRING && now & IN_SLOT))
         return DOES_NOT_FIT;
     /* The host would come to see another shape than the device does. */

@@ -280,7 +280,7 @@ static size_t choose_root_count(const record *root, size_t budget)
     return root->has_tail ? 1 : 1 + most / 2 + below(most / 2 + 1);
 }
 
-void build_heap(heap *made, const record *root, size_t budget, unsigned char *stack)
+void build_heap(heap *made, const record *root, size_t budget, size_t spare, unsigned char *stack)
 {
     static const shape plain_pointer = {.kind = POINTER};
     builder b = {{load_directly, FINE}, made, .budget = budget};
@@ -303,6 +303,8 @@ void build_heap(heap *made, const record *root, size_t budget, unsigned char *st
     for (size_t next = 0; next < b.queue.count; next++)
         link_elements(&b, b.queue.items[next]);
     free(b.queue.items);
+    if (spare != 0)
+        add_spare_region(&made->memory, spare);
     seal_memory(&made->memory);
 }
 

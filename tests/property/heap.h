@@ -24,8 +24,9 @@ typedef struct heap {
     scope root_names;
 } heap;
 
-/* The heap takes no more than about `budget` bytes. For `stack`, see open_memory. */
-void build_heap(heap *made, const record *root, size_t budget, unsigned char *stack);
+/* The heap takes no more than about `budget` bytes. Unless `spare` is 0, it has a last region of
+ * that size that nothing leads to. For `stack`, see open_memory. */
+void build_heap(heap *made, const record *root, size_t budget, size_t spare, unsigned char *stack);
 void free_heap(heap *made);
 
 #endif

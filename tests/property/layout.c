@@ -10,6 +10,7 @@ static int compare_device_addresses(const void *left, const void *right)
 
 void sort_by_device(layout *places)
 {
+    free(places->by_device);
     places->by_device = zeroed(places->runs.count, sizeof(run));
     for (size_t i = 0; i < places->runs.count; i++)
         places->by_device[i] = places->runs.items[i];

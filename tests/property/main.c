@@ -12,7 +12,7 @@
 #include <stdlib.h>
 
 static const char usage[] = "usage: random_heaps [--first SEED] [--count HEAPS] [--bytes BUDGET] "
-                            "[--callers THREADS] [--verbose]";
+                            "[--callers THREADS] [--growth] [--verbose]";
 
 /* With fewer heaps than this, some kind of step may never come up. */
 enum { ENOUGH_FOR_EVERY_STEP = 500 };
@@ -37,7 +37,7 @@ static void *run_batch(void *shared)
     return NULL;
 }
 
-static bool report(size_t n_heaps, size_t largest)
+static bool report(size_t n_heaps, size_t largest, bool grows)
 {
     static const char *const names[N_EVENTS] = {
         [SENDS] = "heaps sent",
@@ -56,9 +56,12 @@ static bool report(size_t n_heaps, size_t largest)
         [SORTS] = "sorts of records by a kernel",
         [DETACHMENTS] = "records detached by a kernel",
         [KERNEL_EDITS] = "edits of a kernel judged",
-        [UNCLEAR_EDITS] = "of them on which the manual is silent"};
+        [UNCLEAR_EDITS] = "of them on which the manual is silent",
+        [NEW_BLOCKS] = "blocks that a kernel allocated and linked",
+        [RESENDS_IN_PLACE] = "resends that fitted",
+        [RESENDS_ANEW] = "resends that made a new copy"};
     bool has_every_step = true;
-    for (size_t i = 0; i < N_EVENTS; i++) {
+    for (size_t i = 0; i < (grows ? N_EVENTS : NEW_BLOCKS); i++) {
         printf("%9zu %s\n", tally[i], names[i]);
         has_every_step &= tally[i] != 0 || i == UNCLEAR_EDITS;
     }
@@ -68,17 +71,23 @@ static bool report(size_t n_heaps, size_t largest)
 
 int main(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"first", required_argument, NULL, 0}, {"count", required_argument, NULL, 0},
-        {"bytes", required_argument, NULL, 0}, {"callers", required_argument, NULL, 0},
-        {"verbose", no_argument, NULL, 'v'},   {NULL, 0, NULL, 0}};
+    static const struct option options[] = {{"first", required_argument, NULL, 0},
+                                            {"count", required_argument, NULL, 0},
+                                            {"bytes", required_argument, NULL, 0},
+                                            {"callers", required_argument, NULL, 0},
+                                            {"verbose", no_argument, NULL, 'v'},
+                                            {"growth", no_argument, NULL, 'g'},
+                                            {NULL, 0, NULL, 0}};
     size_t first = 0, count = 1000, budget = 0, n_callers = 1;
+    bool grows = false;
     size_t *const numbers[] = {&first, &count, &budget, &n_callers};
     for (int letter, index; (letter = getopt_long(argc, argv, "", options, &index)) != -1;) {
         if (letter == '?')
             errx(2, "%s", usage);
         if (letter == 'v')
             is_verbose = true;
+        else if (letter == 'g')
+            grows = true;
         else
             *numbers[index] = strtoul(optarg, NULL, 0);
     }
@@ -86,7 +95,7 @@ int main(int argc, char **argv)
         errx(2, "there can be %d callers at most", MOST_CALLERS);
 
     make_schemas();
-    batch work = {first, 0, first + count, {budget, .has_company = n_callers > 1}};
+    batch work = {first, 0, first + count, {budget, .has_company = n_callers > 1, .grows = grows}};
     pthread_t others[MOST_CALLERS];
     for (size_t i = 1; i < n_callers; i++)
         if (pthread_create(&others[i], NULL, run_batch, &work) != 0)
@@ -96,7 +105,7 @@ int main(int argc, char **argv)
         pthread_join(others[i], NULL);
 
     cudagen_release_caches();
-    if (!report(count, work.largest_copy))
+    if (!report(count, work.largest_copy, grows))
         errx(EXIT_FAILURE, "some kind of step was never tried");
     if (count >= ENOUGH_FOR_EVERY_STEP && 100 * tally[UNCLEAR_EDITS] >= tally[KERNEL_EDITS])
         errx(EXIT_FAILURE, "the oracle cannot judge one in a hundred of the kernels' edits");

@@ -127,6 +127,12 @@ unsigned char *allocate(memory *host, size_t size, size_t alignment)
     return bytes;
 }
 
+void add_spare_region(memory *host, size_t size)
+{
+    unsigned char *const block = memset(aligned_block(size), 0, size);
+    APPEND(host->regions, (region){block, size, .allocation = block});
+}
+
 static int compare_addresses(const void *left, const void *right)
 {
     const uintptr_t a = (uintptr_t)(*(const region *const *)left)->bytes;

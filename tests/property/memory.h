@@ -34,6 +34,7 @@ typedef struct memory {
 /* `stack` has ARENA_SIZE bytes at the largest alignment. */
 void open_memory(memory *host, unsigned char *stack);
 unsigned char *allocate(memory *host, size_t size, size_t alignment);
+void add_spare_region(memory *host, size_t size);
 void seal_memory(memory *host);
 void close_memory(memory *host);
 

@@ -7,7 +7,8 @@ random_schemas = static_library('random_schemas',
   override_options: ['optimization=1'],
 )
 trials = static_library('trials',
-  'calls.c', 'check_device.c', 'check_host.c', 'check_layout.c', 'device_memory.c', 'edit.c',
+  'calls.c', 'carry.c', 'growth.c',
+  'check_device.c', 'check_host.c', 'check_layout.c', 'device_memory.c', 'edit.c',
   'fit.c', 'heap.c', 'layout.c', 'memory.c', 'oracle.c', 'pointers.c', 'run.c', 'steps.c', 'trial.c',
   c_args: property_args,
   dependencies: runtime_dep,
@@ -84,3 +85,7 @@ foreach run : [
 endforeach
 
 test('planted faults have their places', find_program('plant-faults'), args: '--check', suite: 'unit')
+
+# A copy with a reserve never uses the kernel.
+test('growing heaps', random_heaps['few'], args: ['--count', '1000', '--growth'], suite: 'property',
+  timeout: 240, env: {'CUDAGEN_DEVICE': 'host'})

@@ -37,7 +37,9 @@ enum {
     PADDING = 1 << 17,
     /* In a field that an expression of its own record names, whether or not that is evaluated. */
     NAMED = 1 << 18,
-    IN_STRING = 1 << 19
+    IN_STRING = 1 << 19,
+    /* Only among the marks of what was sent: in a block that a kernel has allocated since. */
+    IN_NEW_BLOCK = 1 << 20
 };
 
 typedef struct site {

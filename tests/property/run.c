@@ -1,5 +1,6 @@
 #include "run.h"
 
+#include "growth.h"
 #include "steps.h"
 
 #include <inttypes.h>
@@ -43,14 +44,8 @@ static const record *choose_root(const schema *types, size_t budget)
 static void free_trial(trial *t)
 {
     free(t->host);
-    free(t->pointers.sent);
-    free(t->raw);
-    free(t->image);
-    free(t->scratch_sizes);
-    free(t->scratch_blocks.items);
-    free_description(&t->sent);
-    free_description(&t->current);
-    free_layout(&t->layout);
+    free(t->told);
+    free_copy_records(t);
     free_heap(&t->heap);
 }
 
@@ -62,11 +57,12 @@ size_t run_trial(uint64_t seed, settings how)
     latest_seed = seed;
     seed_random(~seed);
     const size_t budget = how.budget != 0 ? how.budget : random_budget();
-    build_heap(&t.heap, choose_root(types, budget), budget, stack);
+    const size_t spare = how.grows ? MIN(budget, SPARE_BYTES) : 0;
+    build_heap(&t.heap, choose_root(types, budget), budget, spare, stack);
     /* A heap may run out of pointers long before its budget. */
-    for (size_t try = 0; try < 16 && t.heap.memory.n_cells < how.budget / 3 * 2; try++) {
+    for (size_t try = 0; try < 16 && t.heap.memory.n_cells - spare < how.budget / 3 * 2; try++) {
         free_heap(&t.heap);
-        build_heap(&t.heap, choose_root(types, budget), budget, stack);
+        build_heap(&t.heap, choose_root(types, budget), budget, spare, stack);
     }
     const record *const root = t.heap.root.record;
     t.calls = &bindings[seed % n_schemas][root - types->records];
@@ -78,8 +74,7 @@ size_t run_trial(uint64_t seed, settings how)
 
     t.n_cells = t.heap.memory.n_cells;
     t.host = zeroed(t.n_cells, 1);
-    t.raw = zeroed(t.n_cells, 1);
-    t.scratch_sizes = zeroed(t.n_cells, 1);
+    t.told = zeroed(t.n_cells, 1);
     read_plane(&t.heap.memory, t.host);
     run_steps(&t, how.budget != 0 ? 4 : 2 + below(7));
     free_trial(&t);

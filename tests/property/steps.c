@@ -2,7 +2,7 @@
 
 #include "calls.h"
 #include "device_memory.h"
-#include "edit.h"
+#include "growth.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -36,6 +36,11 @@ static bool does_not_fit(const trial *t, const description *whole, verdict fit)
 {
     (void)t, (void)whole;
     return fit == DOES_NOT_FIT;
+}
+
+static bool is_clear(const trial *t, const description *whole, verdict fit)
+{
+    return is_valid(t, whole, fit) && fit != UNCLEAR;
 }
 
 static bool is_unclear(const trial *t, const description *whole, verdict fit)
@@ -158,6 +163,8 @@ static void bring_back(trial *t, call wanted, description *linked, cell_range mo
     free(t->host);
     t->host = expected;
     check_device_unchanged(t);
+    if (t->settings.grows)
+        check_growth(t, linked);
     settle(t, linked);
 }
 
@@ -340,11 +347,11 @@ static void *allocate_copy(void *context, size_t bytes, size_t alignment, cudage
 {
     trial *const t = context;
     (void)stream;
-    if (t->base != 0)
+    if ((t->is_resending ? t->next_base : t->base) != 0)
         fail(t, NO_CELL, "the copy takes a second allocation");
     void *const block = allocate_on_device(bytes, alignment);
-    t->base = (uintptr_t)block;
-    t->allocated = bytes;
+    *(t->is_resending ? &t->next_base : &t->base) = (uintptr_t)block;
+    *(t->is_resending ? &t->next_allocated : &t->allocated) = bytes;
     return block;
 }
 
@@ -353,10 +360,12 @@ static void release_copy(void *context, void *block, size_t bytes, size_t alignm
 {
     trial *const t = context;
     (void)alignment, (void)stream;
-    if ((uintptr_t)block != t->base || bytes != t->allocated)
+    const bool is_next = (uintptr_t)block == t->next_base;
+    if ((!is_next && (uintptr_t)block != t->base) ||
+        bytes != (is_next ? t->next_allocated : t->allocated))
         fail(t, NO_CELL, "the allocator gets back another block than it gave");
     release_on_device(block);
-    t->base = 0;
+    *(is_next ? &t->next_base : &t->base) = 0;
 }
 
 /* How much the kernel's tables may add to the block. The manual sets no limit if they are forced.
@@ -367,6 +376,29 @@ static size_t room_for_tables(const trial *t)
     if (kernel != NULL && strcmp(kernel, "always") == 0)
         return SIZE_MAX;
     return t->size >= 4 << 20 ? t->size / 10 : 0;
+}
+
+/* `replaced` is NULL, or the trial as it was before a resend. */
+static void check_new_copy(trial *t, const trial *replaced)
+{
+    t->size = cudagen_size(t->device);
+    if (t->heap.n_roots > 0 &&
+        (t->allocated < t->size || t->allocated - t->size > room_for_tables(t)))
+        fail(t, NO_CELL, "cudagen_size gives %zu for %zu bytes", t->size, t->allocated);
+    t->raw = zeroed(t->n_cells, 1);
+    t->scratch_sizes = zeroed(t->n_cells, 1);
+    t->image = zeroed(t->size, 1);
+    read_device(t->image, t->base, t->size);
+    check_layout(t);
+    memset(t->image, 0, t->size);
+    if (replaced != NULL)
+        expect_carried_over(t, replaced);
+    check_sent(t, &t->sent, everything);
+
+    description on_device = describe_side(t, KERNEL);
+    if (on_device.outcome != FINE || differs(t, &on_device, &t->sent, ROOM))
+        fail(t, NO_CELL, "a kernel would see another shape than the host's");
+    free_description(&on_device);
 }
 
 static void send_and_check(trial *t)
@@ -381,20 +413,7 @@ static void send_and_check(trial *t)
     t->device =
         perform(t, (call){TO_DEVICE, {&t->sent}, .allocator = {allocate_copy, release_copy, t}})
             .made;
-    t->size = cudagen_size(t->device);
-    if (t->heap.n_roots > 0 &&
-        (t->allocated < t->size || t->allocated - t->size > room_for_tables(t)))
-        fail(t, NO_CELL, "cudagen_size gives %zu for %zu bytes", t->size, t->allocated);
-    t->image = zeroed(t->size, 1);
-    read_device(t->image, t->base, t->size);
-    check_layout(t);
-    memset(t->image, 0, t->size);
-    check_sent(t, &t->sent, everything);
-
-    description on_device = describe_side(t, KERNEL);
-    if (on_device.outcome != FINE || differs(t, &on_device, &t->sent, ROOM))
-        fail(t, NO_CELL, "a kernel would see another shape than the host's");
-    free_description(&on_device);
+    check_new_copy(t, NULL);
 
     for (size_t i = 0; i < 2; i++) {
         void *const twin = perform(t, (call){TO_DEVICE, .reach = {&t->sent}}).made;
@@ -402,6 +421,66 @@ static void send_and_check(trial *t)
         perform(t, (call){FREE, .address = twin});
     }
     tally[SENDS]++;
+}
+
+static size_t move_runs(trial *t, side by, description *whole)
+{
+    size_t n_moved = 0;
+    for (size_t i = 1 + below(6); i > 0; i--)
+        n_moved += move_run(t, by, whole);
+    return n_moved;
+}
+
+static void allocate_and_return(trial *t, description *whole)
+{
+    scribble(t, KERNEL);
+    tally[NEW_BLOCKS] += move_runs(t, KERNEL, whole);
+    write_image(t);
+    if (one_in(3))
+        clone_copy(t);
+    bring_back(t, (call){FROM_DEVICE, .host_is_unchanged = true}, whole, everything);
+}
+
+/* Takes over the host's description. */
+static void resend(trial *t, description whole)
+{
+    const verdict fit = judge_fit(t, HOST, &whole);
+    trial old = *t;
+    t->is_resending = true;
+    t->device = perform(t, (call){RESEND, .reach = {&whole}}).made;
+    t->is_resending = false;
+    const bool is_new = t->next_base != 0;
+    if (is_new != (t->device != old.device) || is_new != (t->base == 0) ||
+        fit == (is_new ? FITS : DOES_NOT_FIT))
+        fail(t, NO_CELL, "resend %s a new copy, or keeps two", is_new ? "makes" : "does not make");
+    tally[is_new ? RESENDS_ANEW : RESENDS_IN_PLACE]++;
+    if (!is_new) {
+        check_sent(t, &whole, everything);
+        free_description(&t->current);
+        t->current = whole;
+        return;
+    }
+    t->base = t->next_base;
+    t->allocated = t->next_allocated;
+    t->next_base = 0;
+    t->sent = whole;
+    t->current = describe_side(t, HOST);
+    memset(&t->scratch_blocks, 0, sizeof t->scratch_blocks);
+    check_new_copy(t, &old);
+    free_copy_records(&old);
+}
+
+static void reallocate_and_resend(trial *t, description *on_device)
+{
+    free_description(on_device);
+    scribble(t, KERNEL);
+    write_image(t);
+    scribble(t, HOST);
+    description whole = describe_side(t, HOST);
+    reshape(t, HOST, &whole, is_clear);
+    if (one_in(2))
+        move_runs(t, HOST, &whole);
+    resend(t, whole);
 }
 
 void run_steps(trial *t, size_t n_steps)
@@ -413,7 +492,9 @@ void run_steps(trial *t, size_t n_steps)
         /* A return may leave the host with more need of @scratch memory than the copy has. */
         if (judge_fit(t, HOST, &t->current) == DOES_NOT_FIT) {
             perform(t, (call){UPDATE, {&t->current}, .expected = CUDAGEN_ERROR_HOST_CHANGED});
-            break;
+            if (!t->settings.grows)
+                break;
+            resend(t, describe_side(t, HOST));
         }
         description on_device = describe_side(t, KERNEL);
         if (judge_fit(t, KERNEL, &on_device) != FITS) {
@@ -421,7 +502,9 @@ void run_steps(trial *t, size_t n_steps)
             free_description(&on_device);
             break;
         }
-        if (t->n_cells > LARGE_HEAP)
+        if (t->settings.grows && (i == 0 || one_in(3)))
+            (one_in(3) ? reallocate_and_resend : allocate_and_return)(t, &on_device);
+        else if (t->n_cells > LARGE_HEAP)
             steps[i % LENGTH(steps)](t, &on_device);
         else
             (i + 1 == n_steps && one_in(3) ? end_in_doubt : ANY_OF(steps))(t, &on_device);

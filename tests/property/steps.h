@@ -25,6 +25,10 @@ typedef enum event {
     DETACHMENTS,
     KERNEL_EDITS,
     UNCLEAR_EDITS,
+    /* These need `grows`. */
+    NEW_BLOCKS,
+    RESENDS_IN_PLACE,
+    RESENDS_ANEW,
     N_EVENTS
 } event;
 

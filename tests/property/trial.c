@@ -48,3 +48,15 @@ uintptr_t pointer_in(const unsigned char *plane, size_t cell)
 {
     return get_bits(plane + cell, sizeof(uintptr_t));
 }
+
+void free_copy_records(trial *t)
+{
+    free(t->pointers.sent);
+    free(t->raw);
+    free(t->image);
+    free(t->scratch_sizes);
+    free(t->scratch_blocks.items);
+    free_description(&t->sent);
+    free_description(&t->current);
+    free_layout(&t->layout);
+}

@@ -26,6 +26,8 @@ typedef struct settings {
     /* Other threads run trials too, so the environment must stay as it is. */
     bool has_company;
     const saboteur *saboteur;
+    /* The copy has a reserve, and both sides allocate. */
+    bool grows;
 } settings;
 
 struct trial {
@@ -53,6 +55,16 @@ struct trial {
     /* The size in bytes of each @scratch block, at its pointer's cell. */
     unsigned char *scratch_sizes;
     LIST(scratch_block) scratch_blocks;
+
+    /* During T_resend: the allocation that is to replace the one above. */
+    bool is_resending;
+    uintptr_t next_base;
+    size_t next_allocated;
+    /* The bytes taken of the spare region, and how many of the last runs await their host blocks.
+     */
+    size_t spare_used, n_ungiven;
+    /* A plane: whether the callback has been told of the byte, in the latest return. */
+    unsigned char *told;
 };
 
 /* The cells that a transfer must move. If `moves_more`, a push may move any that an update would.
@@ -63,6 +75,9 @@ typedef struct cell_range {
 } cell_range;
 
 extern bool is_verbose;
+
+/* Frees what the trial knows of its copy. */
+void free_copy_records(trial *t);
 
 /* Prints the message if the run is verbose. */
 __attribute__((format(printf, 1, 2))) void note(const char *pattern, ...);
@@ -94,6 +109,9 @@ void check_device_unchanged(trial *t);
 void check_sent(trial *t, const description *whole, cell_range moved);
 void check_twin(const trial *t, const void *twin);
 void check_clone(const trial *t, const description *whole, const void *clone);
+
+/* carry.c: adds to what the new copy is expected to hold. */
+void expect_carried_over(trial *t, const trial *old);
 
 /* check_host.c */
 
