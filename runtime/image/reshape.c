@@ -214,10 +214,14 @@ static page_at_hand page_of_image(const reshaping *state, const marked_page *pag
 
 static uintptr_t find_unreturnable(const void *job, const marked_page *page)
 {
-    if (is_reserve_address(page->address))
-        return 0;
     byte_mask back, returnable;
     cudagen_render(&back, page, FLAG_BACK);
+    /* In new blocks anything may return, except what the host now has as @in data. */
+    if (is_reserve_address(page->address)) {
+        byte_mask sent;
+        render_in(&sent, job, ((const reshaping *)job)->before, page, FLAG_SEND);
+        mask_keep(&back, &sent);
+    }
     render_known(&returnable, job, page, FLAG_RETURNABLE);
     mask_remove(&back, &returnable);
     return first_address_in(&back, page->address);

@@ -11,9 +11,6 @@ location cudagen_locate_on_grown_host(walk_state *self, uintptr_t pointer, size_
         return cudagen_locate_on_host(self, pointer, bytes);
     if (bytes > size_of_block(block) - (pointer - block->host))
         cudagen_refuse_overrun(self, pointer, bytes);
-    /* One byte shows whether the program has freed the block. */
-    if (self->is_sanitized)
-        cudagen_check_not_poisoned(self, pointer, 1);
     const uintptr_t shift = block->host - range_of_block(block).begin;
     return (location){pointer - shift, shift};
 }

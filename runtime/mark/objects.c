@@ -17,7 +17,7 @@ static void check_not_poisoned(marker *self, const task *objects)
 {
     /* A std::vector poisons its own spare capacity. */
     if (is_held(objects->kind) && !(objects->kind->key.flags & FLAG(SPARE)))
-        cudagen_check_not_poisoned(&self->base, objects->host, objects->bytes);
+        cudagen_check_not_poisoned(&self->base, objects->host + objects->shift, objects->bytes);
 }
 
 static void note_largest_array(marker *self, const task *objects)

@@ -4,7 +4,7 @@
 #include "base/sanitizer.h"
 #include "marks/reserve.h"
 
-/* The visitor that gives out a reserve address has checked the real one. */
+/* A reserve address is no memory. The block that it stands for has known bounds. */
 static bool needs_check(const walk_state *self, uintptr_t host)
 {
     return self->walk.image == 0 && !is_reserve_address(host);

@@ -209,7 +209,7 @@ const void *cudagen_read(cudagen_walk *walk, const void *pointer, int64_t index,
         self->visitor->locate(self, start, address + size - start);
     else if (walk->image != 0 && address < start)
         self->visitor->locate(self, address, start - address);
-    check_readable(self, read.host, size);
+    check_readable(self, read.host + read.shift, size);
     visit_bytes(self, read.host, size, cudagen_flags_of_role(CUDAGEN_COUNT, self->directions));
     return (const void *)(read.host + read.shift - offset);
 }

@@ -41,7 +41,7 @@ static size_t terminated_bytes(walk_state *self, uintptr_t pointer, const cudage
     const size_t size = end->reads.size;
     const location first = self->visitor->locate(self, pointer, size);
     const uintptr_t begin = first.host + first.shift;
-    check_readable(self, first.host, size);
+    check_readable(self, begin, size);
     const uintptr_t limit = self->walk.image != 0 ? self->walk.image + self->walk.image_size
                                                   : begin + MOST_EXTENT_BYTES;
     const size_t near_bytes = smaller(larger(SHORT_SCAN_BYTES, size), limit - begin);

@@ -83,8 +83,9 @@ static bool is_reshaped(const trial *t)
 static verdict judge_returned_byte(const trial *t, size_t cell, marks now)
 {
     const marks last = t->current.marks[cell];
-    if ((now & RETURNED && !((t->sent.marks[cell] | last) & (RETURNABLE | IN_NEW_BLOCK))) ||
-        (now & IN_STRING && now & IN_SLOT))
+    const bool may_return = (t->sent.marks[cell] | last) & RETURNABLE ||
+                            (t->sent.marks[cell] & IN_NEW_BLOCK && !(last & SENT));
+    if ((now & RETURNED && !may_return) || (now & IN_STRING && now & IN_SLOT))
         return DOES_NOT_FIT;
     /* The host would come to see another shape than the device does. */
     if ((now | last) & RETURNED || !(now & IN_NUMBER) || !(now & (READ | NAMED | IN_STRING)) ||

@@ -123,6 +123,10 @@ static bool plan_move(const trial *t, const description *whole, move *plan)
     const size_t offset = round_up(t->spare_used, GRANULE) + GRANULE;
     if (t->heap.roots - host < size || offset + bytes >= spare->size)
         return false;
+    /* An edit may have led a pointer on from the last block. */
+    for (size_t cell = spare->cell + offset - 1; cell <= spare->cell + offset + bytes; cell++)
+        if ((t->sent.marks[cell] | whole->marks[cell]) != 0)
+            return false;
     const uintptr_t block = (uintptr_t)spare->bytes + offset;
     *plan = (move){{host, device_address(&t->layout, host), start, size},
                    {block + skew, 0, spare->cell + offset + skew, size},
@@ -205,6 +209,11 @@ static bool predict_new_blocks(trial *t, const description *linked)
     EACH (const slot, view, all.slots) {
         if (view->kind != SCRATCH_BLOCK && view->cell >= first->cell)
             put_bits(t->host + view->cell, sizeof view->value, view->value);
+    }
+    /* It does for an unlinked pointer whose bytes are also the data of an unlinked record. */
+    EACH (const slot, view, t->current.slots) {
+        is_clear &= view->kind == SCRATCH_BLOCK || linked->marks[view->cell] & RETURNED ||
+                    (all.marks[view->cell] & (RETURNED | IN_SLOT)) != RETURNED;
     }
     free_description(&all);
     return is_clear;

@@ -240,6 +240,8 @@ TEST(growth_returns_in_data_once_and_zeroes_what_does_not_travel)
     KERNEL(d->input[1] = 6; d->output[1] = 7);
     assert_ok(directed_from_device(&host, d));
     assert_true(host.input[1] == 4 && host.output[1] == 7);
+    KERNEL(d->both = d->input);
+    assert_fails(directed_from_device(&host, d), CUDAGEN_ERROR_DEVICE_DATA, "directed.both");
 }
 
 TEST(growth_gives_a_block_to_a_pointer_to_no_elements)
@@ -482,5 +484,7 @@ TEST(growth_is_watched_by_address_sanitizer)
     std::free(returned);
     d->next = added;
     assert_fails(chain_from_device(&host, d), CUDAGEN_ERROR_DEVICE_DATA, "freed");
+    host.next = returned;
+    assert_fails(chain_update_device(d, &host), CUDAGEN_ERROR_HOST_DATA, "dangles");
 }
 #endif
