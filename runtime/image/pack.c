@@ -18,7 +18,9 @@ static outcome put_pointer(const page_at_hand *page, uintptr_t slot, uintptr_t v
 
 static outcome translate_exactly(const page_at_hand *page, uintptr_t slot, bool idle)
 {
-    if (page->marked.some & FLAG(EXPIRED) && cudagen_has_flag(page->marks, slot, FLAG_EXPIRED))
+    if (page->marked.some & FLAG(EXPIRED) &&
+        cudagen_has_flag(page->marks, page->marked.address + (slot - page->pair.host),
+                         FLAG_EXPIRED))
         return put_pointer(page, slot, 0);
     const uintptr_t host = load_pointer(slot);
     const size_t offset = offset_of_target(page->placed, host, idle);

@@ -273,6 +273,7 @@ static uintptr_t find_changed_fixed_pointer(const void *job, const marked_page *
     const reshaping *const state = job;
     if (!(page->some & FLAG(FIXED)))
         return 0;
+    const layout *const placed = &state->self->record->placed;
     byte_mask slots, known, expired;
     cudagen_render(&slots, page, FLAG_FIXED);
     render_known(&known, state, page, FLAG_FIXED);
@@ -284,7 +285,8 @@ static uintptr_t find_changed_fixed_pointer(const void *job, const marked_page *
             pointer_in_image(state, slot) !=
                 (test_bit(expired.words, position)
                      ? 0
-                     : pointer_for_device(&state->self->record->placed, load_pointer(slot))))
+                     : pointer_for_device(
+                           placed, load_pointer(cudagen_real_address(&placed->reserve, slot)))))
             return slot;
     }
     return 0;
