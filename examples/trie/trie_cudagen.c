@@ -6,7 +6,7 @@ CUDAGEN_BEGIN
 static const cudagen_span trie_cudagen_spans[2] = {
     CUDAGEN_FIELD(count, trie), CUDAGEN_POINTER(child, trie)};
 
-static void trie_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
+static CUDAGEN_WALKER trie_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
         const void *closure)
 {
     for (size_t i = 0; i < count; i++) {
@@ -17,7 +17,7 @@ static void trie_cudagen_walk(cudagen_walk *walk, const void *objects, size_t co
 }
 
 const cudagen_type trie_cudagen_type = {
-    "trie", sizeof(trie), CUDAGEN_ALIGNOF(trie), trie_cudagen_spans, 2, trie_cudagen_walk, 0, 0,
-    trie_cudagen_layout};
+    "trie", sizeof(trie), CUDAGEN_ALIGNOF(trie), trie_cudagen_spans, 2, trie_cudagen_walk, 0,
+    CUDAGEN_HAS_FIXED_LINKS, trie_cudagen_layout};
 CUDAGEN_END
 #endif

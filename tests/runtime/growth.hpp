@@ -479,12 +479,13 @@ TEST(growth_is_watched_by_address_sanitizer)
     assert_true(__asan_address_is_poisoned(added + 1));
     assert_ok(chain_from_device(&host, d));
     chain *const returned = host.next;
+    const chain dangling = host;
     d->next = nullptr;
     assert_ok(chain_from_device(&host, d));
     std::free(returned);
     d->next = added;
     assert_fails(chain_from_device(&host, d), CUDAGEN_ERROR_DEVICE_DATA, "freed");
-    host.next = returned;
+    host = dangling;
     assert_fails(chain_update_device(d, &host), CUDAGEN_ERROR_HOST_DATA, "dangles");
 }
 #endif
