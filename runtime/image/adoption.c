@@ -123,9 +123,11 @@ static uintptr_t allocate_suitably(adoption *state, const new_block *block)
 {
     failure *const first = &state->self->link->call.failure;
     if (source_of(block) != CUDAGEN_BY_MALLOC && cudagen_operator_new == NULL &&
-        state->allocator->allocate == NULL)
-        return cudagen_refuse_argument(first, "cudagen::make was used, but the runtime cannot see "
-                                              "operator new; include cudagen.hpp beside it");
+        state->allocator->allocate == NULL) {
+        cudagen_refuse_argument(first, "cudagen::make was used, but the runtime cannot see "
+                                       "operator new; include cudagen.hpp beside it");
+        return 0;
+    }
     for (;;) {
         const uintptr_t host = allocate_on_host(state, block);
         const range bytes = {host, host + size_of_block(block)};
