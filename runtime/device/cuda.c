@@ -137,8 +137,10 @@ static bool refuse_capture(device_scope *scope, cudaStream_t stream)
     return succeeded(scope, error, "inspect the stream");
 }
 
-/* The legacy stream gets a new id when its context is made anew. It cannot be asked while a
- * blocking stream captures. */
+/*
+ * Detects a device reset: the legacy stream's id changes with its context. Call it after
+ * refuse_capture, since the query fails during a capture.
+ */
 static bool find_generation(device_scope *scope)
 {
     unsigned long long id = 0;

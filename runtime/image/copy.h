@@ -22,7 +22,9 @@ typedef struct kernel_help {
     /* The digests of the shape that was first sent. */
     uint64_t image_digest;
     host_digest host;
-    bool host_may_match;
+    /* Whether a digest walk is worth a try, and whether the host is known to have had that shape
+     * when the last transfer ended. */
+    bool host_may_match, host_has_matched;
 } kernel_help;
 
 typedef struct image_copy {

@@ -137,6 +137,7 @@ static void return_data(sweep plan)
 static void return_slowly(image_transfer *self, mark_set *marks, range window)
 {
     const bool borrowed = marks == self->record->last_marks;
+    self->record->help.host_has_matched = false;
     if (!has_failed(&self->link->call.failure))
         cudagen_return_reshaped(self, marks, window);
     if (!borrowed)
@@ -165,6 +166,7 @@ void cudagen_return_image(image_transfer *self)
 
 void cudagen_pull_window(image_transfer *self, range window)
 {
+    self->record->help.host_has_matched &= self->shape_unchanged;
     const window_summary summary = cudagen_summarize_window(self, self->record->last_marks, window);
     if (!cudagen_check_window(self, self->record->last_marks, window, summary))
         return;

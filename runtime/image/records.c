@@ -212,7 +212,7 @@ bool cudagen_send_records(image_transfer *self)
         return false;
     help->host.expected = results.host_digest + text_size_term(help->host.key, state.text_bytes);
     help->image_digest = results.image_digest;
-    help->has_digests = true;
+    help->has_digests = help->host_has_matched = true;
     /* A global can change, and a std::weak_ptr can expire, with no change to the copy's own bytes.
      */
     const kind_table *const kinds = &self->record->kinds;
@@ -239,23 +239,30 @@ bool cudagen_image_keeps_shape(image_transfer *self)
            results.image_digest == record->help.image_digest;
 }
 
+/* The caller's promise counts from the last transfer, and the digests from the first. */
+static bool is_promised_first_shape(const image_transfer *self)
+{
+    return self->shape_unchanged && self->record->help.host_has_matched;
+}
+
 /* A host that has differed once is not tried again: it is unlikely to change back. */
 static bool host_keeps_shape(image_transfer *self)
 {
     image_copy *const record = self->record;
-    if (!self->shape_unchanged) {
+    kernel_help *const help = &record->help;
+    if (!is_promised_first_shape(self)) {
         begin_phase(self->link, "walk");
-        record->help.host_may_match = cudagen_matches_digest(
-            &self->link->call, &record->help.host,
+        help->host_has_matched = help->host_may_match = cudagen_matches_digest(
+            &self->link->call, &help->host,
             &(digested_copy){record->start, &record->kinds, &record->placed});
     }
     begin_phase(self->link, "data");
-    return self->shape_unchanged || record->help.host_may_match;
+    return help->host_has_matched;
 }
 
 static bool may_move_data_alone(image_transfer *self)
 {
-    return (self->shape_unchanged || self->record->help.host_may_match) &&
+    return (is_promised_first_shape(self) || self->record->help.host_may_match) &&
            cudagen_image_keeps_shape(self);
 }
 

@@ -212,6 +212,7 @@ static bool window_is_known(image_transfer *self, range window, window_summary s
 
 void cudagen_push_window(image_transfer *self, range window)
 {
+    self->record->help.host_has_matched &= self->shape_unchanged;
     mark_set *marks = self->record->last_marks;
     window_summary summary = cudagen_summarize_window(self, marks, window);
     if (!self->shape_unchanged &&

@@ -74,7 +74,7 @@ typedef struct cudagen_column_source {
     size_t in_view;
 } cudagen_column_source;
 
-/* A view starts with the copy's address. */
+/* Describes one @columns root. Its view struct starts with the copy's address. */
 typedef struct cudagen_schema {
     size_t view_size;
     const cudagen_table *tables;

@@ -92,7 +92,10 @@ static inline new_block *block_around(const reserve_state *reserve, uintptr_t ad
     return &reserve->blocks[number_in_page(holder, granule) + has_number(holder, granule) - 1];
 }
 
-/* The real address of a reserve address in an adopted block, or at its end. Others stay. */
+/*
+ * The real address of a reserve address in an adopted block, or at its end. Any other address is
+ * returned unchanged.
+ */
 uintptr_t cudagen_real_address(const reserve_state *reserve, uintptr_t address);
 
 /* The adopted block that holds a byte of the host, or NULL. */

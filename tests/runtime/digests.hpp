@@ -222,3 +222,25 @@ DIGEST_TEST(results_stay_on_the_device_when_data_is_updated_alone)
     assert_moves_only_data(results_from_device(&host, d));
     assert_true(host.output[0] == 7 && host.output[count - 1] == 7 && host.input[1] == 0);
 }
+
+// In each, the two sides come to differ while the device has the shape that was first sent.
+DIGEST_TEST(a_promised_shape_is_that_of_the_last_transfer_and_not_the_first)
+{
+    const cudagen_options promise = same_shape();
+    for (int way = 0; way < 3; way++) {
+        node leaves[] = {{1, nullptr, nullptr}, {2, nullptr, nullptr}};
+        node root = {0, &leaves[0], &leaves[1]};
+        SEND(node, d, &root);
+        if (way == 0) {
+            KERNEL(node *const left = d->left; d->left = d->right; d->right = left);
+            assert_ok(node_from_device_with(&root, d, &promise));
+        } else {
+            std::swap(root.left, root.right);
+            assert_ok(way == 1 ? node_update_device(d, &root)
+                               : cudagen_push(d, &root, sizeof root));
+        }
+        KERNEL(node *const left = d->left; d->left = d->right; d->right = left);
+        assert_ok(node_from_device_with(&root, d, &promise));
+        assert_true(root.left == &leaves[0] && root.right == &leaves[1]);
+    }
+}
