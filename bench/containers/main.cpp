@@ -102,7 +102,7 @@ void compare(const char *name, Plain &plain, Standard &standard, int samples)
         run_once(plain, in_c);
         run_once(standard, in_cpp);
     }
-    std::printf("| `%s` | %.0f | %.0f |", name, static_cast<double>(plain_copy.size()) / 1e6,
+    std::printf("| %s | %.0f | %.0f |", name, static_cast<double>(plain_copy.size()) / 1e6,
                 static_cast<double>(standard_copy.size()) / 1e6);
     print_medians(in_c.send, in_cpp.send);
     print_medians(in_c.update, in_cpp.update);
@@ -140,7 +140,7 @@ void compare_words(size_t count, int samples)
         pointers.push_back(
             blocks.emplace_back(word.c_str(), word.c_str() + word.size() + 1).data());
     word_list list = {count, pointers.data()};
-    compare("vector<string>", list, words, samples);
+    compare("`vector<string>`", list, words, samples);
 }
 
 // Links nodes, which were allocated in turn, into a balanced tree in the random order `places`.
@@ -174,7 +174,7 @@ void compare_trees(size_t count, int samples)
     const std::unique_ptr<owning_node> owning(
         link_nodes(allocate_nodes<owning_node>(count), places,
                    [](auto &slot, owning_node *node) { slot.reset(node); }));
-    compare("unique_ptr tree", *plain, *owning, samples);
+    compare("`unique_ptr` tree", *plain, *owning, samples);
     for (const plain_node *node : nodes)
         delete node;
 }
@@ -193,8 +193,8 @@ try {
     // First, since what the others free would scatter its two trees differently.
     compare_trees(scaled(4e6), samples);
     compare_words(scaled(1e6), samples);
-    compare_rows("vector<vector<float>>", scaled(1e5), 1024, samples);
-    compare_rows("the same, short rows", scaled(1e6), 32, samples);
+    compare_rows("`vector<vector<float>>`", scaled(1e5), 1024, samples);
+    compare_rows("The same, short rows", scaled(1e6), 32, samples);
 } catch (const std::exception &failure) {
     std::fprintf(stderr, "cudagen-bench-containers: %s\n", failure.what());
     return 1;

@@ -28,7 +28,6 @@ class A
     }
 
   private:
-    CUDAGEN_FRIEND;
     B *b;
 };
 

@@ -13,6 +13,25 @@ test('containers and classes',
     class_library, class_dispatch, dependencies: [runtime_dep, cmocka_dep]),
   kwargs: class_test)
 
+write_classes = executable('write-classes', 'write_classes.cpp')
+random_environment = environment()
+random_environment.prepend('PKG_CONFIG_PATH', uninstalled_pkgconfig_folder)
+is_sanitized = get_option('b_sanitize') != 'none'
+random_runs = {'1': [meson.get_compiler('cpp').cmd_array()[-1], is_sanitized ? '-fsanitize=' + get_option('b_sanitize') : []]}
+# Another compiler could not link this one's sanitizers.
+clang = find_program('clang++', required: false)
+if clang.found() and not is_sanitized
+  random_runs += {'2': [clang.full_path()]}
+endif
+if have_nvcc
+  random_runs += {'3': [nvcc.full_path(), '-Xcompiler=' + ','.join(nvcc_host_flags)]}
+endif
+foreach seed, compiler : random_runs
+  test('random classes with ' + import('fs').name(compiler[0]), find_program('random-classes'),
+    args: [cudagen, write_classes, seed, compiler], depends: runtime_library,
+    env: random_environment, suite: ['classes', 'property'], timeout: 600)
+endforeach
+
 foreach name : ['g++', 'clang++']
   compiler = find_program(name, required: false)
   if compiler.found()

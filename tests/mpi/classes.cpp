@@ -28,12 +28,29 @@ void send_derived_roots()
     CHECK(own_rank() == 0 || received->coefficients[1] == 2);
 }
 
+void broadcast_containers()
+{
+    Letter own = {{"short", std::string(50, 'x'), ""}, std::make_shared<int>(7), nullptr};
+    Letter *letter = &own;
+    size_t count = 1;
+    CHECK_OK(Letter_mpi_bcast(&letter, &count, 0, MPI_COMM_WORLD));
+    const cudagen::clone_ptr<Letter> owner(own_rank() != 0 ? letter : nullptr);
+    CHECK((letter == &own) == (own_rank() == 0) && letter->lines == own.lines &&
+          *letter->stamp == 7);
+
+    own.speaker = std::make_unique<Speaker>();
+    letter = &own;
+    CHECK_FAILS(Letter_mpi_bcast(&letter, &count, 0, MPI_COMM_WORLD), CUDAGEN_ERROR_HOST_DATA,
+                "means nothing in another process");
+}
+
 } // namespace
 
 void test_classes()
 {
     if (own_rank() < 2)
         send_derived_roots();
+    broadcast_containers();
 
     Piece<2> pieces[] = {{{1, 2}}, {{3, 4}}};
     Curve<1> own(2, pieces), *line = &own;

@@ -3,6 +3,10 @@
 
 #include <cudagen.h>
 
+#include <memory>
+#include <string>
+#include <vector>
+
 template <int Order> struct Piece {
     float coefficients[Order];
 };
@@ -23,6 +27,16 @@ template <int Degree> class Curve
     CUDAGEN_FRIEND;
     size_t n_;
     Piece<Degree + 1> *pieces_;
+};
+
+struct Speaker {
+    virtual ~Speaker() = default;
+};
+
+struct Letter {
+    std::vector<std::string> lines;
+    std::shared_ptr<int> stamp;
+    std::unique_ptr<Speaker> speaker;
 };
 
 #endif

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Compiles the examples in docs/language.md. Usage: docs.sh CUDAGEN
+# Compiles the examples in docs/language.md and docs/cpp.md. Usage: docs.sh CUDAGEN
 #
 # A fenced block whose first line is a comment holding a file name becomes that file, and any other
 # `idl` block a file of its own. A `text` block that opens with "$ cudagen" holds what that prints.
@@ -18,7 +18,7 @@ awk '
         else { print FILENAME ":" NR ": this example would go untested"; exit 1 }
     }
     { print > file }
-' "$page"
+' "$page" "$project/docs/cpp.md"
 
 for printed in *.printed; do
     idl=${printed%.printed}
