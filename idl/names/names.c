@@ -84,7 +84,8 @@ bool check_name(lowering *l, ast_name name, name_role role, bool is_extern)
         return false;
     }
     if (strstr(name.text, "::") != NULL && (!is_extern || l->program->language != LANGUAGE_CPP)) {
-        report(l->log, name.place, "a qualified name needs 'extern' and --lang=c++");
+        report(l->log, name.place, "a qualified name needs %s--lang=c++",
+               is_extern ? "" : "'extern' and ");
         return false;
     }
     if (role != NAMES_FIELD)

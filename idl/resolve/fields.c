@@ -351,6 +351,10 @@ static bool check_flexible(const scope *in, const draft *member)
         r->has_flexible_member = true;
         return true;
     }
+    if (is_deduced(member->base)) {
+        advise(l->log, "remove the extent: a container knows its length");
+        return false;
+    }
     advise(l->log, "add a star if it is a pointer");
     correct(l->log, span_before(f->place), "*");
     return false;

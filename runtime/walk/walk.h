@@ -134,7 +134,7 @@ static inline void visit_bytes(walk_state *self, uintptr_t host, size_t bytes, f
         self->visitor->bytes(self, host, bytes, flags);
 }
 
-/* Tells the visitor of the one element that holds, `offset` bytes in, what `pointer` leads to. */
+/* `pointer` leads `offset` bytes into an element, as for container_of. Reports that element. */
 void cudagen_reach_enclosing(walk_state *self, const void *slot, uintptr_t pointer, size_t offset,
                              const cudagen_type *element, const void *arguments);
 
