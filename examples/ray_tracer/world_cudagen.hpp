@@ -77,7 +77,7 @@ template <> struct cudagen::description<::Paint> : cudagen_detail::cudagen_defau
                 sizeof(CUDAGEN_TYPE_OF(colour_, ::Paint))) < alignof(::Paint));
     }
     static const cudagen_span Paint_cudagen_spans[1];
-    static void Paint_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
+    static CUDAGEN_WALKER Paint_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
             const void *closure);
     CUDAGEN_CLASS_LAYOUT(Paint, (::Paint), 0x3e72e2f677ccea2bU, CUDAGEN_REACHES_CLASS(::Material),
             CUDAGEN_REACHES_CLASS(::Metal), CUDAGEN_CLASS_OFFSET(colour_),
@@ -106,7 +106,7 @@ template <> struct cudagen::description<::Metal> : cudagen_detail::cudagen_defau
                 sizeof(CUDAGEN_TYPE_OF(polish_, ::Metal))) < alignof(::Metal));
     }
     static const cudagen_span Metal_cudagen_spans[2];
-    static void Metal_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
+    static CUDAGEN_WALKER Metal_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
             const void *closure);
     CUDAGEN_CLASS_LAYOUT(Metal, (::Metal), 0x327d62da66d91e13U, CUDAGEN_REACHES_CLASS(::Material),
             CUDAGEN_REACHES_CLASS(::Paint), CUDAGEN_CLASS_OFFSET(colour_),
@@ -132,7 +132,7 @@ template <> struct cudagen::description<::Tiles> : cudagen_detail::cudagen_defau
                 sizeof(CUDAGEN_TYPE_OF(palette_, ::Tiles))) < alignof(::Tiles));
     }
     static const cudagen_span Tiles_cudagen_spans[1];
-    static void Tiles_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
+    static CUDAGEN_WALKER Tiles_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
             const void *closure);
     CUDAGEN_CLASS_LAYOUT(Tiles, (::Tiles), 0xc37a4b71680a2e10U, CUDAGEN_REACHES_CLASS(::Material),
             CUDAGEN_CLASS_OFFSET(palette_), CUDAGEN_REACHES_CLASS(std::vector<::Vector>),
@@ -187,7 +187,7 @@ template <> struct cudagen::description<::Sphere> : cudagen_detail::cudagen_defa
                 sizeof(CUDAGEN_TYPE_OF(material_, ::Sphere))) < alignof(::Sphere));
     }
     static const cudagen_span Sphere_cudagen_spans[3];
-    static void Sphere_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
+    static CUDAGEN_WALKER Sphere_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
             const void *closure);
     CUDAGEN_CLASS_LAYOUT(Sphere, (::Sphere), 0xa8513645a35fdb68U, CUDAGEN_REACHES_CLASS(::Shape),
             CUDAGEN_CLASS_OFFSET(centre_), CUDAGEN_REACHES_CLASS(::Vector),
@@ -215,7 +215,7 @@ template <> struct cudagen::description<::Floor> : cudagen_detail::cudagen_defau
                 alignof(::Floor));
     }
     static const cudagen_span Floor_cudagen_spans[1];
-    static void Floor_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
+    static CUDAGEN_WALKER Floor_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
             const void *closure);
     CUDAGEN_CLASS_LAYOUT(Floor, (::Floor), 0xfe07c399fa8be8f2U, CUDAGEN_REACHES_CLASS(::Shape),
             CUDAGEN_CLASS_OFFSET(material_), CUDAGEN_REACHES_CLASS(::Material))
@@ -272,7 +272,7 @@ template <> struct cudagen::description<::Scene> : cudagen_detail::cudagen_defau
                 cudagen_has_shapes, cudagen_has_width, cudagen_has_height, cudagen_has_pixels);
     }
     static const cudagen_span Scene_cudagen_spans[6];
-    static void Scene_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
+    static CUDAGEN_WALKER Scene_cudagen_walk(cudagen_walk *walk, const void *objects, size_t count,
             const void *closure);
     CUDAGEN_CLASS_LAYOUT(Scene, (::Scene), 0x213e80a5a608699bU, CUDAGEN_CLASS_OFFSET(title),
             CUDAGEN_CLASS_OFFSET(materials),
@@ -304,7 +304,7 @@ inline const cudagen_span cudagen::description<::Paint>::Paint_cudagen_spans[1] 
     {CUDAGEN_OFFSET_OF(colour_, ::Paint), sizeof(CUDAGEN_TYPE_OF(colour_, ::Paint)), CUDAGEN_DATA,
             CUDAGEN_INHERIT, &cudagen::description<::Vector>::Vector_cudagen_type, NULL}};
 
-inline void cudagen::description<::Paint>::Paint_cudagen_walk(cudagen_walk *walk,
+inline CUDAGEN_WALKER cudagen::description<::Paint>::Paint_cudagen_walk(cudagen_walk *walk,
         const void *objects, size_t count, const void *closure)
 {
     for (size_t i = 0; i < count; i++) {
@@ -324,7 +324,7 @@ inline const cudagen_span cudagen::description<::Metal>::Metal_cudagen_spans[2] 
             CUDAGEN_INHERIT, &cudagen::description<::Vector>::Vector_cudagen_type, NULL},
     CUDAGEN_CLASS_SPAN(polish_, DATA, ::Metal)};
 
-inline void cudagen::description<::Metal>::Metal_cudagen_walk(cudagen_walk *walk,
+inline CUDAGEN_WALKER cudagen::description<::Metal>::Metal_cudagen_walk(cudagen_walk *walk,
         const void *objects, size_t count, const void *closure)
 {
     for (size_t i = 0; i < count; i++) {
@@ -342,7 +342,7 @@ inline const cudagen_type cudagen::description<::Metal>::Metal_cudagen_type = {
 inline const cudagen_span cudagen::description<::Tiles>::Tiles_cudagen_spans[1] = {
     cudagen_detail::span_of_member<std::vector<::Vector>>(CUDAGEN_OFFSET_OF(palette_, ::Tiles))};
 
-inline void cudagen::description<::Tiles>::Tiles_cudagen_walk(cudagen_walk *walk,
+inline CUDAGEN_WALKER cudagen::description<::Tiles>::Tiles_cudagen_walk(cudagen_walk *walk,
         const void *objects, size_t count, const void *closure)
 {
     for (size_t i = 0; i < count; i++) {
@@ -371,7 +371,7 @@ inline const cudagen_span cudagen::description<::Sphere>::Sphere_cudagen_spans[3
     cudagen_detail::span_of_member<std::shared_ptr<::Material>>(CUDAGEN_OFFSET_OF(material_,
             ::Sphere))};
 
-inline void cudagen::description<::Sphere>::Sphere_cudagen_walk(cudagen_walk *walk,
+inline CUDAGEN_WALKER cudagen::description<::Sphere>::Sphere_cudagen_walk(cudagen_walk *walk,
         const void *objects, size_t count, const void *closure)
 {
     for (size_t i = 0; i < count; i++) {
@@ -392,7 +392,7 @@ inline const cudagen_type cudagen::description<::Sphere>::Sphere_cudagen_type = 
 inline const cudagen_span cudagen::description<::Floor>::Floor_cudagen_spans[1] = {
     CUDAGEN_CLASS_SPAN(material_, POINTERS, ::Floor)};
 
-inline void cudagen::description<::Floor>::Floor_cudagen_walk(cudagen_walk *walk,
+inline CUDAGEN_WALKER cudagen::description<::Floor>::Floor_cudagen_walk(cudagen_walk *walk,
         const void *objects, size_t count, const void *closure)
 {
     for (size_t i = 0; i < count; i++) {
@@ -406,7 +406,8 @@ inline void cudagen::description<::Floor>::Floor_cudagen_walk(cudagen_walk *walk
 }
 
 inline const cudagen_type cudagen::description<::Floor>::Floor_cudagen_type = {
-    "Floor", sizeof(::Floor), alignof(::Floor), Floor_cudagen_spans, 1, Floor_cudagen_walk, 0, 0,
+    "Floor", sizeof(::Floor), alignof(::Floor), Floor_cudagen_spans, 1, Floor_cudagen_walk, 0,
+    (cudagen_detail::has_tables<::Floor> ? 0 : unsigned{CUDAGEN_HAS_FIXED_LINKS}),
     cudagen_layout_of<::Floor>};
 
 inline const cudagen_span cudagen::description<::Scene>::Scene_cudagen_spans[6] = {
@@ -420,7 +421,7 @@ inline const cudagen_span cudagen::description<::Scene>::Scene_cudagen_spans[6] 
     {CUDAGEN_OFFSET_OF(pixels, ::Scene), sizeof(CUDAGEN_TYPE_OF(pixels, ::Scene)), CUDAGEN_EMBEDDED,
             CUDAGEN_OUT, NULL, NULL}};
 
-inline void cudagen::description<::Scene>::Scene_cudagen_walk(cudagen_walk *walk,
+inline CUDAGEN_WALKER cudagen::description<::Scene>::Scene_cudagen_walk(cudagen_walk *walk,
         const void *objects, size_t count, const void *closure)
 {
     for (size_t i = 0; i < count; i++) {
@@ -439,7 +440,8 @@ inline void cudagen::description<::Scene>::Scene_cudagen_walk(cudagen_walk *walk
 }
 
 inline const cudagen_type cudagen::description<::Scene>::Scene_cudagen_type = {
-    "Scene", sizeof(::Scene), alignof(::Scene), Scene_cudagen_spans, 6, Scene_cudagen_walk, 0, 0,
+    "Scene", sizeof(::Scene), alignof(::Scene), Scene_cudagen_spans, 6, Scene_cudagen_walk, 0,
+    (cudagen_detail::has_tables<::Scene> ? 0 : unsigned{CUDAGEN_HAS_FIXED_LINKS}),
     cudagen_layout_of<::Scene>};
 CUDAGEN_TRANSFERS(Vector, ::Vector) /* Vector_to_device and the other transfers */
 CUDAGEN_TRANSFERS(Material, ::Material) /* Material_to_device and the other transfers */

@@ -15,6 +15,8 @@
 extern "C" {
 #endif
 
+#pragma GCC visibility push(default)
+
 enum { CUDAGEN_TABLE_SLOTS = 256 };
 
 #define CUDAGEN_NOT_VIRTUAL SIZE_MAX
@@ -65,6 +67,8 @@ typedef char *cudagen_demangler(const char *name, char *buffer, size_t *length, 
  */
 void cudagen_virtual_table(cudagen_walk *walk, const void *slot, const cudagen_type *own,
                            cudagen_demangler *demangle);
+
+#pragma GCC visibility pop
 
 #ifdef __cplusplus
 }

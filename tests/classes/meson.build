@@ -10,7 +10,7 @@ class_test = {'suite': 'classes', 'env': 'CUDAGEN_DEVICE=host', 'timeout': 300}
 
 test('containers and classes',
   executable('classes', configure_file(input: 'main.cu', output: 'main.cpp', copy: true),
-    class_library, class_dispatch, dependencies: [runtime_dep, cmocka_dep]),
+    class_library, class_dispatch, dependencies: [shared_runtime_dep, cmocka_dep]),
   kwargs: class_test)
 
 write_classes = executable('write-classes', 'write_classes.cpp')
