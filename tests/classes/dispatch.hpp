@@ -44,9 +44,11 @@ inline void a_function_chooses_the_type(void **)
     });
     assert_true(reinterpret_cast<long_step *>(copy.clone()->first)->inputs[1] == 4);
 
-    const auto bare = std::make_unique<step>(step{relu});
-    host.first = bare.get();
-    assert_true(device_copy<plan>(&host).size() < copy.size());
+    step_with_inputs.n = -1;
+    assert_refused(CUDAGEN_ERROR_HOST_DATA, "long_step.inputs",
+                   [&] { device_copy<plan> other(&host); });
+    step_with_inputs.apply = relu;
+    assert_true(device_copy<plan>(&host).clone()->first->apply == relu);
 }
 
 inline void links_lead_into_the_middle(void **)
