@@ -49,12 +49,15 @@ struct obstack *arena_storage(arena *memory)
     return &memory->storage;
 }
 
-void *arena_allocate(arena *memory, size_t size)
+/* glibc's macros align an address by adding it to NULL, which clang's UBSan reports. */
+#define ALIGNS_FROM_NULL __attribute__((no_sanitize("pointer-overflow")))
+
+ALIGNS_FROM_NULL void *arena_allocate(arena *memory, size_t size)
 {
     return memset(obstack_alloc(arena_storage(memory), (int)size), 0, size);
 }
 
-void *arena_copy(arena *memory, const void *value, size_t size)
+ALIGNS_FROM_NULL void *arena_copy(arena *memory, const void *value, size_t size)
 {
     return obstack_copy(arena_storage(memory), value, (int)size);
 }
@@ -69,7 +72,7 @@ size_t arena_text_length(arena *memory)
     return obstack_object_size(arena_storage(memory));
 }
 
-char *arena_finish_text(arena *memory)
+ALIGNS_FROM_NULL char *arena_finish_text(arena *memory)
 {
     obstack_1grow(arena_storage(memory), '\0');
     return obstack_finish(&memory->storage);

@@ -163,7 +163,7 @@ const type *lower_standard_type(const scope *in, const ast_type *written,
             return NULL;
         APPEND(l->memory, result->template_arguments, argument);
     }
-    if (facts->form == STANDARD_ARRAY)
+    if (facts->form == STANDARD_ARRAY && places.count > 0)
         return as_inline_array(l, result, LAST(places));
     return facts->form == STANDARD_UNIQUE ? as_pointer_type(l, result) : result;
 }

@@ -40,7 +40,8 @@ static void digest_bite(digester *self)
 static void count_bytes_met(digester *self)
 {
     const size_t image_size = self->walk.copy->placed->image_size;
-    if ((self->shared->bytes_met += self->bytes_met) > MOST_IMAGES * image_size ||
+    const size_t met_before = atomic_fetch_add(&self->shared->bytes_met, self->bytes_met);
+    if (met_before + self->bytes_met > MOST_IMAGES * image_size ||
         self->stack.count > TASKS_ALWAYS_ALLOWED + image_size / IMAGE_BYTES_PER_TASK)
         cudagen_refuse(&self->walk.base.walk, "meets objects again");
     self->bytes_met = 0;

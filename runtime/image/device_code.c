@@ -73,7 +73,7 @@ static const cudagen_code *require_device_side(failure *first, const cudagen_cod
 static bool load_word(transfer *link, code_word *word)
 {
     const bool is_table = word->code->type != NULL;
-    if (!check_methods(&link->call.failure, word->code))
+    if (is_table && !check_methods(&link->call.failure, word->code))
         return false;
     if (link->device->find_symbol == NULL) {
         word->device = word->host;

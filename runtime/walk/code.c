@@ -59,7 +59,8 @@ static code_word *add_code_word(kind_table *kinds, const cudagen_code *code, uin
     if (added == NULL)
         return NULL;
     *added = (code_word){host, 0, code, listed, false, offset, kinds->code_words};
-    return kinds->code_words = added;
+    kinds->code_words = added;
+    return added;
 }
 
 static void refuse_in_message(walk_state *self, const char *what)

@@ -113,6 +113,12 @@ static bool may_have_fixed_links(const object_kind *kind)
            kind->size <= LARGEST_PROBED && type->alignment <= GRANULE;
 }
 
+static const link_table *remember(object_kind *kind, const link_table *links)
+{
+    kind->links = links;
+    return links;
+}
+
 const link_table *cudagen_list_links(kind_table *table, object_kind *kind)
 {
     static const link_table none;
@@ -124,13 +130,13 @@ const link_table *cudagen_list_links(kind_table *table, object_kind *kind)
                                    .bytes = probe_bytes,
                                    .scratch = probe_reference};
     if (!may_have_fixed_links(kind))
-        return kind->links = &none;
+        return remember(kind, &none);
     /* An extent that cannot be evaluated is no error as long as its pointers are NULL. */
     failure ignored = {0};
     link_probe probe = {0};
     cudagen_start_walk(&probe.base, &prober, &ignored, table, NULL);
     if (!run_probe(&probe, kind))
-        return kind->links = &none;
+        return remember(kind, &none);
 
     spin_acquire(&table->lock);
     link_table *const made =
@@ -140,5 +146,5 @@ const link_table *cudagen_list_links(kind_table *table, object_kind *kind)
         return &none;
     made->count = probe.count;
     memcpy(made->links, probe.links, probe.count * sizeof(fixed_link));
-    return kind->links = made;
+    return remember(kind, made);
 }
