@@ -31,7 +31,7 @@ const device_table cudagen_cuda_device = {.enter = cuda_enter};
 
 /* The build writes this from kernel/pages.cu. Without it the host does the kernel's work. */
 #ifdef CUDAGEN_HAVE_KERNEL
-#include "kernel_image.h"
+#include <kernel_image.h>
 #else
 static const unsigned char *const kernel_image = NULL;
 #endif

@@ -155,15 +155,16 @@ static size_t walk_some(sample *self, sampled_objects objects, size_t first, siz
     return count;
 }
 
-/* Takes the oldest and the newest objects in turn, to see both the top and the bottom of a tree. */
+/* Goes depth first and then breadth first, to see both the bottom and the top of a tree. */
 static void walk_sample(sample *self)
 {
     visit_roots(&self->walk);
-    for (size_t turn = 0, n_walked = 0;
-         n_walked < SAMPLED_OBJECTS && self->first_waiting < self->end_waiting; turn++)
-        n_walked += walk_some(
-            self, self->waiting[turn % 2 == 0 ? self->first_waiting++ : --self->end_waiting], 0,
-            SAMPLED_ELEMENTS);
+    for (size_t n_walked = 0;
+         n_walked < SAMPLED_OBJECTS && self->first_waiting < self->end_waiting;)
+        n_walked += walk_some(self,
+                              self->waiting[n_walked >= SAMPLED_OBJECTS / 2 ? self->first_waiting++
+                                                                            : --self->end_waiting],
+                              0, SAMPLED_ELEMENTS);
 
     self->is_searching = true;
     size_t allowance = self->plan->effort == QUICK_PLAN ? QUICK_SEARCH : THOROUGH_SEARCH;

@@ -81,10 +81,12 @@ static void place_batch(void *job, size_t batch)
     arena memory = {0};
     arena *const owner = marks->n_pages > PAGES_IN_A_BATCH ? &memory : &placed->memory;
     bool last_was_full = false;
+    size_t n_pointer_pages = 0;
     for (size_t i = first; i < first + count; i++) {
         const marked_page page = cudagen_marked_page(state->call, marks, marks->pages[i]);
         if (page.has_anchors)
             state->has_anchors = true;
+        n_pointer_pages += (page.some & FLAG(POINTER)) != 0;
         const bool is_full = page.all & FLAG(ROOM);
         if (is_full && last_was_full) {
             state->cells[i] = state->cells[i - 1];
@@ -105,6 +107,7 @@ static void place_batch(void *job, size_t batch)
         placed->offsets[i] =
             cudagen_simd_steps(state->call->instructions)->find_room(state->cells[i], &room);
     }
+    placed->n_pointer_pages += n_pointer_pages;
     spin_acquire(&state->lock);
     cudagen_adopt_arena(&placed->memory, &memory);
     spin_release(&state->lock);

@@ -7,6 +7,8 @@
 enum {
     /* Below this size the kernel's fixed costs outweigh what it saves. */
     SMALLEST_HELPED_IMAGE = 4 << 20,
+    /* With fewer pointers than this, plain copies are quicker. */
+    PAGES_PER_POINTER_PAGE = 32,
     /* The tables may add one part in this many to a copy. */
     IMAGE_PER_TABLE_BYTE = 10,
     /* The tables are written in parts. One holds a region's pages. */
@@ -63,6 +65,7 @@ size_t cudagen_size_of_tables(const image_transfer *self)
     const size_t bytes = lay_out_tables(placed).end;
     const bool pays = self->link->device == &cudagen_cuda_device &&
                       placed->image_size >= SMALLEST_HELPED_IMAGE &&
+                      placed->n_pointer_pages >= placed->n_pages / PAGES_PER_POINTER_PAGE &&
                       bytes <= placed->image_size / IMAGE_PER_TABLE_BYTE;
     return suits_kernel(record) && (pays || self->link->kernel_use == KERNEL_ALWAYS) &&
                    cudagen_may_launch(self)

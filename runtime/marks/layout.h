@@ -18,6 +18,8 @@ typedef struct layout {
     const mark_set *marks;
     /* The pages that have room, in address order. `offsets` has one more entry: the image's end. */
     size_t n_pages;
+    /* About how many of them have pointers. */
+    atomic_size_t n_pointer_pages;
     uintptr_t *addresses;
     size_t *offsets;
     const cell **cells;

@@ -3,8 +3,11 @@
 
 #include "walk/host_memory.h"
 
-/* Longer scans are remembered, since many pointers may share the tail. */
-enum { SHORT_SCAN_BYTES = 1024 };
+/*
+ * Longer scans are remembered, since many pointers may share the tail. That takes a lock, so the
+ * lower limit holds only once a thread has seen two arrays end together.
+ */
+enum { SHORT_SCAN_BYTES = 1024, UNSHARED_SCAN_BYTES = 64 << 10 };
 
 static size_t find_nul(cudagen_walk *walk, const void *elements, size_t limit,
                        const void *arguments)
@@ -35,6 +38,13 @@ static uintptr_t scan_far(walk_state *self, uintptr_t begin, uintptr_t limit,
     return past;
 }
 
+static void note_tail(walk_state *self, uintptr_t terminator)
+{
+    uintptr_t *const recent = &self->recent_tails[scramble(terminator) >> (64 - RECENT_TAIL_BITS)];
+    self->shares_tails |= *recent == terminator;
+    *recent = terminator;
+}
+
 static size_t terminated_bytes(walk_state *self, uintptr_t pointer, const cudagen_terminator *end,
                                const void *arguments)
 {
@@ -44,11 +54,15 @@ static size_t terminated_bytes(walk_state *self, uintptr_t pointer, const cudage
     check_readable(self, begin, size);
     const uintptr_t limit = self->walk.image != 0 ? self->walk.image + self->walk.image_size
                                                   : begin + MOST_EXTENT_BYTES;
-    const size_t near_bytes = smaller(larger(SHORT_SCAN_BYTES, size), limit - begin);
+    const size_t near_bytes = smaller(
+        larger(self->shares_tails ? SHORT_SCAN_BYTES : UNSHARED_SCAN_BYTES, size), limit - begin);
     const size_t near = size == 1 ? near_bytes : near_bytes / size;
     const size_t index = end->find(&self->walk, (const void *)begin, near, arguments);
-    if (LIKELY(index < near))
+    if (LIKELY(index < near)) {
+        if (index * size >= SHORT_SCAN_BYTES)
+            note_tail(self, begin + index * size);
         return (index + 1) * size;
+    }
     const uintptr_t past = scan_far(self, begin + near * size, limit, end, arguments);
     if (past == 0)
         cudagen_refuse(&self->walk, "the array at %p has no terminator", (void *)pointer);

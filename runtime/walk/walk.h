@@ -62,7 +62,7 @@ typedef struct visitor {
     void (*scratch)(walk_state *self, const reference *found);
 } visitor;
 
-enum { READABLE_REGIONS = 256 };
+enum { READABLE_REGIONS = 256, RECENT_TAIL_BITS = 5 };
 
 /* One thread's state in a walk. A visitor's own state is a struct that starts with this one. */
 struct walk_state {
@@ -80,6 +80,9 @@ struct walk_state {
     bool is_sanitized;
     /* Each is 0, or the number plus one of a region in which something was found readable. */
     uintptr_t readable_regions[READABLE_REGIONS];
+    /* Where some long terminated arrays have ended, and whether two did so in one place. */
+    uintptr_t recent_tails[1 << RECENT_TAIL_BITS];
+    bool shares_tails;
     /* The last type whose bit-fields were read through a pointer, and its bytes. */
     const cudagen_type *bit_field_holder;
     const struct outline *bit_field_outline;
