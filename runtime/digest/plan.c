@@ -42,7 +42,7 @@ typedef struct sample {
     /* Set while long tables are searched: targets are only looked up. */
     bool is_searching;
     sampled_link *walked;
-    size_t n_links, n_arrays, n_targets, first_waiting, end_waiting;
+    size_t n_links, n_arrays, n_targets, n_waiting;
     sampled_link links[MOST_LINKS];
     sampled_objects arrays[MOST_ARRAYS], waiting[MOST_TARGETS];
     /* A hash table of the objects reached. */
@@ -137,8 +137,8 @@ static void sample_elements(walk_state *base, const reference *found)
                                      cudagen_keep_arguments(&self->walk, element, found->arguments),
                                      found->target.host, found->count};
     remember_objects(self, &reached);
-    if (self->end_waiting < MOST_TARGETS)
-        self->waiting[self->end_waiting++] = reached;
+    if (self->n_waiting < MOST_TARGETS)
+        self->waiting[self->n_waiting++] = reached;
 }
 
 /* Returns how many objects it has walked. */
@@ -155,16 +155,32 @@ static size_t walk_some(sample *self, sampled_objects objects, size_t first, siz
     return count;
 }
 
-/* Goes depth first and then breadth first, to see both the bottom and the top of a tree. */
+static void reverse_waiting(sample *self, size_t first)
+{
+    for (size_t end = self->n_waiting; first + 1 < end; first++, end--) {
+        const sampled_objects early = self->waiting[first];
+        self->waiting[first] = self->waiting[end - 1];
+        self->waiting[end - 1] = early;
+    }
+}
+
+/*
+ * Goes depth first and then breadth first, to see both the bottom and the top of a tree. Of two
+ * links that undo each other, the one taken first is kept. A quick plan takes the earlier field
+ * first, and a thorough one the later.
+ */
 static void walk_sample(sample *self)
 {
     visit_roots(&self->walk);
-    for (size_t n_walked = 0;
-         n_walked < SAMPLED_OBJECTS && self->first_waiting < self->end_waiting;)
-        n_walked += walk_some(self,
-                              self->waiting[n_walked >= SAMPLED_OBJECTS / 2 ? self->first_waiting++
-                                                                            : --self->end_waiting],
-                              0, SAMPLED_ELEMENTS);
+    size_t n_walked = 0;
+    while (n_walked < SAMPLED_OBJECTS * 3 / 4 && self->n_waiting > 0) {
+        const size_t top = --self->n_waiting;
+        n_walked += walk_some(self, self->waiting[top], 0, SAMPLED_ELEMENTS);
+        if (self->plan->effort == QUICK_PLAN)
+            reverse_waiting(self, top);
+    }
+    for (size_t i = 0; n_walked < SAMPLED_OBJECTS && i < self->n_waiting; i++)
+        n_walked += walk_some(self, self->waiting[i], 0, SAMPLED_ELEMENTS);
 
     self->is_searching = true;
     size_t allowance = self->plan->effort == QUICK_PLAN ? QUICK_SEARCH : THOROUGH_SEARCH;

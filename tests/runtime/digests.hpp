@@ -4,6 +4,7 @@
 
 #include <sys/mman.h>
 #include <unistd.h>
+#include <utility>
 
 extern "C" int order;
 
@@ -91,6 +92,42 @@ DIGEST_TEST(graphs_move_data_alone_from_an_array_or_a_list_of_vertices)
     graph[0].rank = 3;
     assert_moves_only_data(network_update_device(e, &listed));
     assert_on_device(e->vertices[0]->rank == 3);
+}
+
+DIGEST_TEST(a_list_moves_data_alone_whichever_link_is_declared_first)
+{
+    heap memory;
+    backward *const first = memory.array<backward>(1);
+    backward *last = first;
+    for (int i = 0; i < 3000; i++)
+        last = last->next = memory.of<backward>({{last, nullptr, i}});
+    first->previous = last;
+    backward root = {nullptr, first, 0};
+    SEND(backward, d, &root);
+    last->age = -1;
+    assert_moves_only_data(backward_update_device(d, &root));
+    assert_on_device(d->next->previous->age == -1);
+}
+
+inline fork_node *linked_leaves(heap &memory, int depth, fork_node *&next_leaf)
+{
+    fork_node *const made = memory.array<fork_node>(1);
+    made->n = depth > 0 ? 4 : 0;
+    for (int i = made->n; i-- > 0;)
+        made->children[i] = linked_leaves(memory, depth - 1, next_leaf);
+    if (depth == 0)
+        made->next_leaf = std::exchange(next_leaf, made);
+    return made;
+}
+
+DIGEST_TEST(a_tree_with_linked_leaves_moves_data_alone)
+{
+    heap memory;
+    fork_node *leaf = nullptr, *const root = linked_leaves(memory, 7, leaf);
+    SEND(fork_node, d, root);
+    KERNEL(fork_node *at = d; while (at->n > 0) at = at->children[0]; at->next_leaf->age = 8);
+    assert_moves_only_data(fork_node_from_device(root, d));
+    assert_int_equal(leaf->next_leaf->age, 8);
 }
 
 DIGEST_TEST(a_ring_moves_data_alone)

@@ -473,6 +473,7 @@ TEST(growth_tells_of_an_object_with_its_flexible_array)
 #if defined(__SANITIZE_ADDRESS__) && !defined(__CUDACC__)
 TEST(growth_is_watched_by_address_sanitizer)
 {
+    const setting kernel("CUDAGEN_KERNEL", "auto");
     chain host = {};
     SEND_WITH(with_reserve(100), chain, d, &host);
     chain *const added = d->next = allocate<chain>(pool);

@@ -260,6 +260,7 @@ TEST(a_push_over_inline_capacity_walks_only_if_more_is_used)
 #if defined(__SANITIZE_ADDRESS__) && !defined(__CUDACC__)
 TEST(the_host_device_poisons_the_gaps_between_blocks)
 {
+    const setting kernel("CUDAGEN_KERNEL", "auto");
     heap memory;
     const directed host = {
         99, memory.array<float>(200), nullptr, memory.array<float>(99), nullptr, nullptr};
