@@ -16,5 +16,6 @@
     X(Boxes)                                                                                       \
     X(Rows)                                                                                        \
     X(Tree)                                                                                        \
-    X(ShuffledBoxes) X(PowerLaw) X(List) X(Strings) X(KdTree) X(Flat) X(Template) X(HashTable)     \
-        X(Octree) X(Json) X(Mesh) X(BTree) X(TrainingSet)
+    X(ShuffledBoxes)                                                                               \
+    X(PowerLaw) X(List) X(Strings) X(KdTree) X(Flat) X(Template) X(HashTable) X(Octree) X(Json)    \
+        X(Mesh) X(BTree) X(TrainingSet)

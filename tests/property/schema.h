@@ -77,7 +77,8 @@ struct field {
     const shape *shape;
     attribute attribute;
     bool is_bit_field;
-    /* By an expression of its own record; by an extent, which unlike an argument is never unused. */
+    /* By an expression of its own record; by an extent, which unlike an argument is never unused.
+     */
     bool is_named, is_in_extent;
     size_t offset;
 };
