@@ -11,11 +11,8 @@
 #include "training_set.hpp"
 
 // The shapes that grow with the scale, in the tables' order.
+// clang-format off
 #define BENCH_SHAPES(X)                                                                            \
-    X(Graph)                                                                                       \
-    X(Boxes)                                                                                       \
-    X(Rows)                                                                                        \
-    X(Tree)                                                                                        \
-    X(ShuffledBoxes)                                                                               \
-    X(PowerLaw) X(List) X(Strings) X(KdTree) X(Flat) X(Template) X(HashTable) X(Octree) X(Json)    \
-        X(Mesh) X(BTree) X(TrainingSet)
+    X(Graph) X(Boxes) X(Rows) X(Tree) X(ShuffledBoxes) X(PowerLaw) X(List) X(Strings) X(KdTree)    \
+    X(Flat) X(Template) X(HashTable) X(Octree) X(Json) X(Mesh) X(BTree) X(TrainingSet)
+// clang-format on

@@ -65,6 +65,7 @@ static bool check_tag(lowering *l, const ast_type *written, symbol *named)
 static symbol *find_named(const scope *in, const ast_type *written, bool may_be_unknown)
 {
     lowering *l = in->l;
+    const bool is_qualified = strchr(written->name.text, ':') != NULL;
     const bool has_angles = written->angle_arguments.text != NULL;
     symbol *named = find_symbol(l, written->name.text);
     if (named != NULL && named->declared.kind >= DECLARED_CONSTANT) {
@@ -80,11 +81,11 @@ static symbol *find_named(const scope *in, const ast_type *written, bool may_be_
         report_unknown_type(in, written);
         return NULL;
     }
-    if ((has_angles || strchr(written->name.text, ':')) && l->program->language != LANGUAGE_CPP) {
+    if ((has_angles || is_qualified) && l->program->language != LANGUAGE_CPP) {
         report(l->log, written->place, "this C++ type needs --lang=c++");
         return NULL;
     }
-    return has_angles || written->tag != TAG_NONE || strchr(written->name.text, ':') ||
+    return has_angles || written->tag != TAG_NONE || is_qualified ||
                    check_name(l, written->name, NAMES_FIELD, true)
                ? undeclared(l, written, DECLARED_OPAQUE)
                : NULL;

@@ -183,7 +183,9 @@ static bool classify_block(const position_in_field *where, const term *place, ob
     const sharers others = find_sharers(where, place, base);
     const bool is_inline = base->kind == TERM_ARRAY && base->a->kind == TERM_MEMBER &&
                            base->a->a == where->view.object;
-    result->owner = others.owner != where->field || where->level > 0 ? others.owner : NULL;
+    const bool owns_itself =
+        others.owner != NULL && others.owner == where->field && where->level == 0;
+    result->owner = owns_itself ? NULL : others.owner;
     result->is_cursor = result->owner != NULL || is_inline;
     result->is_shared = others.is_held_elsewhere || result->owner != NULL;
     result->kind = SEEN_INSIDE;

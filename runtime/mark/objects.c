@@ -28,7 +28,8 @@ static void note_largest_array(marker *self, const task *objects)
     if (kind->mixes_arguments || (known != NULL && known->count >= count))
         return;
     element_test *const noted = cudagen_allocate(&self->temporary, sizeof *noted);
-    cudagen_need_memory(&self->base, noted != NULL);
+    if (noted == NULL)
+        cudagen_abandon_for_memory(&self->base);
     const uintptr_t pointer =
         objects->host + objects->shift - self->base.walk.image + self->base.walk.device;
     *noted = test_for_elements(pointer, count, kind->size);

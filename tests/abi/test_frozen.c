@@ -65,7 +65,7 @@ static void every_call_works(void **state)
     host.last->length = 2;
     host.last->samples[1] = 22;
 
-    frozen *device = NULL, *clone = NULL, view;
+    frozen *device = NULL, *clone = NULL, view = {0};
     assert_int_equal(frozen_to_device(&device, &host, 1), CUDAGEN_OK);
     assert_is_copy(device);
     assert_true(device->halo[-1] == 6 && device->halo[2] == 9);

@@ -25,7 +25,7 @@ void send_derived_roots()
     CHECK_FAILS(pass(2), CUDAGEN_ERROR_ARGUMENT, "the roots are derived objects of 12 bytes");
     CHECK_OK(pass(1));
     const cudagen::clone_ptr<Piece<2>> owner(received);
-    CHECK(own_rank() == 0 || received->coefficients[1] == 2);
+    CHECK(own_rank() == 0 || (received != nullptr && received->coefficients[1] == 2));
 }
 
 void broadcast_containers()

@@ -250,8 +250,9 @@ static void walk_pointer(walker *w, const shape *form, uintptr_t address, const 
 static void queue_record(walker *w, visit wanted)
 {
     uint32_t *const latest = &w->latest_visits[cell_of(w->memory, wanted.names.self, 1)];
-    for (uint32_t i = *latest; i != 0; i = w->result.visits.items[i - 1].earlier) {
-        const visit *const old = &w->result.visits.items[i - 1];
+    const visit *const visits = w->result.visits.items;
+    for (uint32_t i = *latest; visits != NULL && i != 0; i = visits[i - 1].earlier) {
+        const visit *const old = &visits[i - 1];
         if (old->record == wanted.record && old->way == wanted.way &&
             memcmp(&old->names, &wanted.names, sizeof wanted.names) == 0)
             return;

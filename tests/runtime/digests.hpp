@@ -6,8 +6,6 @@
 #include <unistd.h>
 #include <utility>
 
-extern "C" int order;
-
 #define DIGEST_TEST(name)                                                                          \
     static void name##_body();                                                                     \
     TEST(name)                                                                                     \

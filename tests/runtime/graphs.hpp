@@ -105,8 +105,6 @@ TEST(one_new_edge_in_a_large_graph_is_noticed_before_anything_is_written)
     assert_on_device(d[0].rank == 7);
 }
 
-extern "C" int order;
-
 TEST(a_global_may_change_what_the_edges_of_a_large_graph_lead_to)
 {
     heap memory;

@@ -5,6 +5,8 @@
 #include "checks.hpp"
 #include "shapes_cudagen.h"
 
+extern "C" int order;
+
 // Each vertex i leads to the next i % 5 vertices.
 inline vertex *ring_graph(heap &memory, size_t count)
 {
