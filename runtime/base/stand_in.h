@@ -17,6 +17,11 @@ static ALWAYS_INLINE bool looks_like_address(uintptr_t pointer)
     return pointer >= LOWEST_ADDRESS && pointer >> ADDRESS_BITS == 0;
 }
 
+static ALWAYS_INLINE bool looks_like_stand_in(uintptr_t pointer)
+{
+    return looks_like_address(pointer ^ STAND_IN_TAG);
+}
+
 /* Turns an address into its stand-in. */
 static ALWAYS_INLINE uintptr_t stand_in_for(uintptr_t host)
 {

@@ -31,6 +31,8 @@ typedef struct reshaping {
     mark_set *losses;
     /* `linked`, with what the unlinked objects reach. */
     mark_set *after;
+    /* Whether some idle pointer on the host holds junk that looks like a stand-in. */
+    bool has_look_alike;
 } reshaping;
 
 static void render_in(byte_mask *mask, const reshaping *state, const mark_set *marks,
@@ -292,6 +294,42 @@ static uintptr_t find_changed_fixed_pointer(const void *job, const marked_page *
     return 0;
 }
 
+static uintptr_t find_look_alike(const void *job, const marked_page *page)
+{
+    const reshaping *const state = job;
+    if (!(page->some & FLAG(IDLE)))
+        return 0;
+    byte_mask slots;
+    cudagen_render(&slots, page, FLAG_IDLE);
+    FOR_EACH_BYTE(position, &slots)
+    if (looks_like_stand_in(load_pointer(
+            cudagen_real_address(&state->self->record->placed.reserve, page->address + position))))
+        return page->address + position;
+    return 0;
+}
+
+/* Beside a look-alike, a stand-in that a kernel has moved may be either. */
+static uintptr_t find_ambiguous_pointer(const void *job, const marked_page *page)
+{
+    const reshaping *const state = job;
+    if (!state->has_look_alike || !(page->some & FLAG(IDLE)))
+        return 0;
+    const layout *const placed = &state->self->record->placed;
+    byte_mask slots, known;
+    cudagen_render(&slots, page, FLAG_IDLE);
+    render_in(&known, state, state->before, page, FLAG_HELD);
+    FOR_EACH_BYTE(position, &slots)
+    {
+        const uintptr_t slot = page->address + position, device = pointer_in_image(state, slot);
+        if (looks_like_stand_in(device) &&
+            (!test_bit(known.words, position) ||
+             device != pointer_for_device(
+                           placed, load_pointer(cudagen_real_address(&placed->reserve, slot)))))
+            return slot;
+    }
+    return 0;
+}
+
 /* The new shape may depend on bytes that do not return, such as an appended element's @in count. */
 static uintptr_t find_shape_left_behind(const void *job, const marked_page *page)
 {
@@ -401,6 +439,10 @@ static bool check_future_host(reshaping *state)
          "leads, on the device, to a string that runs over a pointer"},
         {find_freed, false, FLAG_HELD, CUDAGEN_ERROR_DEVICE_DATA,
          "leads, on the device, to memory that AddressSanitizer reports as freed"},
+        {find_ambiguous_pointer, false, FLAG_IDLE, CUDAGEN_ERROR_DEVICE_DATA,
+         "was moved on the device, and cannot be told from the junk in an unused pointer; set "
+         "unused "
+         "pointers to NULL before sending"},
         {find_shape_left_behind, false, FLAG_SHAPE, CUDAGEN_ERROR_DEVICE_DATA,
          "depends on a pointer, count or tag that differs on the device and does not return"},
         {find_unwalked_outsider, true, FLAG_POINTER, CUDAGEN_ERROR_DEVICE_DATA,
@@ -411,6 +453,8 @@ static bool check_future_host(reshaping *state)
          "has a union with a @host member, which both the host and a kernel have changed"},
     };
     image_transfer *const self = state->self;
+    state->has_look_alike =
+        cudagen_search_pages(&self->link->call, state->before, find_look_alike, state) != 0;
     for (size_t i = 0; i < sizeof checks / sizeof *checks; i++) {
         const bool is_old = checks[i].is_in_old_shape;
         const uintptr_t address = cudagen_search_pages(

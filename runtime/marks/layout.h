@@ -103,7 +103,7 @@ static inline uintptr_t pointer_for_host(const layout *placed, uintptr_t device)
     const uintptr_t code = code_for_host(placed->code_words, device);
     if (code != 0)
         return code;
-    return looks_like_address(device ^ STAND_IN_TAG) ? device ^ STAND_IN_TAG : device;
+    return looks_like_stand_in(device) ? device ^ STAND_IN_TAG : device;
 }
 
 /* The reserve address of a device pointer into the image's part of the reserve, or 0. */

@@ -70,6 +70,19 @@ TEST(a_pointer_whose_condition_fails_follows_its_record)
     assert_true(!host[0].present && host[0].p == &b && host[1].present && host[1].p == &a);
 }
 
+TEST(junk_that_looks_like_a_stand_in_stays_or_is_refused)
+{
+    int value = 0, *const look_alike = reinterpret_cast<int *>(uintptr_t{0x7ff5000010000300});
+    optional host[] = {{0, look_alike}, {0, nullptr}, {1, &value}};
+    SEND(optional, d, host, 3);
+    KERNEL(d[1] = d[2]);
+    assert_ok(optional_from_device(host, d));
+    assert_true(host[0].p == look_alike && host[1].p == &value);
+    KERNEL(reverse(d, 2));
+    assert_fails(optional_from_device(host, d), CUDAGEN_ERROR_DEVICE_DATA, "optional.p");
+    assert_true(host[0].p == look_alike && host[1].p == &value);
+}
+
 TEST(records_whose_counts_do_not_return_cannot_be_sorted)
 {
     int pool[8] = {};
