@@ -123,8 +123,9 @@ const type *lower_base_type(const scope *in, const ast_type *written, bool may_b
         find_symbol(l, name) == NULL)
         return lower_standard_type(in, written, find_standard(name));
 
-    symbol *named = written->words.count > 0 ? builtin_of_words(l, written)
-                                             : find_named(in, written, may_be_unknown);
+    symbol *named = written->words.count > 0 || name == NULL
+                        ? builtin_of_words(l, written)
+                        : find_named(in, written, may_be_unknown);
     if (named == NULL)
         return NULL;
 

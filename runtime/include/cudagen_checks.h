@@ -207,13 +207,27 @@ constexpr bool cudagen_lacks_member = false;
  * `uses` reads each from cudagen_it, and is in parentheses.
  */
 #if defined __cplusplus && __cplusplus >= 201703L
+extern "C++" {
+namespace cudagen_detail
+{
+/* Under -fno-access-control private fields seem within reach, but still cannot be counted. */
+class with_private_field
+{
+    [[maybe_unused]] int field;
+};
+template <class T, class = void> inline constexpr bool reaches_field = false;
+template <class T> inline constexpr bool reaches_field<T, decltype((void)&T::field)> = true;
+inline constexpr bool checks_access = !reaches_field<with_private_field>;
+} // namespace cudagen_detail
+}
 /* clang-format off */
 #define CUDAGEN_COUNT_NAMES(pointer, first, uses, ...)                                             \
     [](auto *cudagen_object) {                                                                     \
         using cudagen_class = std::remove_cv_t<std::remove_pointer_t<decltype(cudagen_object)>>;   \
         const auto cudagen_use = [](auto *cudagen_it)                                              \
             -> decltype((void)uses, &std::remove_pointer_t<decltype(cudagen_it)>::first) { return {}; }; \
-        if constexpr (std::is_invocable_v<decltype(cudagen_use), cudagen_class *>) {               \
+        if constexpr (cudagen_detail::checks_access &&                                             \
+                      std::is_invocable_v<decltype(cudagen_use), cudagen_class *>) {               \
             if constexpr (std::is_same_v<decltype(cudagen_use((cudagen_class *)nullptr)),          \
                                          decltype(cudagen_class::first) cudagen_class::*>) {       \
                 [[maybe_unused]] auto &[__VA_ARGS__] = *cudagen_object; /* the IDL must list every field */ \
