@@ -99,6 +99,14 @@ static ALWAYS_INLINE unsigned count_bits(uint64_t word)
 #endif
 }
 
+static ALWAYS_INLINE size_t count_bits_in(const uint64_t *words, size_t n_words)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < n_words; i++)
+        count += count_bits(words[i]);
+    return count;
+}
+
 /* `count` is from 1 to 64. */
 static inline uint64_t low_bits(size_t count)
 {

@@ -8,7 +8,6 @@ enum {
     /* Longer extents take the full checks, and the longest are shared among the threads. */
     SHORT_BYTES = 4096,
     SHARED_BYTES = 64 << 10,
-    FETCHED_BYTES = 256,
     /* Memory this near to the last target is on its way to the cache already. */
     NEAR_BYTES = 1024
 };
@@ -39,10 +38,7 @@ static ALWAYS_INLINE cached_link *link_for(digester *self, const cudagen_type *e
 static ALWAYS_INLINE void add_task(digester *self, task added)
 {
     self->bytes_met += added.bytes;
-    __builtin_prefetch((const void *)added.host);
-    __builtin_prefetch((const void *)(added.host + smaller(added.bytes, FETCHED_BYTES) - 1));
-    for (size_t offset = 64; offset + 1 < smaller(added.bytes, FETCHED_BYTES); offset += 64)
-        __builtin_prefetch((const void *)(added.host + offset));
+    prefetch_extent(added.host, added.bytes);
     cudagen_need_memory(&self->walk.base, push_task(&self->stack, added));
 }
 
@@ -90,7 +86,7 @@ static ALWAYS_INLINE void follow_link(digester *self, cached_link *link, const v
         return;
     const task objects = task_for(self, link, host, count, arguments);
     if (link->is_dead_end && host - link->last_target < NEAR_BYTES) {
-        for (size_t offset = 0; offset < FETCHED_BYTES; offset += 64)
+        for (size_t offset = 0; offset < PREFETCHED_BYTES; offset += 64)
             prefetch_ahead(host + offset);
         self->sum += terms_of_objects(self->key, &objects);
     } else {

@@ -165,12 +165,8 @@ static bool relay_block(scratch_relay *relay, size_t source, range target, size_
 /* The old copy's block for the same field of the same object, or NULL. */
 static const scratch_block *earlier_scratch(const image_copy *old, const scratch_block *block)
 {
-    const mark_set *const marks = old->first_marks;
-    const size_t index = cudagen_first_scratch_from(marks, block->slot);
-    const bool has_survived = index < marks->n_scratch &&
-                              marks->scratch[index].slot == block->slot &&
-                              cudagen_has_flag(old->last_marks, block->slot, FLAG_HELD);
-    return has_survived ? &marks->scratch[index] : NULL;
+    const scratch_block *const then = cudagen_scratch_at(old->first_marks, block->slot);
+    return then != NULL && cudagen_has_flag(old->last_marks, block->slot, FLAG_HELD) ? then : NULL;
 }
 
 static bool carry_scratch(image_transfer *self, const image_copy *old)

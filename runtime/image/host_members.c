@@ -9,7 +9,7 @@
 bool cudagen_reserve_host_members(image_transfer *self)
 {
     image_copy *const record = self->record;
-    if (!record->kinds.has_host_members || record->host_members != NULL)
+    if (!(record->kinds.flags_in_use & FLAG(HOST_MEMBER)) || record->host_members != NULL)
         return true;
     /* The block is laid out as the image is. Pages of it that are never written cost no memory. */
     record->host_members = calloc(1, end_of_reserve(&record->placed.reserve));

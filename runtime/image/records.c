@@ -52,10 +52,7 @@ static void find_shape(word_mask roles[N_WORD_ROLES], record_sweep *state, const
     if (page->some & FLAG(TEXT)) {
         cudagen_render(&bytes, page, FLAG_TEXT);
         state->steps->find(&roles[TEXT_WORD], &bytes, 0xff);
-        size_t count = 0;
-        for (size_t i = 0; i < PAGE_WORDS; i++)
-            count += count_bits(bytes.words[i]);
-        state->text_bytes += count;
+        state->text_bytes += count_bits_in(bytes.words, PAGE_WORDS);
     }
     for (word_role role = LOW_COUNT_WORD; role < POINTER_WORD; role++)
         remove_words(&roles[role], &roles[POINTER_WORD]);
@@ -163,10 +160,7 @@ static bool store_data_record(void *job, const page_at_hand *page, traffic neede
     cudagen_render(&back, &page->marked, FLAG_BACK);
     state->steps->deal(page->marked.address, (const uint64_t *)page->pair.image, &roles[DATA_WORD],
                        &back);
-    size_t count = 0;
-    for (size_t i = 0; i < MASK_PARTS; i++)
-        count += count_bits(roles[DATA_WORD].parts[i]);
-    state->bytes += count * WORD_BYTES;
+    state->bytes += WORD_BYTES * count_bits_in(roles[DATA_WORD].parts, MASK_PARTS);
     return true;
 }
 

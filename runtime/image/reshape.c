@@ -206,6 +206,11 @@ static uintptr_t pointer_in_image(const reshaping *state, uintptr_t slot)
                         offset_of_host(&state->self->record->placed, slot));
 }
 
+static uintptr_t pointer_on_host(const reshaping *state, uintptr_t slot)
+{
+    return load_pointer(cudagen_real_address(&state->self->record->placed.reserve, slot));
+}
+
 static page_at_hand page_of_image(const reshaping *state, const marked_page *page)
 {
     const layout *const placed = &state->self->record->placed;
@@ -287,8 +292,7 @@ static uintptr_t find_changed_fixed_pointer(const void *job, const marked_page *
             pointer_in_image(state, slot) !=
                 (test_bit(expired.words, position)
                      ? 0
-                     : pointer_for_device(
-                           placed, load_pointer(cudagen_real_address(&placed->reserve, slot)))))
+                     : pointer_for_device(placed, pointer_on_host(state, slot))))
             return slot;
     }
     return 0;
@@ -302,8 +306,7 @@ static uintptr_t find_look_alike(const void *job, const marked_page *page)
     byte_mask slots;
     cudagen_render(&slots, page, FLAG_IDLE);
     FOR_EACH_BYTE(position, &slots)
-    if (looks_like_stand_in(load_pointer(
-            cudagen_real_address(&state->self->record->placed.reserve, page->address + position))))
+    if (looks_like_stand_in(pointer_on_host(state, page->address + position)))
         return page->address + position;
     return 0;
 }
@@ -323,8 +326,7 @@ static uintptr_t find_ambiguous_pointer(const void *job, const marked_page *page
         const uintptr_t slot = page->address + position, device = pointer_in_image(state, slot);
         if (looks_like_stand_in(device) &&
             (!test_bit(known.words, position) ||
-             device != pointer_for_device(
-                           placed, load_pointer(cudagen_real_address(&placed->reserve, slot)))))
+             device != pointer_for_device(placed, pointer_on_host(state, slot))))
             return slot;
     }
     return 0;

@@ -35,11 +35,8 @@ static bool scratch_fits(image_transfer *self, const mark_set *marks)
     const mark_set *const placed = self->record->first_marks;
     for (size_t i = 0; i < marks->n_scratch; i++) {
         const scratch_block *const wanted = &marks->scratch[i];
-        const size_t index = cudagen_first_scratch_from(placed, wanted->slot);
-        const size_t bytes =
-            index < placed->n_scratch && placed->scratch[index].slot == wanted->slot
-                ? placed->scratch[index].bytes
-                : 0;
+        const scratch_block *const given = cudagen_scratch_at(placed, wanted->slot);
+        const size_t bytes = given != NULL ? given->bytes : 0;
         if (wanted->bytes > bytes)
             return cudagen_fail(
                 &self->link->call.failure, CUDAGEN_ERROR_HOST_CHANGED,

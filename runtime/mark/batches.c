@@ -13,7 +13,7 @@ static ALWAYS_INLINE uintptr_t list_targets(object_batch *targets, const object_
 {
     const element_test test = marked != NULL ? *marked : (element_test){0};
     uintptr_t bits = 0;
-    size_t count = targets->count;
+    size_t count = 0;
     for (size_t i = 0; i < batch->count; i++) {
         const uintptr_t pointer = load_pointer(batch->hosts[i] + offset);
         const bool is_wanted = (pointer != 0) & (marked == NULL || !is_element(&test, pointer));
@@ -89,11 +89,9 @@ static bool mark_link(marker *self, const fixed_link *link, const object_batch *
                       size_t offset)
 {
     const object_kind *const kind = link->target;
-    const uintptr_t bad_bits =
-        UINT64_MAX << 55 | (larger(1u << kind->key.grain, link->element->alignment) - 1);
+    const uintptr_t bad_bits = bad_bits_for(kind, link->element);
     const element_test *const marked = link->bytes == kind->size ? kind->largest_array : NULL;
     object_batch targets;
-    targets.count = 0;
     if (bad_bits & (marked != NULL ? list_targets(&targets, batch, offset, marked)
                                    : list_targets(&targets, batch, offset, NULL)))
         return false;

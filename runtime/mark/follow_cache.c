@@ -35,7 +35,7 @@ static ALWAYS_INLINE bool is_cache_of(const marker *self, const follow_cache *kn
 
 static ALWAYS_INLINE bool is_plain_address(const follow_cache *known, uintptr_t host)
 {
-    return ((host - 4096) & known->bad_bits) == 0;
+    return ((host - LOWEST_ADDRESS) & known->bad_bits) == 0;
 }
 
 static ALWAYS_INLINE bool has_arguments(const follow_cache *known, const void *arguments)
@@ -129,8 +129,7 @@ static void fill_cache(marker *self, follow_cache *known, const cudagen_type *el
                             .arguments = model.arguments,
                             .grain = kind->key.grain,
                             .element_grains = element->size >> kind->key.grain,
-                            .bad_bits = UINT64_MAX << 55 |
-                                        (larger(1u << kind->key.grain, element->alignment) - 1)};
+                            .bad_bits = bad_bits_for(kind, element)};
     if (!is_ordinary(element) || kind->mixes_arguments)
         return;
     known->arguments_size = model.arguments != NULL ? element->arguments_size : 0;

@@ -22,4 +22,10 @@ static ALWAYS_INLINE bool is_near(uintptr_t a, uintptr_t b)
     return a - b + NEARBY_BYTES < 2 * NEARBY_BYTES;
 }
 
+/* A pointer may take a quick path only if its distance from LOWEST_ADDRESS has none of these. */
+static inline uintptr_t bad_bits_for(const object_kind *kind, const cudagen_type *element)
+{
+    return UINT64_MAX << 55 | (larger(1u << kind->key.grain, element->alignment) - 1);
+}
+
 #endif

@@ -17,7 +17,6 @@ enum {
     /* With fewer tasks, as in a list, it is quicker to follow each pointer at once. */
     FEWEST_IN_BATCHES = 8,
     PREFETCH_TASKS = 8,
-    PREFETCHED_BYTES = 256,
     /* Other threads are called in once this many objects are walked, and this many tasks wait. */
     VISITS_ALONE = 2048,
     BACKLOG_ALONE = 16
@@ -69,11 +68,7 @@ static ALWAYS_INLINE void visit_objects(marker *self, const task *objects)
 
 static ALWAYS_INLINE void prefetch_objects(const task *objects)
 {
-    const uintptr_t begin = objects->host + objects->shift;
-    const size_t bytes = smaller(objects->bytes, PREFETCHED_BYTES);
-    for (size_t offset = 0; offset < bytes; offset += 64)
-        __builtin_prefetch((const void *)(begin + offset));
-    __builtin_prefetch((const void *)(begin + bytes - 1));
+    prefetch_extent(objects->host + objects->shift, objects->bytes);
 }
 
 static ALWAYS_INLINE bool is_batched(marker *self, object_kind *kind)

@@ -28,6 +28,17 @@ static ALWAYS_INLINE void fill_batch(object_batch *batch, task *objects)
         batch->hosts[batch->count++] = objects->host;
 }
 
+enum { PREFETCHED_BYTES = 256 };
+
+/* Fetches the start of a task's bytes. The processor takes over from there. */
+static ALWAYS_INLINE void prefetch_extent(uintptr_t begin, size_t bytes)
+{
+    const size_t fetched = smaller(bytes, PREFETCHED_BYTES);
+    for (size_t offset = 0; offset < fetched; offset += 64)
+        __builtin_prefetch((const void *)(begin + offset));
+    __builtin_prefetch((const void *)(begin + fetched - 1));
+}
+
 bool cudagen_grow_stack(task_stack *stack);
 
 static inline bool push_task(task_stack *stack, task pushed)

@@ -51,8 +51,6 @@ static bool describe_kind(kind_table *table, object_kind *kind)
             kind->uniform_flags |= each->flags & ~START_FLAGS;
         kind->sends_data |= each->flags & FLAG(SEND) && !(each->flags & FLAG(EXACT));
         kind->returns_data |= each->flags & FLAG(BACK) && !(each->flags & FLAG(EXACT));
-        if (each->flags & FLAG(HOST_MEMBER))
-            table->has_host_members = true;
         if (each->flags & START_FLAGS && (each->begin | 1u << kind->key.grain) % POINTER_BYTES)
             table->has_unaligned_pointers = true;
     }

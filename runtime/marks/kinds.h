@@ -159,7 +159,7 @@ typedef struct kind_table {
     object_kind *buckets[64];
     struct outline *outlines[16];
     size_t count;
-    bool has_unaligned_pointers, has_host_members, has_kept_bytes, reads_globals;
+    bool has_unaligned_pointers, has_kept_bytes, reads_globals;
     /* Set once a speculation has missed, after which no walk of this copy speculates. */
     bool has_missed;
     /* Set before the first walk of an MPI message, which carries the host's @out data too. */

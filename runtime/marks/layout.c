@@ -28,6 +28,13 @@ size_t cudagen_first_scratch_from(const mark_set *marks, uintptr_t slot)
                                slot);
 }
 
+const scratch_block *cudagen_scratch_at(const mark_set *marks, uintptr_t slot)
+{
+    const size_t index = cudagen_first_scratch_from(marks, slot);
+    return index < marks->n_scratch && marks->scratch[index].slot == slot ? &marks->scratch[index]
+                                                                          : NULL;
+}
+
 uintptr_t cudagen_host_at_offset(const layout *placed, size_t offset)
 {
     if (UNLIKELY(offset >= placed->reserve.offset))

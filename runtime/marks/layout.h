@@ -122,4 +122,7 @@ size_t cudagen_first_page_from(const layout *placed, uintptr_t address);
 /* The index of the first scratch block whose pointer lies at or after `slot`. */
 size_t cudagen_first_scratch_from(const mark_set *marks, uintptr_t slot);
 
+/* The scratch block whose pointer lies at `slot`, or NULL. */
+const scratch_block *cudagen_scratch_at(const mark_set *marks, uintptr_t slot);
+
 #endif

@@ -123,8 +123,7 @@ static bool list_pages(mark_set *marks)
         return false;
     for (size_t i = 0; i < marks->n_regions; i++) {
         used[i] = pages_in_use(&marks->regions[i]);
-        for (size_t word = 0; word < REGION_PAGES / 64; word++)
-            marks->n_pages += count_bits(used[i].words[word]);
+        marks->n_pages += count_bits_in(used[i].words, REGION_PAGES / 64);
     }
     uintptr_t *page = cudagen_allocate(&marks->memory, marks->n_pages * sizeof *page);
     if (page == NULL)

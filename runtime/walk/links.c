@@ -89,10 +89,8 @@ static void probe_bytes(walk_state *base, uintptr_t host, size_t bytes, flag_set
 
 static size_t count_exact_bytes(const object_kind *kind)
 {
-    size_t count = 0;
-    for (size_t word = 0; kind->patterns[FLAG_EXACT] != NULL && word * 64 < kind->size; word++)
-        count += count_bits(kind->patterns[FLAG_EXACT][word]);
-    return count;
+    const uint64_t *const exact = kind->patterns[FLAG_EXACT];
+    return exact != NULL ? count_bits_in(exact, round_up(kind->size, 64) / 64) : 0;
 }
 
 static bool run_probe(link_probe *self, const object_kind *kind)
